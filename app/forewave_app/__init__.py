@@ -1,0 +1,1 @@
+"""The window and the command. No mathematics lives here."""

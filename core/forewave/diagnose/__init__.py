@@ -1,0 +1,1 @@
+"""Judging a fit: selection criteria, residual tests, spectra and back-tests."""

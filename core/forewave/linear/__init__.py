@@ -1,0 +1,1 @@
+"""Array mathematics: the lagged factorisation, roots and recursions."""

@@ -1,0 +1,32 @@
+"""The rules by which an axis goes on past its ends."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from forewave.arrays import Ints, XValues
+
+
+class Pace(Protocol):
+    def advance(self, anchor: Any, steps: Ints) -> XValues:
+        """The x values that lie `steps` samples from the x value `anchor`."""
+
+    @property
+    def size(self) -> float:
+        """One step, in `unit`."""
+
+    @property
+    def unit(self) -> str:
+        """The calendar's unit, such as "month"; empty where x is a plain number."""
+
+
+@dataclass(frozen=True)
+class Even:
+    """A fixed numeric step."""
+
+    size: float = 1.0
+    unit: str = ""
+
+    def advance(self, anchor: Any, steps: Ints) -> XValues:
+        return np.asarray(anchor + self.size * steps, dtype=float)
