@@ -20,6 +20,10 @@ class Pace(Protocol):
     def unit(self) -> str:
         """The calendar's unit, such as "month"; empty where x is a plain number."""
 
+    @property
+    def season(self) -> int | None:
+        """The samples in the calendar's own cycle, such as 12 for months."""
+
 
 @dataclass(frozen=True)
 class Even:
@@ -30,3 +34,7 @@ class Even:
 
     def advance(self, anchor: Any, steps: Ints) -> XValues:
         return np.asarray(anchor + self.size * steps, dtype=float)
+
+    @property
+    def season(self) -> int | None:
+        return None
