@@ -1,0 +1,72 @@
+"""Choosing an AR order and a signal space from the data."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from forewave.arrays import EPS, deviation, rms
+from forewave.diagnose.criteria import floored
+from forewave.diagnose.growth import overshoot
+from forewave.linear.factor import Factor
+from forewave.linear.roots import moduli
+from forewave.models.ar import ArModel
+from forewave.models.least_squares import LeastSquares
+from forewave.progress import tracked
+
+HIGHEST = 100
+_DECISIVE = 10.0  # an AIC gap that leaves the other model essentially no support (Burnham and Anderson, 2002)
+_SLIGHT_GROWTH = 1.5
+
+
+def highest_order(count: int) -> int:
+    return max(1, min(count // 3, HIGHEST))
+
+
+def best_order(factor: Factor) -> int:
+    """MDL finds the order of a true AR process. Sinusoids in noise have none, and there AIC gains decisively."""
+    rows, orders = factor.rows, np.arange(factor.taps + 1)
+    misfit = rows * np.log(floored(factor.nested_rss(), factor))
+    count = orders + factor.lead + 1
+    spare = rows - count - 1
+    small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9)
+    mdl = misfit + orders * math.log(rows) + small_sample
+    aic = misfit + orders * 2 + small_sample
+    by_mdl, by_aic = int(mdl.argmin()), int(aic.argmin())
+    return by_aic if aic[by_mdl] - aic[by_aic] > _DECISIVE else by_mdl
+
+
+def best_signal(factor: Factor) -> int:
+    """The number of leading singular values that earn their place in the fit.
+
+    That is the step above the noise floor where there is one. Under coloured noise it is nearly all of them,
+    as dropping any would harm the forecast.
+    """
+    u, s, _ = factor.decompose()
+    if len(s) < factor.taps:
+        return max(1, len(s))
+    explained = (factor.r[factor.lead : -1, -1] @ u) ** 2
+    rss = floored(np.cumsum(np.append(explained[1:], factor.r[-1, -1] ** 2)[::-1])[::-1], factor)
+    penalty = 2 * math.log(factor.rows) * np.arange(len(s))
+    return int(np.argmin(factor.rows * np.log(rss) + penalty)) + 1
+
+
+def safest(estimator: LeastSquares, order: int, fit: Callable[[int], ArModel], n: int) -> ArModel:
+    """The fit at `order`, or at the next lower one that does not diverge, down to the mean."""
+    models = (fit(lower) for lower in tracked(range(order, 0, -1)))
+    return next((model for model in models if is_safe(model, n)), None) or estimator.mean()
+
+
+def is_safe(model: ArModel, n: int) -> bool:
+    """Over the forecast, and a quarter of the data at least, it grows no faster than the data clearly does."""
+    y = model.values
+    horizon = max(n, len(y) // 4)
+    allowed = math.log(_SLIGHT_GROWTH)
+    if model.sigma < 0.1 * deviation(y):
+        steps = np.diff(y)
+        part = max(1, len(steps) // 3)
+        early, late = rms(steps[:part]), rms(steps[-part:])
+        allowed += horizon * math.log(max(1.0, late / early)) / max(1, len(steps) - part) if early else 0.0
+    elif not overshoot(y, model.extend(min(horizon, len(y) // 4 + 1))) < 2:
+        return False
+    return horizon * math.log(max(moduli(model.roots).max(), EPS)) <= allowed

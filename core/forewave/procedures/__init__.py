@@ -1,0 +1,6 @@
+"""The procedures: prepare, fit, extend. The tabs, the commands and the projects all come from this table."""
+
+from forewave.procedures.ar import Predict
+from forewave.procedures.procedure import Procedure
+
+PROCEDURES: dict[str, type[Procedure]] = {procedure.keyword: procedure for procedure in (Predict,)}
