@@ -5,6 +5,7 @@ from forewave.output import write
 from forewave.procedures.ar import predict
 from forewave.reading import read
 from forewave.result import Result
+from forewave.samples import sample
 from forewave.series import Series
 
 __version__ = "0.1.0"
@@ -15,5 +16,6 @@ __all__ = [
     "Series",
     "predict",
     "read",
+    "sample",
     "write",
 ]

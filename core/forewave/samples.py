@@ -1,0 +1,67 @@
+"""The data sets that come with the program."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from forewave.errors import ForewaveError
+from forewave.formats import read_tables
+from forewave.prepare.generator import Signal
+from forewave.reading import Pick, series_from
+from forewave.resources import resource
+from forewave.series import Series
+from forewave.table import Table
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`options` are keywords of `predict` that suit it. Generated samples need no `credit`."""
+
+    title: str
+    file: str
+    options: Mapping[str, Any]
+    credit: str = ""
+
+    @property
+    def path(self) -> Path:
+        return resource("samples", self.file)
+
+    def table(self) -> Table:
+        table = (
+            Signal.from_file(self.path).table() if self.path.suffix == ".sig" else read_tables(self.path)[0]
+        )
+        return replace(table, name=self.title)
+
+
+SAMPLES = {
+    "three-sinusoids": Sample("Three sinusoids in noise", "three-sinusoids.sig", {"order": range(10, 51)}),
+    "ring-down": Sample(
+        "Two decaying oscillations", "ring-down.sig", {"algorithm": "data-svd-fwd", "order": 60, "signal": 4}
+    ),
+    "coloured-noise": Sample("Coloured noise, AR(2)", "coloured-noise.sig", {"order": 2, "n": 40}),
+    "sunspots": Sample(
+        "Yearly sunspot numbers, 1700–2008",
+        "sunspots.csv",
+        {"order": 9, "n": 33},
+        "National Geophysical Data Center (NOAA). Public domain; copied from statsmodels.",
+    ),
+    "co2": Sample(
+        "Weekly CO2 at Mauna Loa, 1958–2001",
+        "co2.csv",
+        {"order": 110, "n": 260, "steps": ["detrend:quadratic"]},
+        "C. D. Keeling and T. P. Whorf (2004), Carbon Dioxide Information Analysis Center, "
+        "Oak Ridge National Laboratory. Public domain; copied from statsmodels.",
+    ),
+}
+
+
+def sample_named(name: str) -> Sample:
+    if name not in SAMPLES:
+        raise ForewaveError(f"There is no sample {name!r}. The samples are {', '.join(SAMPLES)}.", "sample")
+    return SAMPLES[name]
+
+
+def sample(name: str) -> Series:
+    """One of the `SAMPLES`."""
+    return series_from(sample_named(name).table(), Pick())
