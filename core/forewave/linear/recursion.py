@@ -32,7 +32,7 @@ def recurse(ar: Floats, drive: Floats, history: Floats | None = None) -> Floats:
 
 
 def impulse(n: int) -> Floats:
-    return np.eye(1, n)[0]
+    return np.eye(1, n).ravel()
 
 
 def integrate(values: Floats, lags: Sequence[int]) -> Floats:

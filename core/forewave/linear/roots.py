@@ -29,7 +29,7 @@ def outside(roots: Roots) -> Bools:
 def stabilized(roots: Roots, method: str) -> Roots:
     """Move the outliers: "reflect" to 1/conj(z), "unit-circle" to z/|z|."""
     divisor = np.where(outside(roots), np.abs(roots), 1.0)
-    return roots / divisor ** (2 if method == "reflect" else 1)
+    return np.asarray(roots / divisor ** (2 if method == "reflect" else 1))
 
 
 def coefficients_of(roots: Roots) -> Floats:

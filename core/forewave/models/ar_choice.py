@@ -29,7 +29,7 @@ def best_order(factor: Factor) -> int:
     misfit = rows * np.log(floored(factor.nested_rss(), factor))
     count = orders + factor.lead + 1
     spare = rows - count - 1
-    small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9)
+    small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9 * count)
     mdl = misfit + orders * math.log(rows) + small_sample
     aic = misfit + orders * 2 + small_sample
     by_mdl, by_aic = int(mdl.argmin()), int(aic.argmin())
