@@ -1,0 +1,155 @@
+"""The canonical form: coordinates in which every point of a box is a stable and invertible ARMA model.
+
+A point holds the constant, then the reflection coefficients of the AR, seasonal AR, MA and seasonal MA
+factors (Barndorff-Nielsen and Schou, 1973). A coefficient of 1 or -1 puts roots on the circle.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from forewave.arrays import Floats, Ints
+
+NO_SEASON = (0, 0, 1)
+_RADIUS = 1 - 1e-7  # keeps the roots inside the circle in spite of rounding
+
+
+@dataclass(frozen=True)
+class Form:
+    """Its terms are (c, *ar, *ma) at the lags that can be nonzero."""
+
+    p: int
+    q: int
+    seasonal: tuple[int, int, int] = NO_SEASON
+    constant: bool = True
+
+    @property
+    def label(self) -> str:
+        season = "({},{})[{}]".format(*self.seasonal) if any(self.seasonal[:2]) else ""
+        return f"ARMA({self.p},{self.q}){season}"
+
+    @cached_property
+    def factors(self) -> tuple[slice, ...]:
+        """Where a point holds each of the four factors."""
+        ends = np.cumsum([1, self.p, self.seasonal[0], self.q, self.seasonal[1]]).tolist()
+        return tuple(map(slice, ends, ends[1:]))
+
+    @property
+    def size(self) -> int:
+        return int(self.factors[-1].stop)
+
+    @property
+    def parameters(self) -> int:
+        return self.size - 1 + self.constant
+
+    @property
+    def memory(self) -> int:
+        """The longest AR lag."""
+        return self.p + self.seasonal[0] * self.seasonal[2]
+
+    @property
+    def reach(self) -> int:
+        """The longest MA lag."""
+        return self.q + self.seasonal[1] * self.seasonal[2]
+
+    @property
+    def fewest_values(self) -> int:
+        return self.memory + max(self.parameters, self.reach) + 1
+
+    @cached_property
+    def bounds(self) -> Floats:
+        return np.append(np.inf if self.constant else 0.0, np.ones(self.size - 1))
+
+    @cached_property
+    def ar_lags(self) -> Ints:
+        return np.unique(self._product_lags(self.p, self.seasonal[0]))[1:]
+
+    @cached_property
+    def ma_lags(self) -> Ints:
+        return np.unique(self._product_lags(self.q, self.seasonal[1]))[1:]
+
+    def terms(self, point: Floats) -> tuple[Floats, Floats]:
+        """The terms at a point, and at its neighbours, from which `chain` takes exact derivatives."""
+        points = point[:, None] + self._offsets
+        parts = [points[:1]]
+        for index, mixing in enumerate(self._mixings):
+            product = _polynomials(points[self.factors[2 * index]])
+            if self.seasonal[index]:
+                seasonal = _polynomials(points[self.factors[2 * index + 1]])
+                product = (seasonal[:, None] * product).reshape(-1, points.shape[1])
+            parts.append(mixing @ product)
+        around = np.concatenate(parts)
+        return around[:, 0], around
+
+    def jacobian(self, around: Floats) -> Floats:
+        """The terms are linear in each coordinate, so a difference over a unit step is the derivative."""
+        return around[:, 1 : self.size + 1] - around[:, :1]
+
+    def chain(self, around: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
+        """From derivatives by the terms to derivatives by the point."""
+        jacobian, along = self.jacobian(around), gradient @ around
+        slope = gradient @ jacobian
+        bend = along[self._pairs] - along[1 : self.size + 1] - slope[:, None]
+        return slope, jacobian.T @ hessian @ jacobian + bend * (self._pairs > 0)
+
+    def polynomials(self, terms: Floats) -> tuple[Floats, Floats]:
+        """(1, -a1, -a2, ...) and (1, m1, m2, ...)."""
+        poles, zeros = np.zeros(self.memory + 1), np.zeros(self.reach + 1)
+        poles[0] = zeros[0] = 1.0
+        split = 1 + len(self.ar_lags)
+        poles[self.ar_lags], zeros[self.ma_lags] = -terms[1:split], terms[split:]
+        return poles, zeros
+
+    def widened(self, point: Floats, smaller: "Form") -> Floats:
+        """The point of this form that is the same model as a point of a smaller form."""
+        wide = np.zeros(self.size)
+        wide[0] = point[0]
+        for own, other in zip(self.factors, smaller.factors, strict=True):
+            wide[own][: len(point[other])] = point[other]
+        return wide
+
+    def _product_lags(self, order: int, seasons: int) -> Ints:
+        return np.add.outer(self.seasonal[2] * np.arange(seasons + 1), np.arange(order + 1)).ravel()
+
+    @cached_property
+    def _mixings(self) -> list[Floats]:
+        """For AR and MA, the matrix from the products of the factors' coefficients to the terms."""
+        sides = (-1, self.p, self.seasonal[0], self.ar_lags), (1, self.q, self.seasonal[1], self.ma_lags)
+        return [
+            sign * _RADIUS ** lags[:, None] * (lags[:, None] == self._product_lags(order, seasons))
+            for sign, order, seasons, lags in sides
+        ]
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        """The neighbour that is a step along both of two coordinates; 0 where no term holds their product."""
+        side = np.searchsorted([1, self.factors[2].start], np.arange(self.size), side="right")
+        linked = np.triu(side[:, None] == side, 1)
+        pairs = np.zeros((self.size, self.size), dtype=np.int64)
+        pairs[linked] = 1 + self.size + np.arange(linked.sum())
+        return pairs + pairs.T
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        unit, (rows, columns) = np.eye(self.size), np.nonzero(np.triu(self._pairs))
+        return np.column_stack([np.zeros(self.size), unit, unit[:, rows] + unit[:, columns]])
+
+
+def _polynomials(reflections: Floats) -> Floats:
+    """Levinson's step up, for each column."""
+    polynomials = np.empty((len(reflections) + 1, reflections.shape[1]))
+    polynomials[0], polynomials[1:] = 1.0, reflections
+    for order in range(2, len(polynomials)):
+        polynomials[1:order] += polynomials[order] * polynomials[order - 1 : 0 : -1]
+    return polynomials
+
+
+def reflections(coefficients: Floats) -> Floats:
+    """Those of the polynomial (1, *coefficients), with its roots drawn in until they are inside the circle."""
+    found = coefficients.copy()
+    for last in range(len(found) - 1, -1, -1):
+        if abs(found[last]) >= 1:
+            return reflections(coefficients * 0.95 ** np.arange(1, len(found) + 1))
+        found[:last] = (found[:last] - found[last] * found[:last][::-1]) / (1 - found[last] ** 2)
+    return found

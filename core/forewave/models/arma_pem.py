@@ -1,0 +1,72 @@
+"""The prediction error of an ARMA model, with its exact gradient and Hessian (Ljung, 1999, chapter 10)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from forewave.arrays import Floats, Ints
+from forewave.linear.descent import Slopes
+from forewave.linear.division import Divider, divider
+from forewave.models.arma_form import Form
+
+
+@dataclass(frozen=True, eq=False)
+class PredictionError:
+    """The mean square of the one-step errors of standardized `values` from `first` on, with earlier ones zero."""
+
+    values: Floats
+    form: Form
+    first: int
+
+    @property
+    def count(self) -> int:
+        return len(self.values) - self.first
+
+    def __call__(self, point: Floats) -> tuple[float, Callable[[], Slopes]]:
+        terms, around = self.form.terms(point)
+        errors, divide = self._errors(terms)
+        return float(errors @ errors) / self.count, lambda: self.form.chain(around, *self._slopes(errors, divide))
+
+    def errors(self, point: Floats) -> Floats:
+        return self._errors(self.form.terms(point)[0])[0]
+
+    def information(self, point: Floats) -> Floats:
+        """J'J, for the derivatives J of the errors by the point."""
+        terms, around = self.form.terms(point)
+        rows = self.form.jacobian(around).T @ self._sensitivities(*self._errors(terms))
+        return rows @ rows.T
+
+    @cached_property
+    def _regressors(self) -> Floats:
+        """The rows that the constant and the AR terms multiply."""
+        rows = np.ones((1 + len(self.form.ar_lags), self.count))
+        for row, lag in zip(rows[1:], self.form.ar_lags.tolist(), strict=True):
+            row[:] = self.values[self.first - lag : -lag]
+        return rows
+
+    def _errors(self, terms: Floats) -> tuple[Floats, Divider]:
+        divide = divider(self.form.polynomials(terms)[1], self.count)
+        return divide(self.values[self.first :] - terms[: len(self._regressors)] @ self._regressors), divide
+
+    def _sensitivities(self, errors: Floats, divide: Divider) -> Floats:
+        """Minus the errors' derivatives, a row for each term."""
+        return np.concatenate([divide(self._regressors), delayed(divide(errors), self.form.ma_lags)])
+
+    def _slopes(self, errors: Floats, divide: Divider) -> Slopes:
+        rows = self._sensitivities(errors, divide)
+        hessian = rows @ rows.T
+        # The errors are curved only along the MA terms. One pass backward in time gives all of that.
+        bend = rows @ delayed(divide(errors[::-1]), self.form.ma_lags)[:, ::-1].copy().T
+        hessian[:, len(self._regressors) :] += bend
+        hessian[len(self._regressors) :] += bend.T
+        return rows @ errors * (-2 / self.count), hessian * (2 / self.count)
+
+
+def delayed(values: Floats, lags: Ints) -> Floats:
+    """A row for each lag, with zeros before the start."""
+    rows = np.zeros((len(lags), len(values)))
+    for index, lag in enumerate(lags.tolist()):
+        rows[index, lag:] = values[:-lag]
+    return rows
