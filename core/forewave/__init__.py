@@ -2,6 +2,14 @@
 
 from forewave.errors import ForewaveError
 from forewave.output import write
+from forewave.prepare.decimate import Decimate
+from forewave.prepare.detrend import Detrend
+from forewave.prepare.difference import Difference
+from forewave.prepare.eigen import EigenFilter
+from forewave.prepare.fourier import FourierFilter
+from forewave.prepare.generator import Signal
+from forewave.prepare.log import Log
+from forewave.prepare.section import Section
 from forewave.procedures.ar import predict
 from forewave.reading import read
 from forewave.result import Result
@@ -11,9 +19,17 @@ from forewave.series import Series
 __version__ = "0.1.0"
 
 __all__ = [
+    "Decimate",
+    "Detrend",
+    "Difference",
+    "EigenFilter",
     "ForewaveError",
+    "FourierFilter",
+    "Log",
     "Result",
+    "Section",
     "Series",
+    "Signal",
     "predict",
     "read",
     "sample",

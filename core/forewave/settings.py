@@ -1,10 +1,11 @@
 """The options that every forecasting procedure takes."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 from forewave.kinds import Choice, Flag, Integer, Number, Position
 from forewave.options import Options, option
-from forewave.prepare.catalog import Steps
+from forewave.prepare.catalog import Steps, expanded
 from forewave.prepare.step import Step
 
 NO_NOISE = 300.0
@@ -61,6 +62,10 @@ class Settings(Options):
     @property
     def backward(self) -> bool:
         return self.direction == "backward"
+
+    def changed(self, **changes: Any) -> Self:
+        """`detrend="linear"` and `difference=[1, 12]` are short for those steps."""
+        return super().changed(**expanded(changes, self.steps))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -156,9 +156,7 @@ def _check(tree: ast.AST, known: set[str]) -> None:
                 if name not in FUNCTIONS:
                     raise ForewaveError(f"There is no function {name}.{_nearest(name, set(FUNCTIONS))}")
                 if len(given) not in (wanted := FUNCTIONS[name]):
-                    count = (
-                        f"{wanted[0]} to {wanted[-1]} values" if wanted[1:] else counted(wanted[0], "value")
-                    )
+                    count = f"{wanted[0]} to {wanted[-1]} values" if wanted[1:] else counted(wanted[0], "value")
                     raise ForewaveError(f"{name} takes {count}, not {len(given)}.")
             case ast.Name(id=name) if node not in called and name not in known:
                 raise ForewaveError(f"{name} is not defined on an earlier line.{_nearest(name, known)}")

@@ -39,9 +39,7 @@ class Signal(Options):
     x_start: float = option(0.0, Number(), "x start", "The first x value.")
     x_end: float = option(1023.0, Number(), "x end", "The last x value.")
     x_step: float = option(1.0, Number(), "x step", "The sampling interval.")
-    noise: float = option(
-        0.0, Number(0, 1e6), "Noise %", "The SD of added Gaussian noise, in per cent of Y's."
-    )
+    noise: float = option(0.0, Number(0, 1e6), "Noise %", "The SD of added Gaussian noise, in per cent of Y's.")
     seed: int = option(0, Integer(0, 2**63 - 1), "Seed", "The same seed gives the same noise.")
 
     @classmethod

@@ -1,18 +1,30 @@
 """Range, gaps, noise and steps, in that order; and the way back to the data's units."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from forewave.arrays import Bools, Floats, deviation
-from forewave.prepare.gaps import fill_gaps
+from forewave.axis import Axis
+from forewave.errors import ForewaveError
+from forewave.prepare.gaps import filled
+from forewave.prepare.log import Log
 from forewave.prepare.segment import segment, trimmed, without_holdout
-from forewave.prepare.step import Inverse
+from forewave.prepare.step import Inverse, Step
 from forewave.progress import tracked
 from forewave.series import Series
 from forewave.settings import NO_NOISE, Settings
-from forewave.wording import counted
+
+_FILTERED = (
+    "The fit, the forecast and its band are those of the filtered signal. "
+    "A hold-out is scored against the unfiltered data."
+)
+_SEEN = (
+    "Earlier local options saw the points that the section cuts off, so those are no fair test of the forecast. "
+    "Put the section first."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +36,7 @@ class Prepared:
     backward: bool = False
     inverses: tuple[Inverse, ...] = ()
     unfilled: tuple[Series, ...] = ()
+    filtered: bool = False  # the fit, the forecast and the band are those of a filtered signal
 
     @cached_property
     def values(self) -> Floats:
@@ -38,9 +51,7 @@ class Prepared:
     def data(self) -> Series:
         """The processed points in the input's units: what a perfect fit would be."""
         y = self.restore_fit(self.series.y)
-        return Series(
-            self.series.axis.extended(before=len(y) - len(self.series)), y, self.input.name, self.input.unit
-        )
+        return Series(self.series.axis.extended(before=len(y) - len(self.series)), y, self.input.name, self.input.unit)
 
     @cached_property
     def filled(self) -> Bools:
@@ -78,29 +89,54 @@ class Prepared:
 
 
 def prepare(data: Series, settings: Settings) -> Prepared:
+    steps, backward = settings.steps, settings.backward
     unfilled: list[Series] = []
 
-    def whole(series: Series) -> Series:
-        series = trimmed(series)
-        gaps = np.flatnonzero(np.isnan(series.y))
-        if not len(gaps):
+    def whole(series: Series, coming: Sequence[Step]) -> Series:
+        if not np.isnan(series.y).any():
             return series
         unfilled.append(series)
-        where = f"{'at' if len(gaps) == 1 else 'the first at'} {series.axis.text(int(gaps[0]))}"
-        note = (
-            f"Filled a gap of {counted(len(gaps), 'missing value')} by prediction from both sides, {where}."
-        )
-        return series.with_y(fill_gaps(series.y)).noted(note)
+        # A gap filled with a negative value would stop the log.
+        return filled(series, in_logs=Log() in coming and np.nanmin(series.y) > 0)
 
     series = segment(data, settings.x_start, settings.x_end)
-    series = whole(without_holdout(series, settings.holdout, settings.backward))
+    series = whole(trimmed(without_holdout(series, settings.holdout, backward)), steps)
     series = _with_noise(series, settings.snr, settings.seed)
     inverses = []
-    for step in tracked(settings.steps):
-        series, inverse = step.apply(series, settings.backward)
-        series = whole(series)
+    for index, step in enumerate(tracked(steps)):
+        end = 0 if backward else -1
+        start = series.axis.rows[end]
+        try:
+            series, inverse = step.apply(series, backward)
+            series = whole(series, steps[index + 1 :])
+        except ForewaveError as error:
+            raise ForewaveError(str(error), "steps") from None
+        cut = series.axis.rows[end] != start and not inverse.differences
+        if cut and any(earlier.learns for earlier in steps[:index]):
+            series = series.noted(_SEEN)
         inverses.append(inverse)
-    return Prepared(data, series, settings.backward, tuple(inverses), tuple(unfilled))
+    if filtered := any(step.filters for step in steps):
+        series = series.noted(_FILTERED)
+    return Prepared(data, series, backward, _fitted_to(series.axis, inverses), tuple(unfilled), filtered)
+
+
+def before_step(data: Series, settings: Settings, index: int) -> Series:
+    """The series that step `index` is given."""
+    return prepare(data, replace(settings, steps=settings.steps[:index])).series
+
+
+def after_step(series: Series, step: Step, backward: bool = False) -> Series:
+    """What `step` makes of the series from `before_step`."""
+    return filled(step.apply(series, backward)[0])
+
+
+def _fitted_to(axis: Axis, inverses: Sequence[Inverse]) -> tuple[Inverse, ...]:
+    """Each inverse on the points that the later steps left, whether they cut, thinned or differenced."""
+    narrowed = []
+    for inverse in reversed(inverses):
+        narrowed.append(inverse.on(axis))
+        axis = axis.extended(before=sum(inverse.differences))
+    return tuple(reversed(narrowed))
 
 
 def _with_noise(series: Series, snr: float, seed: int) -> Series:

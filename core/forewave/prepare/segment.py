@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forewave.axis import Axis
 from forewave.errors import ForewaveError
 from forewave.series import Series
 from forewave.wording import counted
@@ -9,22 +10,29 @@ from forewave.wording import counted
 FEWEST_POINTS = 3
 
 
-def segment(series: Series, start: float | str | None, end: float | str | None) -> Series:
-    """The points from x = start to x = end, both included."""
-    if start is None and end is None:
-        return series
-    axis, x = series.axis, series.axis.numbers
+def between(axis: Axis, start: float | str | None, end: float | str | None) -> tuple[int, int]:
+    """The bounds of the slice from x = start to x = end, both included."""
+    x = axis.numbers
     low = -np.inf if start is None else axis.number(start, "x_start")
     high = np.inf if end is None else axis.number(end, "x_end")
     if low > high:
         raise ForewaveError(f"x start ({start}) lies after x end ({end}): swap them.", "x_start")
     slack = 1e-6 * (x[-1] - x[0]) / len(x)  # a typed 0.3 must include a computed 0.30000000000000004
     first, stop = np.searchsorted(x, [low - slack, high + slack]).tolist()
+    return first, stop
+
+
+def segment(series: Series, start: float | str | None, end: float | str | None) -> Series:
+    """The points from x = start to x = end, which must be enough to fit."""
+    if start is None and end is None:
+        return series
+    axis = series.axis
+    first, stop = between(axis, start, end)
     if stop - first < FEWEST_POINTS:
         raise ForewaveError(
             f"The range holds {counted(stop - first, 'point')}, and a fit needs {FEWEST_POINTS}. "
             f"The data runs from {axis.text(0)} to {axis.text(-1)}: choose x start and x end within that.",
-            "x_start" if end is None or low > x[-1] else "x_end",
+            "x_start" if end is None or first == len(axis) else "x_end",
         )
     return series[first:stop]
 
@@ -33,9 +41,7 @@ def without_holdout(series: Series, count: int, backward: bool) -> Series:
     """Keep back `count` points at the end that is predicted."""
     if count and len(series) - count < FEWEST_POINTS:
         most = max(0, len(series) - FEWEST_POINTS)
-        raise ForewaveError(
-            f"A hold-out of {count:,} leaves too few points: hold out {most:,} at most.", "holdout"
-        )
+        raise ForewaveError(f"A hold-out of {count:,} leaves too few points: hold out {most:,} at most.", "holdout")
     return series[count:] if backward else series[: len(series) - count]
 
 
