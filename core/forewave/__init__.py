@@ -11,6 +11,8 @@ from forewave.prepare.generator import Signal
 from forewave.prepare.log import Log
 from forewave.prepare.section import Section
 from forewave.procedures.ar import predict
+from forewave.procedures.arma import arma
+from forewave.procedures.fir import fir
 from forewave.reading import read
 from forewave.result import Result
 from forewave.samples import sample
@@ -30,6 +32,8 @@ __all__ = [
     "Section",
     "Series",
     "Signal",
+    "arma",
+    "fir",
     "predict",
     "read",
     "sample",

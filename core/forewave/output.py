@@ -10,8 +10,10 @@ from forewave.arrays import Floats, XValues
 from forewave.axis import iso_text
 from forewave.formats import write_table
 from forewave.kinds import Flag
+from forewave.models.arma import ArmaModel
 from forewave.models.linear import LinearModel
 from forewave.options import Options, option
+from forewave.procedures.fir_result import FirResult
 from forewave.progress import tracked
 from forewave.result import Member, Result
 from forewave.series import Series
@@ -60,7 +62,12 @@ def as_data(result: Result) -> dict[str, Any]:
         "held_out": result.held_out and asdict(result.held_out),
         "notes": list(result.notes),
         "models": [_member_data(member) for member in tracked(result.models)],
+        **(_fir_data(result) if isinstance(result, FirResult) else {}),
     }
+
+
+def _fir_data(result: FirResult) -> dict[str, Any]:
+    return {"taps": plain(result.taps), "rank": result.rank, "mae": result.held_out and result.held_out.mae}
 
 
 def _member_data(member: Member) -> dict[str, Any]:
@@ -74,6 +81,12 @@ def _member_data(member: Member) -> dict[str, Any]:
             "constant": model.constant,
         }
         data["roots"] = roots.tolist()
+    if isinstance(model, ArmaModel):
+        errors = model.coefficient_errors
+        data["coefficient_errors"] = None if errors is None else plain(errors)
+        data["zeros"] = [[zero.real, zero.imag] for zero in model.zeros.tolist()]
+        status = ("starts", "reached", "converged", "on_boundary", "log_likelihood")
+        data |= {name: getattr(model, name) for name in status}
     return data
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from forewave.arrays import Floats, XValues, deviation, rms
+from forewave.arrays import Bools, Floats, XValues, deviation, rms
 from forewave.axis import Axis
 from forewave.diagnose.growth import FAR, overshoot
 from forewave.diagnose.holdout import Holdout, score_holdout
@@ -128,9 +128,14 @@ class Result:
     def upper(self) -> Floats:
         return np.asarray(self.interval[1])
 
+    @property
+    def scored(self) -> Bools:
+        """The processed points that r2 counts."""
+        return self.prepared.scored
+
     @cached_property
     def r2(self) -> float | None:
-        scored = slice(None) if self.prepared.scored.all() else self.prepared.scored
+        scored = slice(None) if self.scored.all() else self.scored
         observed = self.prepared.data.y[scored]
         spread = deviation(observed)
         ratio = rms(observed - self.fitted[scored]) / spread if spread else None
@@ -155,7 +160,7 @@ class Result:
         """The indices of the models whose forecast grows far beyond the data."""
         return np.flatnonzero(self.overshoot > FAR).tolist()
 
-    def noted(self, *notes: str) -> "Result":
+    def noted(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes)
 
     def transformed(self) -> "Result":

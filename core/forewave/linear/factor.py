@@ -142,14 +142,20 @@ def factorize(
         values[values < len(gram) * EPS * values[-1]] = 0.0
         r = _triangle(np.sqrt(values)[:, None] * vectors.T * norms)
     else:
-        r = np.zeros_like(gram, order="F")
-        for problem in problems:
-            for start in tracked(range(taps - 1, len(problem), _BLOCK)):
-                r = _absorb(r, problem.rows(taps, start, start + _BLOCK))
+        r = factorize_rows(problems, taps)
     if cutoff is None:
         rows = sum(map(len, problems))
         cutoff = math.sqrt(len(gram) * EPS) if normal else EPS * max(taps, math.sqrt(rows))
     return Factor(r, problems, cutoff, regular)
+
+
+def factorize_rows(problems: Sequence[Lagged], taps: int) -> Floats:
+    """R by orthogonal steps, a block of rows at a time."""
+    r = np.zeros((problems[0].centred + taps + 1,) * 2, order="F")
+    for problem in problems:
+        for start in tracked(range(taps - 1, len(problem), _BLOCK)):
+            r = _absorb(r, problem.rows(taps, start, start + _BLOCK))
+    return r
 
 
 def _absorb(r: Floats, rows: Floats) -> Floats:

@@ -7,7 +7,6 @@ from itertools import chain, islice
 import numpy as np
 
 from forewave.arrays import Floats, standardize
-from forewave.errors import ForewaveError
 from forewave.linear.descent import Optimum, descend
 from forewave.models.arma import ArmaModel, Estimate
 from forewave.models.arma_form import NO_SEASON, Form
@@ -39,12 +38,7 @@ def fit_arma(
     `guesses` are further starts, such as the `estimate.point` of an earlier fit.
     """
     form = form_of(*order, seasonal or NO_SEASON, constant)
-    if len(values) < form.fewest_values:
-        raise ForewaveError(
-            f"{form.label} needs {form.fewest_values:,} points, and there are {len(values):,}: "
-            "lower the order, or use more data.",
-            "seasonal" if seasonal else "order",
-        )
+    form.check_fits(len(values))
     z, offset, scale = standardize(values, centred=constant)
     error = PredictionError(z, form, form.memory)
     optima = search(error, starts, seed, guesses)
@@ -56,7 +50,9 @@ def fit_arma(
     return ArmaModel.of(values, Estimate(error, likelihood, best, offset, scale, len(optima), reached))
 
 
-def search(error: PredictionError, starts: int | None, seed: int, guesses: Sequence[Floats]) -> list[Optimum]:
+def search(
+    error: PredictionError, starts: int | None, seed: int, guesses: Sequence[Floats], *, roughly: bool = False
+) -> list[Optimum]:
     """The optimum that each start leads to."""
     form, optima = error.form, []
     count = len(guesses) + (8 if starts is None else starts)

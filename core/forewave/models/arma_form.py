@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from forewave.arrays import Floats, Ints
+from forewave.errors import ForewaveError
 
 NO_SEASON = (0, 0, 1)
 _RADIUS = 1 - 1e-7  # keeps the roots inside the circle in spite of rounding
@@ -56,6 +57,14 @@ class Form:
     @property
     def fewest_values(self) -> int:
         return self.memory + max(self.parameters, self.reach) + 1
+
+    def check_fits(self, count: int) -> None:
+        if count < self.fewest_values:
+            raise ForewaveError(
+                f"{self.label} needs {self.fewest_values:,} points, and there are {count:,}: "
+                "use fewer terms, or more data.",
+                "seasonal" if any(self.seasonal[:2]) else "order",
+            )
 
     @cached_property
     def bounds(self) -> Floats:

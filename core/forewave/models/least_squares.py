@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from forewave.arrays import Floats, standardize
-from forewave.linear.factor import Factor, factorize
+from forewave.linear.factor import Factor, Solution, factorize
 from forewave.linear.lagged import Lagged
 from forewave.linear.roots import coefficients_of, outside, stabilized
 from forewave.models.ar import ArModel, Covariance
@@ -35,15 +35,20 @@ class LeastSquares:
         problem = Lagged.autoregression(self.standardized[0], self.constant)
         return factorize([problem], self.highest, normal=self.normal)
 
+    @property
+    def system(self) -> Factor:
+        """The equations that the coefficients solve."""
+        return self.factor
+
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         """One model for each order, ascending."""
-        return [self._solve(factor, signal) for factor in self.factor.sweep(orders)][::-1]
+        return [self._model(factor.solve(signal), signal) for factor in self.system.sweep(orders)][::-1]
 
     def fit_lags(self, lags: Sequence[int], signal: int | None = None) -> ArModel:
         """The model whose only coefficients are at `lags`, the last of which is `highest`."""
         columns = np.array(lags) - 1
         factor = self.factor.only(columns.tolist())
-        dense = self._solve(factor, signal)
+        dense = self._model(self.system.only(columns.tolist()).solve(signal), signal)
         spread = np.eye(self.highest + 1)[:, [0, *lags]]
         covariance = Covariance(lambda: spread @ factor.covariance_root(), *self.standardized[1:])
         return replace(dense, ar=spread[1:, 1:] @ dense.ar, covariance=covariance)
@@ -51,14 +56,12 @@ class LeastSquares:
     def mean(self) -> ArModel:
         """Order 0."""
         _, offset, scale = self.standardized
-        covariance = Covariance(
-            lambda: np.full((1, 1), self.constant / np.sqrt(len(self.values))), offset, scale
-        )
+        covariance = Covariance(lambda: np.full((1, 1), self.constant / np.sqrt(len(self.values))), offset, scale)
         return ArModel(self.values, _NO_MA, _NO_MA, offset, int(self.constant), covariance=covariance)
 
     def singular_values(self, order: int) -> Floats:
         """Those of the lag matrix, in the data's units."""
-        return np.asarray(linalg.svdvals(self.factor.lowered(order).block) * self.standardized[2])
+        return np.asarray(linalg.svdvals(self.system.lowered(order).block) * self.standardized[2])
 
     def stabilize(self, model: ArModel, method: str) -> ArModel:
         """Move the roots that lie outside the circle, and refit the constant."""
@@ -68,8 +71,8 @@ class LeastSquares:
         constant = self._in_data_units(self.factor.lowered(model.order).constant_for(ar), ar)
         return replace(model, ar=ar, constant=constant, unstabilized_roots=model.roots)
 
-    def _solve(self, factor: Factor, signal: int | None) -> ArModel:
-        solution, order = factor.solve(signal), factor.taps
+    def _model(self, solution: Solution, signal: int | None) -> ArModel:
+        order = len(solution.weights)
         return ArModel(
             self.values,
             solution.weights,
@@ -79,9 +82,7 @@ class LeastSquares:
             mirrored=self.mirrored,
             truncated=solution.rank == signal and signal < order,
             # Rebuilt on demand: the factors of a long sweep would fill the memory.
-            covariance=Covariance(
-                lambda: self.factor.lowered(order).covariance_root(), *self.standardized[1:]
-            ),
+            covariance=Covariance(lambda: self.factor.lowered(order).covariance_root(), *self.standardized[1:]),
         )
 
     def _in_data_units(self, constant: float, ar: Floats) -> float:

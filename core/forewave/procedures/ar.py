@@ -10,6 +10,8 @@ from forewave.errors import ForewaveError
 from forewave.kinds import Choice, Integer, Sweep
 from forewave.models.ar import ArAverage, ArModel
 from forewave.models.ar_choice import best_order, best_signal, highest_order, safest
+from forewave.models.burg import Burg
+from forewave.models.forward_backward import ForwardBackward
 from forewave.models.least_squares import LeastSquares
 from forewave.options import option
 from forewave.prepare.pipeline import prepare
@@ -29,6 +31,7 @@ class Algorithm:
     direction: str | None
     svd: bool = False
     normal: bool = False
+    estimator: type[LeastSquares] = LeastSquares
 
 
 ALGORITHMS = {
@@ -40,6 +43,9 @@ ALGORITHMS = {
     "data-svd-bwd": Algorithm("Data SVD Bwd", "backward", svd=True),
     "nrml-bwd": Algorithm("Nrml Bwd", "backward", normal=True),
     "nrml-svd-bwd": Algorithm("Nrml SVD Bwd", "backward", svd=True, normal=True),
+    "burg": Algorithm("Burg", None, estimator=Burg),
+    "fb": Algorithm("FB", None, estimator=ForwardBackward),
+    "svd-fb": Algorithm("SVD FB", None, svd=True, estimator=ForwardBackward),
 }
 
 
@@ -54,7 +60,8 @@ class Predict(Procedure, LinearSettings):
         Choice({key: algorithm.label for key, algorithm in ALGORITHMS.items()}),
         "Algorithm",
         "Data is the most accurate, Nrml solves the normal equations, and SVD removes noise. "
-        "Fwd predicts the future, Bwd the past.",
+        "Fwd predicts the future, Bwd the past. Burg is always stable, and FB fits forward and backward "
+        "at once; they predict in either direction.",
     )
     order: tuple[int, ...] | None = option(
         None,
@@ -98,36 +105,36 @@ class Predict(Procedure, LinearSettings):
             return settings
         twin = settings.algorithm[:-3] + ("bwd" if wanted == "backward" else "fwd")
         if "algorithm" in changes:
-            message = (
-                f"{settings.method.label} predicts {settings.direction}. To predict {wanted}, use {twin}."
-            )
+            message = f"{settings.method.label} predicts {settings.direction}. To predict {wanted}, use {twin}."
             raise ForewaveError(message, "direction")
         return replace(settings, algorithm=twin)
 
     def given(self) -> dict[str, Any]:
         return {
-            name: value
-            for name, value in super().given().items()
-            if name != "direction" or not self.method.direction
+            name: value for name, value in super().given().items() if name != "direction" or not self.method.direction
         }
 
     def unused(self) -> dict[str, str]:
         unused = super().unused()
         if not self.method.svd:
             unused["signal"] = "Only the SVD algorithms have a signal space."
-        if self.lags:
+        if self.method.estimator is Burg:
+            unused["lags"] = "Burg's method fits every lag up to the order."
+        elif self.lags:
             unused["order"] = "The chosen lags set the order."
         return unused
 
     def run(self, series: Series) -> Result:
+        if self.lags and "lags" in self.unused():
+            return replace(self, lags=None).run(series)
         prepared = prepare(series, self)
         count, method = len(prepared.values), self.method
         orders, notes = self._orders_that_fit(count)
         n = horizon(prepared, self, len(orders))
         highest = orders[-1] if orders else min(highest_order(count), (count - 1) // 2)
         constant = self.has_constant(len(prepared.differences))
-        estimator = LeastSquares(prepared.values, highest, constant, method.normal, self.backward)
-        signal = (self.signal or best_signal(estimator.factor)) if method.svd else None
+        estimator = method.estimator(prepared.values, highest, constant, method.normal, self.backward)
+        signal = (self.signal or best_signal(estimator.system)) if method.svd else None
 
         if self.lags:
             models = [estimator.fit_lags(self.lags, signal)]
@@ -135,36 +142,30 @@ class Predict(Procedure, LinearSettings):
             models = estimator.fit(orders, signal)
         else:
             models = [_automatic(estimator, signal, n)]
-            notes.append(
-                f"The order was chosen from the data: {models[0].order or '0, which forecasts the mean'}."
-            )
+            notes.append(f"The order was chosen from the data: {models[0].order or '0, which forecasts the mean'}.")
         models = [estimator.stabilize(model, self.stabilize) for model in models]
         if signal and not self.signal:
             notes.append(f"The signal space was chosen from the singular values: {signal}.")
 
-        all_orders = not (method.svd or method.normal or self.lags)
+        all_orders = method.estimator is LeastSquares and not (method.svd or method.normal or self.lags)
         select = partial(order_criteria, estimator, models, all_orders=all_orders)
         result = forecast(prepared, self, ArAverage.equal(models), self._title(models, signal), select, notes)
         if signal is None:
             return result
         lowest = max(1, models[0].order)
-        values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.factor)
+        values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.system)
         return replace(result, subspace=Subspace(signal, lowest, values, suggested))
 
     def _orders_that_fit(self, count: int) -> tuple[list[int], list[str]]:
         limit = (count - 1) // 2
         if self.lags:
             if self.lags[-1] > limit:
-                message = (
-                    f"Lag {self.lags[-1]} is too long for {counted(count, 'point')}: use {limit} at most."
-                )
+                message = f"Lag {self.lags[-1]} is too long for {counted(count, 'point')}: use {limit} at most."
                 raise ForewaveError(message, "lags")
             return [self.lags[-1]], []
         orders = sorted({min(order, limit) for order in self.order or ()})
         if self.order and self.order[-1] > limit:
-            return orders, [
-                f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."
-            ]
+            return orders, [f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."]
         return orders, []
 
     def _title(self, models: list[ArModel], signal: int | None) -> str:

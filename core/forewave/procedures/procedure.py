@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from forewave.reading import as_series
+from forewave.reading import Pick, as_series, series_from
 from forewave.result import Result
 from forewave.series import Series
 from forewave.settings import Settings
+from forewave.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,14 +21,18 @@ class Procedure(Settings):
     def run(self, series: Series) -> Result:
         raise NotImplementedError
 
+    def run_on(self, table: Table, pick: Pick, test: Table | None = None) -> Result:
+        """Run on the part of a table that `pick` names. Only a procedure with an input uses `test`."""
+        return self.run(series_from(table, pick))
+
+    def ignored(self) -> list[str]:
+        """A note on each option that was given and has no effect."""
+        return [f"{name} was ignored. {why}" for name, why in self.unused().items() if name in self.given()]
+
     @classmethod
     def call(cls, data: Any, options: dict[str, Any]) -> Result:
         """Run on a user's data and keywords, and say which of those had no effect."""
         settings = cls().changed(**options)
-        ignored = [
-            f"{name} was ignored. {why}"
-            for name, why in settings.unused().items()
-            if name in settings.given()
-        ]
+        ignored = settings.ignored()
         result = settings.run(as_series(data))
         return result.noted(*ignored) if ignored else result

@@ -1,0 +1,47 @@
+"""AR models by Burg's method (Burg, 1975): each order adds one reflection, and every model is stable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas
+
+from forewave.arrays import EPS, Floats
+from forewave.linear.factor import Solution
+from forewave.models.ar import ArModel
+from forewave.models.least_squares import LeastSquares
+from forewave.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Burg(LeastSquares):
+    """The sample mean gives the constant. Criteria and standard errors come from the least-squares factor."""
+
+    @cached_property
+    def reflections(self) -> Floats:
+        """Each minimises the sum of the squared forward and backward errors."""
+        z = self.standardized[0]
+        forward, backward, found = z.copy(), z.copy(), np.zeros(self.highest)
+        energy = exact = 2 * float(blas.ddot(z, z))
+        rounding = energy * (16 * EPS) ** 2
+        for order in tracked(range(self.highest)):
+            energy -= forward[0] ** 2 + backward[-1] ** 2
+            forward, backward = forward[1:], backward[:-1]
+            if energy < 0.01 * exact:  # the recursion has cancelled too many digits
+                energy = exact = blas.ddot(forward, forward) + blas.ddot(backward, backward)
+            if energy <= rounding:
+                break
+            found[order] = k = min(1.0, max(-1.0, 2 * blas.ddot(forward, backward) / energy))
+            # Both become themselves less k times the other, in one pass.
+            blas.drotm(forward, backward, [0.0, 1.0, -k, -k, 1.0], overwrite_x=True, overwrite_y=True)
+            energy *= 1 - k * k
+        return found
+
+    def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
+        ar, models, wanted = np.zeros(0), [], set(orders)
+        for k in self.reflections[: max(orders)].tolist():
+            ar = np.append(ar - k * ar[::-1], k)
+            if len(ar) in wanted:
+                models.append(self._model(Solution(ar, 0.0, len(ar)), None))
+        return models
