@@ -13,7 +13,7 @@ from forewave.prepare.section import Section
 from forewave.procedures.ar import predict
 from forewave.procedures.arma import arma
 from forewave.procedures.fir import fir
-from forewave.reading import read
+from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
 from forewave.samples import sample
 from forewave.series import Series
@@ -28,14 +28,18 @@ __all__ = [
     "ForewaveError",
     "FourierFilter",
     "Log",
+    "Project",
     "Result",
     "Section",
     "Series",
     "Signal",
     "arma",
     "fir",
+    "load",
+    "open_project",
     "predict",
     "read",
     "sample",
+    "save_project",
     "write",
 ]

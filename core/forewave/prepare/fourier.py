@@ -1,5 +1,6 @@
 """Fourier filtration: keep or drop components by frequency and by amplitude."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,7 +16,12 @@ from forewave.prepare.step import KEEP_OR_DROP, Inverse, Step, span
 from forewave.series import Series
 from forewave.wording import counted
 
-_WINDOWS = {"none": np.ones, "hann": np.hanning, "hamming": np.hamming, "blackman": np.blackman}
+_WINDOWS: dict[str, Callable[[int], Any]] = {
+    "none": np.ones,
+    "hann": np.hanning,
+    "hamming": np.hamming,
+    "blackman": np.blackman,
+}
 
 
 class Frequencies(Kind):

@@ -97,7 +97,7 @@ def prepare(data: Series, settings: Settings) -> Prepared:
             return series
         unfilled.append(series)
         # A gap filled with a negative value would stop the log.
-        return filled(series, in_logs=Log() in coming and np.nanmin(series.y) > 0)
+        return filled(series, in_logs=Log() in coming and float(np.nanmin(series.y)) > 0)
 
     series = segment(data, settings.x_start, settings.x_end)
     series = whole(trimmed(without_holdout(series, settings.holdout, backward)), steps)

@@ -44,7 +44,7 @@ class Trend:
     def at(self, axis: Axis) -> Floats:
         """The curve on any window of the series' grid."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.offset + self.scale * (self.weights @ self._basis(self._u(axis)))
+            return np.asarray(self.offset + self.scale * (self.weights @ self._basis(self._u(axis))))
 
     def jacobian(self, axis: Axis) -> Floats:
         """A row a point and a column a parameter: the design matrix of the fit, linearised in its rate."""
@@ -79,7 +79,7 @@ class Trend:
 
     def _basis(self, u: Floats, *, by_rate: bool = False) -> Floats:
         if self.form in _DEGREES:
-            return np.polynomial.legendre.legvander(u, _DEGREES[self.form]).T
+            return np.asarray(np.polynomial.legendre.legvander(u, _DEGREES[self.form]).T, dtype=float)
         rate = self.rate or 1e-9
         from_peak = u - math.copysign(1, rate)  # so that no rate overflows within the data
         curve = np.expm1(rate * from_peak) / rate if self.rate else from_peak

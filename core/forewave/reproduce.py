@@ -1,0 +1,107 @@
+"""Python code and a command line that give the same result again."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from forewave.formats.atomic import PathLike
+from forewave.kinds import Flag
+from forewave.options import Options
+from forewave.prepare.catalog import Steps, step_options, step_text
+from forewave.prepare.step import Step
+from forewave.procedures.procedure import Procedure
+from forewave.project import is_project, takes_input, within_table
+from forewave.reading import Pick
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the data is: the file at `path`, or else the `sample` of that name. `test` is FIR's test file."""
+
+    path: PathLike | None = None
+    pick: Pick = field(default_factory=Pick)
+    sample: str | None = None
+    test: PathLike | None = None
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        return self.pick.given() if self.path and not is_project(self.path) else within_table(self.pick)
+
+
+def as_python(source: Source, settings: Procedure) -> str:
+    """A script that leaves the Result in `result`."""
+    choices, options = _keywords(source.choices), _keywords(settings.given())
+    if source.path:
+        place = [repr(_absolute(source.path)), *choices]
+        series, project = _call("fw.read", place), _call("fw.load", place)
+    else:
+        project = f"fw.Project.of_sample({source.sample!r})" + (_call(".picked", choices) if choices else "")
+        series = f"{project}.series" if choices else f"fw.sample({source.sample!r})"
+    if not takes_input(settings):
+        result = _call(f"fw.{settings.keyword}", ["data", *options])
+        return f"import forewave as fw\n\ndata = {series}\nresult = {result}\n"
+    kind = type(settings)
+    test = f"fw.load({_absolute(source.test)!r}).table" if source.test else "data.test"
+    return (
+        f"import forewave as fw\nfrom {kind.__module__} import {kind.__name__}\n\ndata = {project}\n"
+        f"result = {_call(kind.__name__, options)}.run_on(data.table, data.pick, {test})\n"
+    )
+
+
+def command_words(source: Source, settings: Procedure) -> list[str]:
+    """The arguments of the `forewave` command."""
+    data = [_absolute(source.path)] if source.path else ["--sample", str(source.sample)]
+    test = ["--test", _absolute(source.test)] if source.test and takes_input(settings) else []
+    return [settings.keyword, *data, *_flags(source.pick, source.choices), *_flags(settings, settings.given()), *test]
+
+
+def as_command(source: Source, settings: Procedure, *, powershell: bool = os.name == "nt") -> str:
+    """One line, quoted for a POSIX shell or for PowerShell."""
+    return " ".join(map(_for_powershell if powershell else shlex.quote, ["forewave", *command_words(source, settings)]))
+
+
+def _absolute(path: PathLike) -> str:
+    return str(Path(path).absolute())
+
+
+def _flags(options: Options, values: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in values.items():
+        flag, kind = name.replace("_", "-"), options.options()[name].kind
+        if isinstance(kind, Steps):
+            yield from (word for step in value for word in ("--step", step_text(step)))
+        elif isinstance(kind, Flag):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        else:
+            yield f"--{flag}={kind.text(value)}"  # with =, a negative number is not taken for a flag
+
+
+def _for_powershell(word: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z0-9=-]+", word)
+    return word if plain else "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    line = f"{function}({', '.join(arguments)})"
+    return line if len(line) <= 90 else f"{function}(\n" + "".join(f"    {part},\n" for part in arguments) + ")"
+
+
+def _keywords(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={_literal(value)}" for name, value in values.items()]
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, Step):
+        return f"fw.{type(value).__name__}({', '.join(_keywords(step_options(value)))})"
+    if not isinstance(value, tuple):
+        return repr(value)
+    if len(value) > 3 and isinstance(value[0], int) and (step := value[1] - value[0]) > 0:
+        run = range(value[0], value[-1] + 1, step)
+        if len(run) == len(value) and tuple(run) == value:
+            return repr(run)
+    if len(value) == 1 and isinstance(value[0], int):
+        return repr(value[0])
+    return f"[{', '.join(map(_literal, value))}]"
