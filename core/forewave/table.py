@@ -3,19 +3,35 @@
 from dataclasses import dataclass
 
 from forewave.arrays import XValues
+from forewave.errors import ForewaveError
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers (float64, NaN where missing) or dates (datetime64[us], NaT where missing)."""
+    """Numbers (float64, NaN where missing) or dates (datetime64[us], NaT where missing).
+
+    A column that cannot be read, such as one of text, keeps its place: it is all NaN, and `problem` says why.
+    Its `problem` and `notes` reach the user only if it is used. A table for saving may also hold arrays of text.
+    """
 
     name: str
     values: XValues
     unit: str = ""
+    notes: tuple[str, ...] = ()
+    problem: ForewaveError | None = None
+    is_clock: bool = False  # times of day, as seconds
 
     @property
     def is_dates(self) -> bool:
         return self.values.dtype.kind == "M"
+
+    @property
+    def is_text(self) -> bool:
+        return self.values.dtype.kind in "UOT"
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,52 +1,125 @@
 """From a table, an array or a file to a series."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from forewave.axis import Axis
+from forewave.errors import ForewaveError
 from forewave.formats import read_tables
 from forewave.formats.atomic import PathLike
-from forewave.pace import Even
+from forewave.formats.heading import split_unit
+from forewave.reading.axes import counted_series, series_on
+from forewave.reading.columns import choose, column_index, sheet_of
+from forewave.reading.marks import without_marks
+from forewave.reading.memory import as_series
 from forewave.reading.pick import NO_COLUMN, Pick
+from forewave.reading.stamps import stamps
 from forewave.series import Series
-from forewave.table import Table
+from forewave.table import Column, Table
+from forewave.wording import counted, listed
 
-__all__ = ["NO_COLUMN", "Pick", "as_series", "guess", "has_choice", "read", "series_from", "sheet_of"]
+__all__ = [
+    "NO_COLUMN",
+    "Pick",
+    "as_series",
+    "column_index",
+    "guess",
+    "has_choice",
+    "read",
+    "series_from",
+    "sheet_of",
+    "value_columns",
+]
 
-
-def sheet_of(tables: Sequence[Table], pick: Pick) -> Table:
-    """The table that `pick.sheet` names."""
-    return tables[0]
-
-
-def has_choice(tables: Sequence[Table], pick: Pick) -> bool:
-    """Whether the user should be asked which data to take."""
-    return len(tables) > 1 or len(tables[0].columns) > 2
-
-
-def guess(table: Table, pick: Pick) -> Pick:
-    """`pick` with x and y as column numbers."""
-    names = [column.name for column in table.columns]
-    x, y = (names.index(c) + 1 if c in names else c for c in (pick.x, pick.y))
-    return pick.changed(x=int(len(names) > 1) if x is None else int(x), y=int(y or min(2, len(names))))
-
-
-def series_from(table: Table, pick: Pick) -> Series:
-    pick = guess(table, pick)
-    y = table.columns[int(pick.y or 1) - 1]
-    if not pick.x:
-        return Series(Axis.even(len(table)), y.values, y.name)
-    x = table.columns[int(pick.x) - 1]
-    step = float(x.values[-1] - x.values[0]) / (len(table) - 1)
-    return Series(Axis(x.values, Even(step), range(len(table)), x.name), y.values, y.name)
+_CURE = "Turn on resample to put the data on an even grid by a spline, or set x to none to count the rows."
 
 
 def read(path: PathLike, **options: Any) -> Series:
+    """The series in a file. The options are those of `Pick`; the notes say which columns were taken."""
     pick = Pick().changed(**options)
-    return series_from(sheet_of(read_tables(path, pick), pick), pick)
+    tables = read_tables(path, pick)
+    table = sheet_of(tables, pick)
+    series = series_from(table, pick)
+    return series.noted(f'The data is from the sheet "{table.name}".') if len(tables) > 1 else series
 
 
-def as_series(data: Any) -> Series:
-    return data if isinstance(data, Series) else Series(Axis.even(len(data)), np.array(data, dtype=float))
+def guess(table: Table, pick: Pick) -> Pick:
+    """`pick` with x and y as column numbers; x is `NO_COLUMN` where the rows are counted."""
+    choice = choose(table, pick)
+    return pick.changed(x=NO_COLUMN if choice.x is None else choice.x + 1, y=choice.y + 1)
+
+
+def value_columns(table: Table, pick: Pick) -> tuple[int, ...]:
+    """The numbers of the columns that may be a series, best first: not x, text, dates or counters."""
+    return tuple(index + 1 for index in choose(table, pick.changed(y=None)).values)
+
+
+def has_choice(tables: Sequence[Table], pick: Pick) -> bool:
+    """Whether to ask the user: there are several sheets or series, or a doubt that an option settles."""
+    if pick.sheet is None and sum(len(table) > 1 for table in tables) > 1:
+        return True
+    try:
+        table = sheet_of(tables, pick)
+        if pick.y is None and len(value_columns(table, pick)) > 1:
+            return True
+        series_from(table, pick)
+    except ForewaveError as error:
+        return error.option is not None
+    return False
+
+
+def series_from(table: Table, pick: Pick) -> Series:
+    """One column on an even axis, oldest first. Gaps are NaN, but the first and last values are known."""
+    choice = choose(table, pick)
+    column = _usable(table, choice.y, "y")
+    if column.is_dates:
+        raise ForewaveError(f"There are dates in {_title(table, choice.y)}. Choose a column of numbers.", "y")
+    y, marks = without_marks(column.values, marks=not pick.keep_marks)
+    taken = f"Took {_title(table, choice.y)} as y"
+    if choice.x is None:
+        series = counted_series(y, pick.x_first, pick.x_step)
+        notes = [f"{taken}{_without_x(table, pick)}."]
+    else:
+        _usable(table, choice.x, "x")
+        x, used = stamps(table, choice.x)
+        name, unit = (x.name, x.unit) if x.unit or x.is_dates else split_unit(x.name)
+        x = replace(x, name="x" if name == f"Column {choice.x + 1}" else name, unit=unit)
+        series = series_on(x, y, resample=pick.resample, cure=_CURE)
+        notes = [f"{taken}, and {listed(_title(table, index) for index in used)} as x.", *x.notes]
+        if pick.is_typed:
+            notes.append("The typed first x and step are not used, since x comes from a column.")
+    name = "y" if column.name == f"Column {choice.y + 1}" and len(table.columns) < 3 else column.name
+    notes += [*table.notes, *column.notes, *marks, *series.notes]
+    return _trimmed(replace(series, name=name, unit=column.unit, notes=tuple(notes)))
+
+
+def _title(table: Table, index: int) -> str:
+    name, title = table.columns[index].name, f"column {index + 1}"
+    return title if name.lower() == title else f"{title} ({name})"
+
+
+def _usable(table: Table, index: int, option: str) -> Column:
+    column = table.columns[index]
+    if problem := column.problem:
+        raise ForewaveError(f"Could not use {_title(table, index)}. {problem}", problem.option or option)
+    if not np.isfinite(column.values).any():
+        raise ForewaveError(f"There are no values in {_title(table, index)}. Choose another column.", option)
+    return column
+
+
+def _without_x(table: Table, pick: Pick) -> str:
+    if pick.is_typed:
+        return ", with x as typed"
+    if pick.x is None and len(table.columns) > 1:
+        return ". No column holds times in order, so x counts the rows from 0"
+    return "; x counts the rows from 0"
+
+
+def _trimmed(series: Series) -> Series:
+    """Without the gaps at either end, which have no data on one side to be filled from."""
+    known = ~np.isnan(series.y)
+    before, after = int(known.argmax()), int(known[::-1].argmax())
+    ends = [f"{counted(count, 'row')} at the {end}" for count, end in ((before, "start"), (after, "end")) if count]
+    return series[before : len(series) - after].noted(f"Left out {listed(ends)} with no value.") if ends else series

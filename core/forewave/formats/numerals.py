@@ -1,0 +1,67 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12), 0.1D-01, $5 and 3 V."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MISSING = re.compile(
+    r"|[-–—.?*_]+|[-+]?(?:nan|1\.#(?:ind|qnan)\d*)|n[./]?[ad]\.?|nat|null|none|nil|missing|no ?data|<na>|\\n"
+    r"|#(?:n/a|nv|[a-z/0]+[!?]|##+)",
+    re.IGNORECASE,
+)
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}|\d+"
+    return re.compile(
+        rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<money>[$€£¥₹]) ?(?P<late>-)?)?"
+        rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<part>\d*))?(?:[ed](?P<power>[-+]?\d+))?"
+        r"(?P<minus>-)?(?: ?(?P<unit>[%‰$€£¥₹°]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}2?)?))?(?(open)\))",
+        re.IGNORECASE,
+    )
+
+
+_NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_GROUPED = re.compile(r"[-+(]?[1-9]\d{0,2}[.,]\d{3}\)?")
+
+
+def number_in(text: str, decimal: str) -> tuple[float, str] | None:
+    """The number and its unit, if the text is one."""
+    if decimal == "." and "_" not in text:
+        try:
+            return float(text), ""
+        except ValueError:
+            pass
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    found = _NUMBERS[decimal].fullmatch(text.strip()) if len(text) < 400 else None
+    if not found:
+        return None
+    whole = found["whole"] or "0"
+    digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+    negative = found["open"] or found["sign"] == "-" or found["late"] or found["minus"]
+    value = float(f"{digits}.{found['part'] or 0}e{found['power'] or 0}")
+    return -value if negative else value, found["money"] or found["unit"] or ""
+
+
+def decimal_of(cells: Iterable[str]) -> str | None:
+    """The decimal mark that these cells prove, if they prove one: 1,234 and 1.234 do not."""
+    votes = 0
+    for cell in cells:
+        if "." in cell or "," in cell:
+            votes += bool(number_in(cell, ".")) - bool(number_in(cell, ","))
+    return "." if votes > 0 else "," if votes < 0 else None
+
+
+def thousands_of(cells: Iterable[str]) -> str | None:
+    """The mark that groups thousands in a column such as 987, 1.020, 1.100.
+
+    Numbers written with fixed decimals all have the mark, and others have no zero at the end.
+    """
+    cells = [cell.strip() for cell in cells]
+    marked = [cell for cell in cells if _GROUPED.fullmatch(cell)]
+    bare = [cell for cell in cells if re.fullmatch(r"-?\d{1,3}", cell)]
+    padded = any(cell.endswith("0") for cell in marked)
+    if marked and any(abs(int(cell)) >= (10 if padded else 500) for cell in bare):
+        return "," if "," in marked[0] else "."
+    return None

@@ -1,0 +1,183 @@
+"""Which sheet and columns to take: those that the user names, or else the best guess."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+
+from forewave.arrays import XValues
+from forewave.errors import ForewaveError
+from forewave.formats.heading import split_unit
+from forewave.reading.pick import Pick
+from forewave.reading.stamps import known, stamps
+from forewave.spacing import grid_of
+from forewave.table import Column, Table
+
+_TIME_NAME = re.compile(
+    r"(?i)(t|x|x.value|(decimal.?|elapsed.?)?(time|date|year)s?|date.?time|time.?stamp|months?|days?|zeit|datum|"
+    r"(milli)?seconds|secs?|(t|time)_\w{1,7})( ?[(\[].*)?"
+)
+_GLANCE = 2000  # rows that a guess looks at
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Columns by index. `x` is None where rows are counted; `values` are all that might be y, best first."""
+
+    x: int | None
+    y: int
+    values: tuple[int, ...]
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _find(wanted: int | str, names: Sequence[tuple[str, str]], noun: str, option: str) -> int:
+    """The index of a name or number. Each item has a short and a full name."""
+    if isinstance(wanted, str):
+        for form in (str, _plain, lambda name: _plain(split_unit(name)[0])):
+            asked = wanted if form is str else _plain(wanted)
+            found = [index for index, own in enumerate(names) if asked in map(form, own)]
+            if len(found) > 1:
+                raise ForewaveError(
+                    f'{noun.capitalize()}s {found[0] + 1} and {found[1] + 1} are both named "{wanted}". Give the number.',
+                    option,
+                )
+            if found:
+                return found[0]
+    number = int(wanted) if re.fullmatch(r"\d{1,9}", str(wanted)) else 0
+    if 1 <= number <= len(names):
+        return number - 1
+    nearest = get_close_matches(str(wanted), [name for name, _ in names[:1000]], n=1) if not number else []
+    choices = ", ".join(f"{index} ({name})" for index, (name, _) in enumerate(names[:12], 1))
+    more = f", and so on to {len(names):,}" if len(names) > 12 else ""
+    hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
+    raise ForewaveError(f"There is no {noun} {wanted!r}.{hint} The {noun}s are {choices}{more}.", option)
+
+
+def sheet_of(tables: Sequence[Table], pick: Pick) -> Table:
+    """The table that `pick.sheet` names, or else the first that holds more than a few notes."""
+    if pick.sheet is not None:
+        return tables[_find(pick.sheet, [(table.name, table.name) for table in tables], "sheet", "sheet")]
+    enough = min(8, max(map(len, tables)))
+    return next(table for table in tables if len(table) >= enough)
+
+
+def column_index(table: Table, wanted: int | str, option: str = "y") -> int:
+    """The index of a column given by name, in any letter case, or by number from 1."""
+    return _find(wanted, [(column.name, column.heading) for column in table.columns], "column", option)
+
+
+def choose(table: Table, pick: Pick) -> Choice:
+    if not len(table):
+        raise ForewaveError(f"{table.name or 'The table'} holds no rows of numbers. Choose another sheet.", "sheet")
+    y = None if pick.y is None else column_index(table, pick.y)
+    counted = pick.counts_rows
+    x = _guess_x(table, y) if counted or pick.x is None else column_index(table, pick.x, "x")
+    values = _candidates(table, x)
+    if y is None and not values:
+        problems = [column.problem for column in table.columns if column.problem]
+        cause = f" {problems[-1]}" if problems else ""
+        raise ForewaveError(f"There is no column of values{'' if x is None else ' beside x'}.{cause}", "y")
+    return Choice(None if counted else x, values[0] if y is None else y, values)
+
+
+def _is_wanted(column: Column) -> bool:
+    """Whether it holds values, or would once its problem is put right."""
+    if column.problem:
+        return not str(column.problem).startswith("It holds")
+    return bool(np.isfinite(column.values[:_GLANCE]).any() or np.isfinite(column.values).any())
+
+
+def _is_dated(column: Column) -> bool:
+    problem = column.problem
+    return column.is_dates or bool(problem and (problem.option == "date_order" or "as dates" in str(problem)))
+
+
+def _is_even(x: XValues) -> bool:
+    x = known(x[:_GLANCE])
+    return len(x) > 2 and bool(grid_of(x if x[0] < x[-1] else x[::-1]))
+
+
+def _is_monotonic(x: XValues) -> bool:
+    x = known(x)
+    return bool((x[1:] > x[:-1]).all() or (x[1:] < x[:-1]).all())
+
+
+def _is_nearly_even(x: XValues) -> bool:
+    """Whether x is a time axis with a fault, such as a repeated row, which the user must hear of."""
+    steps = np.diff(known(x[:_GLANCE]) / 2)
+    usual = np.quantile(steps, 0.5, method="lower") if len(steps) > 3 else 0
+    return bool(usual and np.mean(np.abs(steps - usual) <= 0.02 * abs(usual)) >= 0.75 and np.mean(np.sign(steps) == np.sign(usual)) > 0.8)
+
+
+def _is_ordered(x: XValues) -> bool:
+    x = known(x)
+    return len(x) > 2 and x[0] != x[-1] and bool(np.mean(x[1:] >= x[:-1] if x[0] < x[-1] else x[1:] <= x[:-1]) > 0.9)
+
+
+def _guess_x(table: Table, y: int | None) -> int | None:
+    columns = table.columns
+    wanted = [index for index, column in enumerate(columns) if _is_wanted(column)]
+    if len(wanted) < 2:
+        return None
+    first, near = wanted[0], [index for index in dict.fromkeys(wanted[:20] + wanted[-3:]) if index != y]
+    named = [index for index in near if _TIME_NAME.fullmatch(columns[index].name) or columns[index].is_clock]
+    dated = [index for index in near if _is_dated(columns[index])]
+    for index in dated:
+        if columns[index].problem or _is_monotonic(stamps(table, index)[0].values):
+            return index
+    plain = [index for index in near if index not in dated]
+    for index in [*(index for index in named if index in plain), *(index for index in plain if index == first)]:
+        column, used = stamps(table, index)
+        if len(used) == 1 and _is_even(column.values):
+            return index
+    for index in plain:  # a decimal date, or a last column of times
+        values = columns[index].values
+        is_data = first in near and _is_monotonic(stamps(table, first)[0].values) and len(stamps(table, first)[1]) == 1
+        if not is_data and _is_even(values) and _is_monotonic(values) and not _is_cyclic(columns, index, first):
+            return index
+    for index in dict.fromkeys([*dated, *named, *(index for index in near if index == first)]):
+        column, used = stamps(table, index)
+        x = column.values
+        if column.problem:
+            if index in named:
+                return index
+        elif column.is_dates:
+            if y not in used and len(np.unique(x[:_GLANCE])) > 1:
+                return index
+        elif _is_monotonic(x) or _is_nearly_even(x) or (index in named and _is_ordered(x)):
+            return index
+    return None
+
+
+def _is_cyclic(columns: Sequence[Column], index: int, first: int) -> bool:
+    """Whether this is a month or day that has not yet come round, beside its year."""
+    return index > first and bool(re.fullmatch(r"(?i)mo(nth)?|day", columns[index].name))
+
+
+def _candidates(table: Table, x: int | None) -> tuple[int, ...]:
+    """Columns of values: those after x, then those before it; times, counters and constants only for want of others."""
+    columns = table.columns
+    used = () if x is None else stamps(table, x)[1]
+    order = [*range((x or 0), len(columns)), *reversed(range(x or 0))]
+    found = [i for i in order if i not in used and _is_wanted(columns[i]) and not _is_dated(columns[i])]
+    parts = {part for index in found[:20] if len(used := stamps(table, index)[1]) > 1 for part in used}
+
+    def is_dull(index: int) -> bool:
+        column, values = columns[index], known(columns[index].values[:_GLANCE])
+        is_time = column.is_clock or index in parts or (bool(_TIME_NAME.fullmatch(column.name)) and column.name.lower() != "x")
+        is_constant = len(values) > 2 and np.nanmin(column.values) == np.nanmax(column.values)
+        return is_time or is_constant or (len(values) > 5 and _is_counter(values))
+
+    lively = [index for at, index in enumerate(found) if at >= 20 or not is_dull(index)]
+    return tuple(sorted(lively or found, key=lambda index: columns[index].name.lower() != "y"))
+
+
+def _is_counter(values: XValues) -> bool:
+    steps = np.diff(values / 2)
+    return bool(steps[0] and (np.abs(steps / 2 - steps[0] / 2) <= 1e-6 * abs(steps[0])).all())
