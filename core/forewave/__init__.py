@@ -12,6 +12,8 @@ from forewave.prepare.log import Log
 from forewave.prepare.section import Section
 from forewave.procedures.ar import predict
 from forewave.procedures.arma import arma
+from forewave.procedures.auto import auto
+from forewave.procedures.backtest import backtest
 from forewave.procedures.fir import fir
 from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
@@ -34,6 +36,8 @@ __all__ = [
     "Series",
     "Signal",
     "arma",
+    "auto",
+    "backtest",
     "fir",
     "load",
     "open_project",

@@ -1,6 +1,7 @@
 """A result as a table, a file or plain data."""
 
 from dataclasses import asdict, dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from forewave.kinds import Flag
 from forewave.models.arma import ArmaModel
 from forewave.models.linear import LinearModel
 from forewave.options import Options, option
+from forewave.procedures.auto import BACKTEST_ERROR, AutoResult
 from forewave.procedures.fir_result import FirResult
 from forewave.progress import tracked
 from forewave.result import Member, Result
@@ -63,6 +65,18 @@ def as_data(result: Result) -> dict[str, Any]:
         "notes": list(result.notes),
         "models": [_member_data(member) for member in tracked(result.models)],
         **(_fir_data(result) if isinstance(result, FirResult) else {}),
+        **(_auto_data(result) if isinstance(result, AutoResult) else {}),
+    }
+
+
+def _auto_data(result: AutoResult) -> dict[str, Any]:
+    table = result.selection
+    weights = [member.weight for member in result.models]
+    rows = zip_longest(table.labels, plain(table.scores[BACKTEST_ERROR]), weights, fillvalue=0.0)
+    return {
+        "period": result.period,
+        "components": [asdict(component) for component in result.components],
+        "candidates": [dict(zip(("label", "backtest_error", "weight"), row, strict=True)) for row in rows],
     }
 
 

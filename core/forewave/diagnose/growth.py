@@ -17,3 +17,8 @@ def overshoot(values: Floats, forecasts: Floats) -> Floats:
 def flattens(values: Floats, forecast: Floats) -> bool:
     """The later half of the forecast looks like a level line beside the data."""
     return len(forecast) > 7 and bool(np.ptp(forecast[len(forecast) // 2 :]) < 0.01 * np.ptp(values))
+
+
+def explodes(values: Floats, forecast: Floats) -> bool:
+    """It leaves the data's range much faster than a straight line across the data would."""
+    return not overshoot(values, forecast) < 2 + 3 * len(forecast) / len(values)

@@ -1,9 +1,11 @@
 """The prediction interval: where the true future samples will lie."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.models.model import Blend
+from forewave.models.model import Blend, Model
 from forewave.prepare.pipeline import Prepared
 
 
@@ -13,9 +15,14 @@ def prediction_interval(prepared: Prepared, blend: Blend, paths: Floats, level: 
 
     with np.errstate(over="ignore", invalid="ignore"):  # the band of a diverging model may be endless
         middle = blend.average(paths)
-        errors = blend.standard_errors(len(middle), prepared.differences)
+        errors = forecast_errors(prepared, blend, len(middle))
         # Filled points fit too well, so they are not counted as evidence.
         errors = errors / np.sqrt(1 - prepared.filled.mean())
         reach = stdtrit(blend.freedom, 0.5 + level / 200) * np.where(np.isnan(errors), np.inf, errors)
         band = prepared.restore_band(np.array([middle - reach, middle, middle + reach]))
     return prepared.turned(band[::2])
+
+
+def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Sequence[int] = ()) -> Floats:
+    """The SD of the forecast's errors, in the units that the model saw but with all differences undone."""
+    return model.standard_errors(n, (*prepared.differences, *differences))

@@ -20,3 +20,4 @@ class Selection:
     scores: Mapping[str, Floats]
     choices: tuple[Mapping[str, Any], ...]
     chosen: tuple[int, ...]
+    weights: Floats | None = None  # each candidate's share, where the result is a blend of them

@@ -2,7 +2,8 @@
 
 from forewave.procedures.ar import Predict
 from forewave.procedures.arma import Arma
+from forewave.procedures.auto import Auto
 from forewave.procedures.fir import Fir
 from forewave.procedures.procedure import Procedure
 
-PROCEDURES: dict[str, type[Procedure]] = {procedure.keyword: procedure for procedure in (Predict, Arma, Fir)}
+PROCEDURES: dict[str, type[Procedure]] = {procedure.keyword: procedure for procedure in (Predict, Arma, Fir, Auto)}

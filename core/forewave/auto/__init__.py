@@ -1,0 +1,1 @@
+"""Automatic forecasting: the candidates, and the choice among them."""

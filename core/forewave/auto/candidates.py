@@ -1,0 +1,151 @@
+"""The forecasting methods that Auto weighs, with their orders chosen from the data."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from forewave.arrays import Floats
+from forewave.auto.season import Deseason, Reseason
+from forewave.auto.stepped import Stepped, after_steps
+from forewave.diagnose.growth import explodes
+from forewave.models.ar import ArAverage
+from forewave.models.ar_choice import best_order, best_signal, highest_order
+from forewave.models.arma_choice import Candidates, balanced_orders
+from forewave.models.arma_fit import fit_arma, form_of
+from forewave.models.arma_form import NO_SEASON
+from forewave.models.burg import Burg
+from forewave.models.least_squares import LeastSquares
+from forewave.models.model import Model
+from forewave.models.naive import Naive
+from forewave.models.sinusoids import Sinusoids, fit_sinusoids
+from forewave.models.smoothing import fit_damped
+from forewave.models.theta import fit_theta
+from forewave.prepare.detrend import Detrend, Retrend
+from forewave.prepare.difference import Difference
+from forewave.prepare.log import Log
+from forewave.prepare.step import Step
+
+_FEW = 12  # points; below this only the simplest methods are tried
+_MANY = 20_000  # points; beyond this a long AR model does all that ARMA and smoothing do
+_LONGEST_SEASON = 400
+_ORDERS_AVERAGED = 6
+_DIFFERENCE = (Difference((1,)),)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """`method` fits what the `steps` leave. `options` repeat it in the AR or ARMA procedure, if it is one of those."""
+
+    label: str
+    method: Callable[[Floats], Model]
+    steps: tuple[Step, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def fit(self, values: Floats) -> Model:
+        prepared = after_steps(values, self.steps)
+        model = self.method(prepared.values)
+        return model if isinstance(model, Sinusoids) else Stepped(self.label, prepared, model)
+
+
+def parameters(model: Model) -> float:
+    """How many numbers a candidate's model took from the data."""
+    if isinstance(model, Sinusoids):
+        return model.parameters
+    if isinstance(model, Stepped):
+        inverses = model.prepared.inverses
+        seasons = sum(inverse.parameters for inverse in inverses if isinstance(inverse, Reseason))
+        return parameters(model.model) + seasons + sum(isinstance(inverse, Retrend) for inverse in inverses)
+    if isinstance(model, ArAverage):
+        # A signal space has few dimensions, but each is itself found in the data, as a sinusoid's frequency is.
+        return float(np.mean([order.parameters * (4 if order.truncated else 1) for order in model.orders]))
+    return len(model.residuals) - model.freedom
+
+
+def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[Candidate]:
+    """The last value comes first. `logs` allows the log of positive values."""
+    count = len(values)
+    yield Candidate("Last value", Naive)
+    yield Candidate("Mean", lambda values: LeastSquares(values, 1).mean())
+    if period > 1:
+        yield Candidate(f"Last cycle of {period}", partial(Naive, period=period))
+    if 4 <= count <= _MANY:
+        seasons = (Deseason(period),) if 1 < period <= count / 2 else ()
+        yield Candidate("Theta" + ", seasonal" * len(seasons), fit_theta, seasons)
+        yield Candidate("Damped trend" + ", seasonal" * len(seasons), fit_damped, seasons)
+    if count < _FEW:
+        return
+    yield Candidate("Sinusoids", partial(fit_sinusoids, n=n))
+    yield from _autoregressions(values, n, period)
+    if count <= _MANY:
+        yield from _armas(values, period, logs and bool(values.min() > 0))
+
+
+def _autoregressions(values: Floats, n: int, period: int) -> Iterator[Candidate]:
+    highest = highest_order(len(values) * 3 // 4)
+    plain = LeastSquares(values, highest)
+    yield _averaged("AR", plain, _around(best_order(plain.factor), highest), n)
+    if 2 * (signal := best_signal(plain.factor)) <= highest:
+        yield _averaged(f"AR SVD, signal {signal},", plain, [highest * 3 // 4, highest], n, signal=signal)
+    changes = Burg(np.diff(values), highest)
+    order = max(best_order(changes.factor), period if 1 < period <= highest else 0, min(4, highest))
+    yield _averaged("AR of differences,", changes, _around(order, highest), n, _DIFFERENCE)
+    steps = (Detrend("linear"),)
+    rest = LeastSquares(after_steps(values, steps).values, highest)
+    yield _averaged("Trend and AR,", rest, _around(best_order(rest.factor), highest), n, steps)
+
+
+def _around(order: int, highest: int) -> list[int]:
+    """Criteria err either way, and an average over the neighbours forecasts better than their choice."""
+    orders = np.linspace(max(1, order * 3 // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
+    return sorted(set(np.rint(orders).astype(int).tolist()))
+
+
+def _averaged(
+    name: str,
+    estimator: LeastSquares,
+    orders: list[int],
+    n: int,
+    steps: tuple[Step, ...] = (),
+    signal: int | None = None,
+) -> Candidate:
+    """Orders that explode are left out, unless all do: the data itself may grow."""
+    kind, values = type(estimator), estimator.values
+    models = estimator.fit(orders, signal)
+    orders = [model.order for model in models if not explodes(values, model.extend(min(n, len(values))))] or orders
+
+    def method(values: Floats) -> Model:
+        fitting = sorted({min(order, highest_order(len(values))) for order in orders})
+        return ArAverage.equal(kind(values, fitting[-1]).fit(fitting, signal))
+
+    algorithm = "burg" if kind is Burg else "data-svd-fwd" if signal else "data-fwd"
+    options = {"procedure": "predict", "algorithm": algorithm, "order": tuple(orders), "signal": signal}
+    span = f"orders {orders[0]}–{orders[-1]}" if orders[1:] else f"order {orders[0]}"
+    return Candidate(f"{name} {span}", method, steps, options | {"lags": None, "stabilize": "none", "constant": True})
+
+
+def _armas(values: Floats, period: int, logs: bool) -> Iterator[Candidate]:
+    forms = [form_of(*order, NO_SEASON, True) for order in balanced_orders(3)[2 : 3 + len(values) // 60]]
+    table = Candidates(values, forms, len(values), starts=1)
+    for form in dict.fromkeys(table.best(criterion)[0] for criterion in ("mdl", "aic")):
+        yield _arma((form.p, form.q))
+    if not 1 < period <= min(_LONGEST_SEASON, len(values) / 3):
+        yield _arma((0, 1), _DIFFERENCE)
+        return
+    seasonal = (0, 1, period)
+    yield _arma((0, 1), (Difference((1, period)),), seasonal, constant=False)
+    yield _arma((1, 1), (Log(),) * logs + (Difference((period,)),), seasonal)
+
+
+def _arma(
+    order: tuple[int, int],
+    steps: tuple[Step, ...] = (),
+    seasonal: tuple[int, int, int] | None = None,
+    constant: bool = True,
+) -> Candidate:
+    label = ", ".join([form_of(*order, seasonal or NO_SEASON, constant).label, *(s.describe().lower() for s in steps)])
+    method = partial(fit_arma, order=order, seasonal=seasonal, constant=constant, starts=2)
+    options = {"order": order, "seasonal": seasonal, "constant": constant, "method": "pem", "starts": 2}
+    return Candidate(label, method, steps, {"procedure": "arma", **options})

@@ -1,0 +1,136 @@
+"""Sinusoids, steady, damped or swept, on a level or trend, with AR on what is left."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from forewave.arrays import Floats, standardize
+from forewave.linear.recursion import integrate, recurse
+from forewave.models.ar import ArModel
+from forewave.models.ar_choice import best_order, highest_order, safest
+from forewave.models.least_squares import LeastSquares
+from forewave.models.tone_search import ROUNDING, charge, find_tones
+from forewave.models.tones import Shape, ToneFit
+from forewave.wording import counted
+
+_GRADIENT_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Component:
+    """amplitude exp(-damping t) cos(2 pi (frequency t + sweep t^2 / 2) + phase), t in samples from the first."""
+
+    frequency: float
+    amplitude: float
+    phase: float
+    damping: float
+    sweep: float = 0.0
+
+    @property
+    def period(self) -> float:
+        return 1 / abs(self.frequency) if self.frequency else math.inf
+
+    def reversed(self, last: float) -> "Component":
+        """The same curve, with t running back from `last`."""
+        phase = -self.phase - 2 * math.pi * (self.frequency + self.sweep * last / 2) * last
+        amplitude = self.amplitude * math.exp(-self.damping * last)
+        frequency = self.frequency + self.sweep * last
+        return Component(frequency, amplitude, math.remainder(phase, 2 * math.pi), 0 - self.damping, 0 - self.sweep)
+
+
+@dataclass(frozen=True, eq=False)
+class Sinusoids:
+    """values = offset + scale x the curve of `shape` and `weights`, plus `noise`.
+
+    `covariance` is that of the weights and the free rates, for shocks of unit variance.
+    """
+
+    values: Floats
+    offset: float
+    scale: float
+    shape: Shape
+    weights: Floats
+    covariance: Floats
+    noise: ArModel
+
+    @property
+    def label(self) -> str:
+        return counted(len(self.shape.lines), "sinusoid")
+
+    @cached_property
+    def components(self) -> tuple[Component, ...]:
+        """In the model's direction, the one with most energy first."""
+        amplitudes, times = self.shape.amplitudes(self.weights), np.linspace(0, len(self.values) - 1, 256)
+        energies = np.abs(amplitudes) ** 2 * np.exp(-2 * np.outer(self.shape.lines[:, 1], times)).sum(axis=1)
+        components = []
+        for row in np.argsort(-energies):
+            frequency, damping, sweep = self.shape.lines[row].tolist()
+            middle = frequency + sweep * len(self.values)
+            folded = math.remainder(middle, 2 * math.pi)  # samples cannot tell a frequency from its aliases
+            sign, size = math.copysign(1.0, folded), self.scale * float(abs(amplitudes[row]))
+            cycles = sign * (frequency + folded - middle) / (2 * math.pi)
+            phase = sign * float(np.angle(amplitudes[row]))
+            components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0))
+        return tuple(components)
+
+    @property
+    def parameters(self) -> float:
+        """What was estimated, with each frequency counted as dearly as the search charged it."""
+        return charge(self.shape) + self.noise.parameters
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return np.asarray(self.values - self.noise.values + self.noise.fitted)
+
+    @property
+    def against(self) -> slice:
+        return self.noise.against
+
+    @property
+    def residuals(self) -> Floats:
+        return self.noise.residuals
+
+    @property
+    def freedom(self) -> float:
+        return max(1, self.noise.freedom - self.shape.parameters)
+
+    def extend(self, n: int) -> Floats:
+        curve = self.shape.curve(self.weights, len(self.values), len(self.values) + n)
+        return np.asarray(self.offset + (self.scale * curve + self.noise.extend(n)))
+
+    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
+        errors = np.hypot(
+            self.noise.standard_errors(n, differences), self.noise.sigma * self._curve_errors(n, differences)
+        )
+        return np.asarray(errors * math.sqrt(self.noise.freedom / self.freedom))
+
+    def _curve_errors(self, n: int, differences: Sequence[int]) -> Floats:
+        """The delta method. The AR part sees the curve's last errors in the noise, and makes up for them."""
+        shape, ar, count = self.shape, self.noise.ar, len(self.values)
+        reach = min(n, _GRADIENT_CELLS // shape.parameters)
+        times = np.arange(count - len(ar), count + reach)
+        phasors = shape.phasors(times)
+        slopes = np.concatenate([shape.basis(times, phasors), shape.slopes(times, phasors, self.weights)])
+        gradient = np.array([row[len(ar) :] - recurse(ar, np.zeros(reach), row[: len(ar)]) for row in slopes])
+        gradient = integrate(gradient, differences)
+        errors = np.sqrt(np.abs(np.einsum("ij,ij->j", gradient, self.covariance @ gradient)))
+        # Further out, a wrong frequency or slope dominates, and its error grows with the time from mid-record.
+        growth = (count / 2 + np.arange(reach, n)) / (count / 2 + reach)
+        return np.append(errors, errors[reach // 2 :].max() * growth ** (1 + len(differences)))
+
+
+def fit_sinusoids(values: Floats, n: int) -> Sinusoids:
+    """It may find none. `n` is how far the noise model must stay stable."""
+    z, offset, scale = standardize(values)
+    fit = find_tones(z, -offset / scale)
+    offset = offset if fit.shape.terms else 0.0
+    return Sinusoids(values, offset, scale, fit.shape, fit.weights, fit.covariance, _noise(fit, scale, n))
+
+
+def _noise(fit: ToneFit, scale: float, n: int) -> ArModel:
+    estimator = LeastSquares(scale * fit.leftover, highest_order(len(fit.leftover) // 2), constant=False)
+    order = best_order(estimator.factor) if fit.variance > ROUNDING else 0
+    return safest(estimator, order, lambda order: estimator.fit([order])[0], n)

@@ -1,0 +1,63 @@
+"""Starting values for tones, from Fourier transforms. A guess comes with the sum of squares that it explains."""
+
+import math
+
+import numpy as np
+
+from forewave.arrays import Floats, Ints
+from forewave.models.tones import DAMPING, FREQUENCY, SWEEP, Phasors, Tone
+
+_DECAYS = (0.0, 5.0, 25.0, -5.0)  # e-foldings over the record
+_LONG = 20_000
+_HIGHEST_MULTIPLE = 40
+
+
+def strongest(values: Floats) -> tuple[Tone, float]:
+    """The highest peak of the periodograms matched to a few rates of decay."""
+    count = len(values)
+    dampings = np.array(_DECAYS if count < _LONG else _DECAYS[:1]) / max(count, 50)
+    windows = np.exp(-dampings[:, None] * np.arange(count))
+    size = _padded(count)
+    spectra = np.abs(np.fft.rfft(values * windows, size)) / np.linalg.norm(windows, axis=1)[:, None]
+    # At both ends the sine vanishes, and the fit could not move the frequency.
+    row, peak = np.unravel_index(spectra[:, 1:-1].argmax(), (len(dampings), size // 2 - 1))
+    frequency = 2 * math.pi * (peak + 1) / size
+    return Tone((float(frequency), float(dampings[row]), 0.0)), 2 * float(spectra[row, peak + 1]) ** 2
+
+
+def chirp(values: Floats) -> tuple[Tone, float]:
+    """The product of a chirp with its delayed conjugate is a tone, whose frequency gives the sweep."""
+    count, delay = len(values), max(1, len(values) // 4)
+    size = 1 << (count - 1).bit_length()
+    analytic = np.fft.ifft(np.fft.rfft(values, size), size)[:count]
+    sweep = _peak(analytic[delay:] * analytic[:-delay].conj())[0] / (2 * delay)
+    if abs(sweep) * count**2 < 2 * math.pi:  # it stays within a steady tone's peak
+        return Tone((0.0, 0.0, 0.0)), 0.0
+    frequency, height = _peak(analytic * np.exp(-1j * sweep * np.arange(count) ** 2))
+    return Tone((frequency, 0.0, sweep), (FREQUENCY, DAMPING, SWEEP)), 2 * height**2 / count
+
+
+def fundamental(frequencies: Floats, count: int) -> tuple[float, Ints]:
+    """The frequency whose multiples meet the given ones least by chance, and each one's multiple, or 0."""
+    tolerance = math.pi / count
+    frequencies = np.abs(frequencies)
+    bases = np.concatenate([frequencies, frequencies / 2, frequencies / 3, np.diff(np.sort(frequencies))])
+    bases = bases[bases > 3 * tolerance]  # a waveform must be seen to repeat
+    if len(frequencies) < 2 or not len(bases):
+        return 0.0, np.zeros(len(frequencies), dtype=np.int64)
+    multiples = np.rint(frequencies / bases[:, None])
+    multiples *= (np.abs(frequencies - multiples * bases[:, None]) < tolerance) & (multiples <= _HIGHEST_MULTIPLE)
+    best = int(np.argmax((np.count_nonzero(multiples, axis=1) - 1) * np.log(bases / (2 * tolerance))))
+    found = multiples[best]
+    return float(found @ frequencies / max(1.0, found @ found)), found.astype(np.int64)
+
+
+def _padded(count: int) -> int:
+    """A transform length that puts a sample within reach of every peak."""
+    return 1 << ((3 * count if count < _LONG else count) - 1).bit_length()
+
+
+def _peak(values: Phasors) -> tuple[float, float]:
+    spectrum = np.abs(np.fft.fft(values, _padded(len(values))))
+    peak = int(spectrum.argmax())
+    return math.remainder(2 * math.pi * peak / len(spectrum), 2 * math.pi), float(spectrum[peak])

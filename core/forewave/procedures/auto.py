@@ -1,0 +1,113 @@
+"""Automatic forecasting: try many methods, and blend those that the data supports."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+
+from forewave.auto.candidates import Candidate, candidates
+from forewave.auto.choice import Verdict, try_all, weigh
+from forewave.auto.season import find_period
+from forewave.auto.summary import components_on, sentence
+from forewave.diagnose.growth import flattens
+from forewave.diagnose.selection import Selection
+from forewave.kinds import Integer
+from forewave.models.model import Blend
+from forewave.models.sinusoids import Component, Sinusoids
+from forewave.options import option
+from forewave.prepare.pipeline import Prepared, prepare
+from forewave.procedures.forecast import forecast, horizon
+from forewave.procedures.procedure import Procedure
+from forewave.result import Result
+from forewave.series import Series
+from forewave.settings import MOST_POINTS
+from forewave.wording import counted
+
+BACKTEST_ERROR = "Back-test error"
+_FLAT = "The forecast is a flat line: the data shows no pattern that lasts that far ahead."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AutoResult(Result):
+    """`title` is the finding as a sentence, and `models` come heaviest first. A `period` of 1 is none."""
+
+    period: int = 1
+
+    @cached_property
+    def components(self) -> tuple[Component, ...]:
+        """The sinusoids in the blend, if any: t is in the axis' step unit, from the oldest processed point."""
+        found = [model for model in self.blend.models if isinstance(model, Sinusoids)]
+        return components_on(found[0], self.prepared.series.axis, self.backward) if found else ()
+
+    @property
+    def diverging(self) -> list[int]:
+        """A candidate that explodes has no weight."""
+        return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto(Procedure):
+    keyword = "auto"
+    title = "Auto"
+    summary = "Automatic forecasting: the best blend of many methods"
+
+    period: int | None = option(
+        None,
+        Integer(1, MOST_POINTS),
+        "Period",
+        "The points in one seasonal cycle, such as 12 for months; 1 for none. Left out, it is found from the data.",
+        unset="Auto",
+    )
+
+    def run(self, series: Series) -> AutoResult:
+        prepared = prepare(series, self)
+        values, n = prepared.values, horizon(prepared, self)
+        period, notes = self._period(prepared)
+        verdict = weigh(try_all(candidates(values, n, period, logs=not prepared.differences), values, n))
+        order = np.lexsort((verdict.errors, -verdict.weights))
+        used = order[: np.count_nonzero(verdict.weights)]
+        blend = Blend(tuple(verdict.trials[index].model for index in used), verdict.weights[used])
+        title = sentence(blend, prepared.series.axis, self.backward, period)
+        table = self._table(verdict, order.tolist())
+        result = forecast(prepared, self, blend, title, lambda: table)
+        notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
+        notes = [*prepared.series.notes, *notes]
+        return AutoResult(prepared, self, blend, result.paths, title, result.select, tuple(notes), period=period)
+
+    def _period(self, prepared: Prepared) -> tuple[int, list[str]]:
+        axis, count = prepared.series.axis, len(prepared.values)
+        if self.period is None:
+            return find_period(prepared.values, axis.pace.season if axis.rows.step == 1 else None), []
+        if self.period < count:
+            return self.period, []
+        return 1, [f"The period was not used: {counted(count, 'point')} do not go beyond one cycle of {self.period:,}."]
+
+    def _table(self, verdict: Verdict, order: list[int]) -> Selection:
+        trials = [verdict.trials[index] for index in order]
+        return Selection(
+            title="Candidate",
+            labels=tuple(trial.label for trial in trials),
+            positions=np.arange(1.0, len(trials) + 1),
+            scores={BACKTEST_ERROR: verdict.errors[order], "MDL": verdict.criteria[order]},
+            choices=tuple(self._carried(trial.candidate) for trial in trials),
+            chosen=tuple(range(np.count_nonzero(verdict.weights))),
+            weights=verdict.weights[order],
+        )
+
+    def _carried(self, candidate: Candidate) -> dict[str, Any]:
+        """The options that repeat a candidate in its own procedure, beside the range and n that all share."""
+        if not candidate.options:
+            return {}
+        options = {**candidate.options, "direction": self.direction, "steps": self.steps + candidate.steps}
+        if self.backward and "algorithm" in options:
+            options["algorithm"] = options["algorithm"].replace("fwd", "bwd")
+        return options
+
+
+def auto(data: Any, **options: Any) -> AutoResult:
+    """Extend a signal by the methods that suit it best.
+
+    `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Auto`.
+    """
+    return cast(AutoResult, Auto.call(data, options))

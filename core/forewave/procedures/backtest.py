@@ -1,0 +1,51 @@
+"""A back-test of any result's settings: they are run again on the past of several origins."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forewave.arrays import Floats
+from forewave.diagnose.backtest import Backtest, forecast_misses, origins
+from forewave.errors import ForewaveError
+from forewave.procedures.auto import Auto
+from forewave.procedures.fir_result import FirResult
+from forewave.procedures.procedure import Procedure
+from forewave.result import Result
+from forewave.wording import counted
+
+_POINTS = 500_000  # that the fits may see in all
+
+
+def backtest(result: Result) -> Backtest:
+    """The error by horizon of the result's settings, and of the naive forecast, within the processed range.
+
+    Gap filling, the steps and every automatic choice are made anew at each origin, so none has seen what it predicts.
+    """
+    settings, prepared = result.settings, result.prepared
+    if isinstance(result, FirResult) or not isinstance(settings, Procedure):
+        raise ForewaveError("A FIR model needs its input, so it has no back-test: use a hold-out instead.")
+    axis, source, turn = prepared.data.axis, prepared.input, -1 if result.backward else 1
+    actual = prepared.turned(source.on(axis))
+    places = [(row - source.axis.rows.start) // source.axis.rows.step for row in axis.rows[:: len(axis) - 1]]
+    again = replace(settings, x_start=None, x_end=None, holdout=0)
+
+    def forecast(origin: int, steps: int) -> Floats:
+        seen = axis.rows[::turn][origin - 1]
+        first, last = places
+        edge = (seen - source.axis.rows.start) // source.axis.rows.step
+        past = source[edge : last + 1] if result.backward else source[first : edge + 1]
+        # Gaps at the end of the past move the forecast's start back.
+        gap = int(np.isnan(past.y[::-turn]).argmin())
+        trial = replace(again, n=steps + gap).run(past)
+        future = axis[::turn][origin : origin + steps][::turn]
+        return prepared.turned(trial.output.on(future))
+
+    def naive(origin: int, steps: int) -> Floats:
+        known = actual[:origin][~np.isnan(actual[:origin])]
+        return np.full(steps, known[-1] if len(known) else np.nan)
+
+    starts = origins(len(axis), int(np.clip(_POINTS // len(source), 2, 5 if isinstance(settings, Auto) else 16)))
+    tested = Backtest.of(*(forecast_misses(method, actual, starts, result.n) for method in (forecast, naive)))
+    if not tested.origins:
+        raise ForewaveError(f"{counted(len(axis), 'point')} are too few to back-test these settings: use more data.")
+    return tested
