@@ -123,7 +123,7 @@ class ArmaModel(LinearModel):
         mirror = LinearModel(self.values[::-1], self.ar, self.ma, self.constant, self.parameters)
         early = mirror.residuals[::-1][:order]
         unreached = self.values[len(early) : order] - self.estimate.offset
-        return self.values - np.concatenate([early, unreached, self.residuals])
+        return np.subtract(self.values, np.concatenate([early, unreached, self.residuals]))
 
     @property
     def against(self) -> slice:
@@ -136,7 +136,7 @@ class ArmaModel(LinearModel):
         if self.on_boundary or not self.converged:
             return None
         point, likelihood = estimate.optimum.point, estimate.likelihood
-        hessian = likelihood.hessian(point) if likelihood else estimate.error(point)[1]()[1]
+        hessian = likelihood.hessian(point) if likelihood else estimate.error(point)[1](True)[1]
         if hessian is None or (root := _inverse_root(hessian, form.bounds > 0)).shape[1] < form.parameters:
             return None
         count = len(self.values) if likelihood else estimate.error.count

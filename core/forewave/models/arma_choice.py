@@ -15,7 +15,8 @@ from forewave.models.arma_pem import PredictionError
 from forewave.progress import tracked
 
 _ROUNDING = 1e-6  # roots stop just short of the circle, so smaller errors of standardized data mean nothing
-_STARTS = 2  # beside the smaller neighbours' optima
+_TOLERANCE = 1e-6
+_STARTS = 1  # beside the smaller neighbours' optima
 
 
 def balanced_orders(highest: int) -> list[tuple[int, int]]:
@@ -64,7 +65,7 @@ class Candidates:
     def criterion(self, name: str) -> Floats:
         """The "aic" or "mdl" of fits to all the values."""
         rows = len(self.values) - self._first
-        misfit = 2 * rows * np.log(self._floored([math.sqrt(optimum.loss) for optimum in self._whole]))
+        misfit: Floats = 2 * rows * np.log(self._floored([math.sqrt(optimum.loss) for optimum in self._whole]))
         penalty = 2 if name == "aic" else math.log(rows)
         return misfit + penalty * np.array([form.size - 1 for form in self.forms])
 
@@ -93,7 +94,7 @@ class Candidates:
             guesses = [form.widened(found[other].point, other) for other in smaller if other.size == nearest]
             error = PredictionError(values, form, self._first)
             try:
-                optima = search(error, self.starts or _STARTS, self.seed, guesses, roughly=True)
+                optima = search(error, self.starts or _STARTS, self.seed, guesses, _TOLERANCE)
                 found[form] = min(optima, key=lambda optimum: optimum.loss)
             except (ArithmeticError, np.linalg.LinAlgError):
                 found[form] = Optimum(np.zeros(form.size), math.inf, False)

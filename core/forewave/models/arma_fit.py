@@ -1,6 +1,8 @@
 """Fitting an ARMA model of a given order, from many starts."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -13,10 +15,11 @@ from forewave.models.arma_form import NO_SEASON, Form
 from forewave.models.arma_likelihood import Likelihood
 from forewave.models.arma_pem import PredictionError
 from forewave.models.arma_starts import starting_points
-from forewave.progress import report
 
 _TOLERANCE = 1e-10
-_SAME = 1e-6  # losses within this share of each other belong to one optimum
+_SAME = 1e-7  # losses within this share of each other belong to one optimum
+_SAMPLE = 1000  # on a long series, a blind start takes its first steps on so many values
+_HOPELESS = 50  # a gap in log likelihood that the first values cannot make up
 
 form_of = lru_cache(maxsize=256)(Form)  # a form's tables cost as much as a short fit
 
@@ -41,37 +44,69 @@ def fit_arma(
     form.check_fits(len(values))
     z, offset, scale = standardize(values, centred=constant)
     error = PredictionError(z, form, form.memory)
-    optima = search(error, starts, seed, guesses)
-    likelihood = Likelihood(z, form) if method == "ml" else None
+    optima = search(error, starts or _usual_starts(form, len(values)), seed, guesses)
+    likelihood = Likelihood(z, form) if method == "ml" and min(o.loss for o in optima) > 0 else None
     if likelihood:
-        optima = [_most_likely(likelihood, error, optimum.point) for optimum in optima]
+        optima = _most_likely(likelihood, error, optima, seed)
     best = min(optima, key=lambda optimum: optimum.loss)
-    reached = sum(_same(optimum, best) for optimum in optima)
+    reached = sum(optimum.loss <= best.loss * (1 + _SAME) + 1e-24 for optimum in optima)
     return ArmaModel.of(values, Estimate(error, likelihood, best, offset, scale, len(optima), reached))
 
 
 def search(
-    error: PredictionError, starts: int | None, seed: int, guesses: Sequence[Floats], *, roughly: bool = False
+    error: PredictionError, starts: int, seed: int, guesses: Sequence[Floats], tolerance: float = _TOLERANCE
 ) -> list[Optimum]:
     """The optimum that each start leads to."""
-    form, optima = error.form, []
-    count = len(guesses) + (8 if starts is None else starts)
+    form, count = error.form, len(guesses) + starts
+    optima: list[Optimum] = []
+    sample = _SAMPLE + 4 * (error.first + form.reach)
+    short = replace(error, values=error.values[:sample]) if error.count > 4 * sample else None
     for point in islice(chain(guesses, starting_points(error.values, form, seed)), count):
-        report(len(optima) / count)
-        optima.append(descend(error, point, form.bounds, _TOLERANCE))
+        if short and len(optima) > len(guesses):
+            point = descend(short, point, form.bounds, 1e-4).point
+        optima.append(descend(error, point, form.bounds, tolerance, _distinct(optima), len(optima) / count))
     return optima
 
 
-def _same(optimum: Optimum, best: Optimum) -> bool:
-    return optimum.loss <= best.loss * (1 + _SAME) + 1e-24
+def _usual_starts(form: Form, count: int) -> int:
+    """Rival optima are a trouble of short series, where starts are cheap, and of MA terms."""
+    return min(max(8000 // count, 4), 12) if form.reach else 4
 
 
-def _most_likely(likelihood: Likelihood, error: PredictionError, point: Floats) -> Optimum:
+def _distinct(optima: Sequence[Optimum]) -> list[Optimum]:
+    return [optimum for optimum in dict.fromkeys(optima) if optimum.converged and optimum.loss < math.inf]
+
+
+def _most_likely(likelihood: Likelihood, error: PredictionError, optima: Sequence[Optimum], seed: int) -> list[Optimum]:
+    """Go on from each optimum of the prediction error.
+
+    On a short series the likelihood has optima that those do not lead to, so some starts also go straight there.
+    """
+    found: dict[Optimum, Optimum] = {}
+    least = min(optimum.loss for optimum in optima)
+    for optimum in dict.fromkeys(optima):
+        if error.count * math.log(optimum.loss / least) / 2 < _HOPELESS:
+            progress = len(found) / len(optima)
+            found[optimum] = _climb(likelihood, error, optimum.point, list(found.values()), progress)
+    climbed = [found.get(optimum, replace(optimum, loss=math.inf)) for optimum in optima]
+    some = len(optima) // 3 if error.count < 4 * _SAMPLE else 0
+    for index, point in enumerate(islice(starting_points(error.values, error.form, seed), some)):
+        direct = _climb(likelihood, error, point, climbed, index / some)
+        climbed[index] = min(climbed[index], direct, key=lambda optimum: optimum.loss)
+    return climbed
+
+
+def _climb(
+    likelihood: Likelihood, error: PredictionError, start: Floats, found: Sequence[Optimum], progress: float
+) -> Optimum:
     # The likelihood is flat across an MA root on the circle, and has no value at an AR root there.
-    point = np.clip(point, -0.99, 0.99)
+    form, edge = error.form, 1 - 1 / max(error.count, 20)
+    point = np.clip(start, -edge, edge)
     point[0] = 0.0
+    while point.any() and not likelihood.evaluate(point):
+        point = np.trunc(90 * point) / 100
     hessian = 2 / error.count * error.information(point)
-    poles = error.form.polynomials(error.form.terms(point)[0])[0]
-    hessian[0] *= poles.sum()
-    hessian[:, 0] *= poles.sum()
-    return descend(likelihood.objective(hessian), point, error.form.bounds, _TOLERANCE)
+    gain = form.polynomials(form.terms(point)[0])[0].sum()  # from the mean to the constant
+    hessian[0] *= gain
+    hessian[:, 0] *= gain
+    return descend(likelihood.objective(hessian), point, form.bounds, _TOLERANCE, _distinct(found), progress)

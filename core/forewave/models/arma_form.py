@@ -95,12 +95,14 @@ class Form:
         """The terms are linear in each coordinate, so a difference over a unit step is the derivative."""
         return around[:, 1 : self.size + 1] - around[:, :1]
 
-    def chain(self, around: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
+    def chain(self, around: Floats, gradient: Floats, hessian: Floats, exact: bool) -> tuple[Floats, Floats]:
         """From derivatives by the terms to derivatives by the point."""
-        jacobian, along = self.jacobian(around), gradient @ around
-        slope = gradient @ jacobian
-        bend = along[self._pairs] - along[1 : self.size + 1] - slope[:, None]
-        return slope, jacobian.T @ hessian @ jacobian + bend * (self._pairs > 0)
+        jacobian = self.jacobian(around)
+        slope, curvature = gradient @ jacobian, jacobian.T @ hessian @ jacobian
+        if exact and around.shape[1] > self.size + 1:
+            along = gradient @ around
+            curvature += (along[self._pairs] - along[1 : self.size + 1] - slope[:, None]) * (self._pairs > 0)
+        return slope, curvature
 
     def polynomials(self, terms: Floats) -> tuple[Floats, Floats]:
         """(1, -a1, -a2, ...) and (1, m1, m2, ...)."""

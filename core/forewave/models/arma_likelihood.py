@@ -81,7 +81,8 @@ class Likelihood:
             by_ar = -by_poles[form.ar_lags] - delayed(centred, form.ar_lags) @ adjoint
             by_ma = by_zeros[form.ma_lags] - delayed(shocks, form.ma_lags) @ adjoint
             by_ma -= delayed(response, form.ma_lags) @ by_response
-            return np.concatenate([[by_mean], by_ar, by_ma]) @ form.jacobian(around) * (2 * loss / count)
+            by_terms: Floats = np.concatenate([[by_mean], by_ar, by_ma])
+            return by_terms @ form.jacobian(around) * (2 * loss / count)
 
         return Evaluation(loss, squares / count, shocks, gradient)
 
@@ -103,10 +104,10 @@ class Likelihood:
             last = point, gradient
             return gradient, hessian
 
-        def objective(point: Floats) -> tuple[float, Callable[[], Slopes]]:
+        def objective(point: Floats) -> tuple[float, Callable[[bool], Slopes]]:
             if found := self.evaluate(point):
-                return found.loss, lambda: slopes(point, found.gradient())
-            return math.inf, lambda: (0 * point, hessian)
+                return found.loss, lambda _: slopes(point, found.gradient())
+            return math.inf, lambda _: (0 * point, hessian)
 
         return objective
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import blas
 
 from forewave.arrays import Floats, Ints
 from forewave.linear.descent import Slopes
@@ -24,10 +25,23 @@ class PredictionError:
     def count(self) -> int:
         return len(self.values) - self.first
 
-    def __call__(self, point: Floats) -> tuple[float, Callable[[], Slopes]]:
+    def __call__(self, point: Floats) -> tuple[float, Callable[[bool], Slopes]]:
         terms, around = self.form.terms(point)
         errors, divide = self._errors(terms)
-        return float(errors @ errors) / self.count, lambda: self.form.chain(around, *self._slopes(errors, divide))
+
+        def slopes(exact: bool) -> Slopes:
+            """Gauss-Newton's Hessian is the safer guide from afar, and the exact one converges faster."""
+            rows, scale = self._sensitivities(errors, divide), 2 / self.count
+            gradient, hessian = -scale * (rows @ errors), blas.dgemm(scale, rows.T, rows.T, trans_a=True)
+            if exact and self.form.reach:
+                # The errors are curved only along the MA terms. One pass backward in time gives all of that.
+                adjoint = delayed(divide(errors[::-1])[::-1].copy(), -self.form.ma_lags)
+                bend = blas.dgemm(scale, rows.T, adjoint.T, trans_a=True)
+                hessian[:, len(self._regressors) :] += bend
+                hessian[len(self._regressors) :] += bend.T
+            return self.form.chain(around, gradient, hessian, exact)
+
+        return float(errors @ errors) / self.count, slopes
 
     def errors(self, point: Floats) -> Floats:
         return self._errors(self.form.terms(point)[0])[0]
@@ -54,19 +68,13 @@ class PredictionError:
         """Minus the errors' derivatives, a row for each term."""
         return np.concatenate([divide(self._regressors), delayed(divide(errors), self.form.ma_lags)])
 
-    def _slopes(self, errors: Floats, divide: Divider) -> Slopes:
-        rows = self._sensitivities(errors, divide)
-        hessian = rows @ rows.T
-        # The errors are curved only along the MA terms. One pass backward in time gives all of that.
-        bend = rows @ delayed(divide(errors[::-1]), self.form.ma_lags)[:, ::-1].copy().T
-        hessian[:, len(self._regressors) :] += bend
-        hessian[len(self._regressors) :] += bend.T
-        return rows @ errors * (-2 / self.count), hessian * (2 / self.count)
-
 
 def delayed(values: Floats, lags: Ints) -> Floats:
-    """A row for each lag, with zeros before the start."""
+    """A row for each lag, of either sign, with zeros beyond the ends."""
     rows = np.zeros((len(lags), len(values)))
     for index, lag in enumerate(lags.tolist()):
-        rows[index, lag:] = values[:-lag]
+        if lag > 0:
+            rows[index, lag:] = values[:-lag]
+        else:
+            rows[index, :lag] = values[-lag:]
     return rows

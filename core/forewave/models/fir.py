@@ -102,7 +102,7 @@ class FirModel:
 
     @property
     def freedom(self) -> float:
-        return max(1, np.count_nonzero(self.estimator.measured[len(self.taps) - 1 :]) - self.rank)
+        return max(1, int(self.estimator.measured[len(self.taps) - 1 :].sum()) - self.rank)
 
     @cached_property
     def sigma(self) -> float:

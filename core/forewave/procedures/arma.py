@@ -1,6 +1,5 @@
 """ARMA identification."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.diagnose.selection import Selection
-from forewave.errors import ForewaveError
 from forewave.kinds import Choice, Flag, Integer, Integers, Number, require
 from forewave.models.arma import ArmaModel
 from forewave.models.arma_choice import Candidates, all_orders, balanced_orders
