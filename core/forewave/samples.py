@@ -7,7 +7,6 @@ from typing import Any
 
 from forewave.errors import ForewaveError
 from forewave.formats import read_tables
-from forewave.prepare.generator import Signal
 from forewave.reading import Pick, series_from
 from forewave.resources import resource
 from forewave.series import Series
@@ -28,10 +27,7 @@ class Sample:
         return resource("samples", self.file)
 
     def table(self) -> Table:
-        table = (
-            Signal.from_file(self.path).table() if self.path.suffix == ".sig" else read_tables(self.path)[0]
-        )
-        return replace(table, name=self.title)
+        return replace(read_tables(self.path)[0], name=self.title)
 
 
 SAMPLES = {

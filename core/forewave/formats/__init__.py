@@ -8,10 +8,24 @@ from pathlib import Path
 from typing import BinaryIO
 
 from forewave.errors import Cancelled, ForewaveError
-from forewave.formats import lotus, npy, spss, systat, text_reader, text_writer, wav, workbook, xls95, xls97, xlsx
+from forewave.formats import (
+    archive,
+    lotus,
+    npy,
+    spss,
+    systat,
+    text_reader,
+    text_writer,
+    wav,
+    workbook,
+    xls95,
+    xls97,
+    xlsx,
+)
 from forewave.formats.atomic import PathLike, replacing
 from forewave.formats.layout import Layout
 from forewave.formats.limits import check_bytes
+from forewave.prepare.generator import read_signal
 from forewave.table import Table
 from forewave.wording import counted
 
@@ -66,6 +80,8 @@ FORMATS = {
         Format("lvm", "LabVIEW measurement", (".lvm",), text_reader.read),
         Format("wav", "WAV sound", (".wav",), wav.read, marks=(b"RIFF", b"RIFX", b"RF64")),
         Format("npy", "NumPy array", (".npy",), npy.read, marks=(b"\x93NUMPY",)),
+        Format("sig", "Generated signal", (".sig",), read_signal),
+        Format("forewave", "Forewave project", (archive.EXTENSION,), archive.read_data),
     )
 }  # fmt: skip
 

@@ -6,7 +6,7 @@ the decomposition nor the reconstruction needs the trajectory matrix.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from forewave.kinds import Integer, Sweep
 from forewave.linear.lagged import Lagged
 from forewave.linear.products import weighted_lags
 from forewave.options import option
-from forewave.prepare.padding import padded
+from forewave.prepare.padding import Unsettled, padded
 from forewave.prepare.step import KEEP_OR_DROP, Inverse, Step
 from forewave.series import Series
 from forewave.wording import counted
@@ -60,14 +60,19 @@ class Eigenmodes:
         peaks = np.abs(np.fft.rfft(self.vectors, size, axis=0)).argmax(axis=0)
         return np.asarray(peaks / (size * self.series.axis.step))
 
+    def gain(self, kept: Bools, frequencies: Floats) -> Floats:
+        """That of the filter which the `kept` modes make, at frequencies in cycles a sample."""
+        size = 4 * len(self)
+        power = (np.abs(np.fft.rfft(self.vectors[:, kept], size, axis=0)) ** 2).sum(axis=1)
+        return np.interp(frequencies, np.fft.rfftfreq(size), power / len(self))
+
     def reconstruct(self, kept: Bools) -> Floats:
         """The mean, and the part of the series that lies in the `kept` modes."""
         if kept.all():
             return self.series.y
         z, offset, scale = standardize(self.series.y)
         vectors, window = self.vectors[:, kept], len(self)
-        power = (np.abs(np.fft.rfft(vectors, 2 * window, axis=0)) ** 2).sum(axis=1)
-        kernel = np.roll(np.fft.irfft(power), window)[1:] / window
+        kernel = np.roll(np.fft.irfft(self.gain(kept, np.fft.rfftfreq(2 * window))), window)[1:]
         level = np.mean(self.means - vectors @ (self.means @ vectors))
         return np.asarray(offset + scale * (level + weighted_lags(padded(z, window - 1), kernel)))
 
@@ -115,7 +120,10 @@ class EigenFilter(Step):
         modes = self.decompose(series)
         if not (kept := self.kept(len(modes))).any():
             raise ForewaveError(f"The eigenmode filter keeps nothing. Keep some of modes 1 to {len(modes)}.", "modes")
-        return series.with_y(modes.reconstruct(kept)), Inverse()
+        if kept.all():
+            return series, Inverse()
+        unsettled = Unsettled(series, series.axis, backward, partial(modes.gain, kept))
+        return series.with_y(modes.reconstruct(kept)), unsettled
 
     def describe(self) -> str:
         modes = self.modes or ()

@@ -10,7 +10,7 @@ from forewave.arrays import Bools, Floats, standardize
 from forewave.errors import ForewaveError
 from forewave.kinds import Choice, Integer, Kind, Number
 from forewave.options import option
-from forewave.prepare.padding import filtered
+from forewave.prepare.padding import Unsettled, filtered
 from forewave.prepare.section import within
 from forewave.prepare.step import KEEP_OR_DROP, Inverse, Step, span
 from forewave.series import Series
@@ -119,7 +119,8 @@ class FourierFilter(Step):
             return np.asarray(gains.take(np.rint(frequencies * count).astype(int), mode="clip"))
 
         # Pads several times the data's length confine a steady sinusoid to its own bin.
-        return series.with_y(filtered(series.y, gain, min(4 * count, max(count, 2**16)))), Inverse()
+        y = filtered(series.y, gain, min(4 * count, max(count, 2**16)))
+        return series.with_y(y), Unsettled(series, series.axis, backward, gain)
 
     def describe(self) -> str:
         box = span("frequencies", self.low, self.high) + span("amplitudes", self.weakest, self.strongest)

@@ -11,7 +11,6 @@ from scipy import linalg
 from forewave.arrays import Floats, Ints, rms, standardize
 from forewave.errors import ForewaveError
 from forewave.linear.products import weighted_lags
-from forewave.prepare.padding import baseline
 from forewave.progress import tracked
 from forewave.series import Series
 from forewave.wording import counted
@@ -56,15 +55,13 @@ def fill_gaps(y: Floats) -> Floats:
     gaps, known = np.flatnonzero(missing), np.flatnonzero(~missing)
     z = np.full(len(y), np.nan)
     z[known], offset, scale = standardize(y[known])
-    line = baseline(z)
-    z -= line
     z[gaps] = straight = np.interp(gaps, known, z[known])
     if peak := np.abs(z).max():
         _predict(z, gaps, known)
     if not np.abs(z[gaps]).max(initial=0) <= 4 * peak:  # too little data to tell what the gaps hold
         z[gaps] = straight
     y = y.copy()
-    y[gaps] = offset + scale * (z[gaps] + line[gaps])
+    y[gaps] = offset + scale * z[gaps]
     return y
 
 
@@ -83,18 +80,20 @@ def _predict(z: Floats, gaps: Ints, known: Ints) -> None:
         _solve(z, gaps, taps, constant, passes=3 if exact else 1)
         if exact or (unbroken == highest and windows[-1] > len(known) / 2):
             return
+    # Filled values confirm the model that made them, so high orders cost more where gaps are frequent.
+    caution = float(np.mean(run == 0)) / 4
     for _ in tracked(range(_ROUNDS if highest else 0)):
         before = z[gaps]
-        taps, constant, error = _fit(z, known[known >= highest], highest)
+        taps, constant, error = _fit(z, known[known >= highest], highest, caution)
         _solve(z, gaps, taps, constant)
         if rms(z[gaps] - before) < 0.05 * error:
             return
 
 
-def _fit(z: Floats, ends: Ints, highest: int) -> tuple[Floats, float, float]:
+def _fit(z: Floats, ends: Ints, highest: int, caution: float = 0.0) -> tuple[Floats, float, float]:
     """The error filter (1, -a1, ...), constant and RMS error, from the windows that end at `ends`, both ways.
 
-    The order is chosen by AIC, corrected for small samples.
+    The order is chosen by AIC, corrected for small samples. A random walk, which fills in straight lines, competes too.
     """
     if len(ends) > _MOST_WINDOWS:
         ends = np.random.default_rng(0).choice(ends, _MOST_WINDOWS, replace=False)  # a stride could alias
@@ -108,7 +107,10 @@ def _fit(z: Floats, ends: Ints, highest: int) -> tuple[Floats, float, float]:
     r = linalg.cholesky(np.roll(gram, (-1, -1), (0, 1)))  # the lags, and then the target
     rss = np.cumsum(r[::-1, -1] ** 2)[::-1]
     count = np.arange(highest + 1) + 2
-    order = int(np.argmin(rows * np.log(rss) + 2 * count * rows / np.maximum(rows - count, 0.5)))
+    scores = rows * np.log(rss) + (2 + caution * count) * count * rows / np.maximum(rows - count, 0.5)
+    order, walk = int(scores.argmin()), gram[-1, -1] + gram[-2, -2] - 2 * gram[-1, -2]
+    if rows * np.log(walk) + 2 <= scores[order]:
+        return np.array([1.0, -1.0]), 0.0, float(np.sqrt(walk / (2 * rows)))
     taps = np.append(1.0, -linalg.solve_triangular(r[:order, :order], r[:order, -1]))
     return taps, float(taps @ means[: order + 1]), float(np.sqrt(rss[order] / (2 * rows)))
 

@@ -92,3 +92,8 @@ class Signal(Options):
             raise ForewaveError(message, "x_step")
         rows, rate = np.arange(math.floor(steps) + 1.0), 1 / step
         return start + (rows / rate if rate.is_integer() else rows * step)  # 3 / 10 is 0.3; 3 * 0.1 is not
+
+
+def read_signal(path: Path, layout: object = None) -> tuple[Table, ...]:
+    """The reader of .sig files."""
+    return (Signal.from_file(path).table(path.stem),)

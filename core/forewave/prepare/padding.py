@@ -1,33 +1,59 @@
 """Filtering that does not bend the ends: the series is first continued both ways by prediction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from forewave.arrays import Floats, standardize
+from forewave.axis import Axis
+from forewave.linear.recursion import integrate
+from forewave.models.ar import ArModel
 from forewave.models.ar_choice import best_order, highest_order
 from forewave.models.least_squares import LeastSquares
+from forewave.prepare.step import Inverse
+from forewave.series import Series
 
 _NEAREST = 8192  # the samples at each end that its predictor is fitted to
+_LONGEST_RESPONSE = 2**18
 _FARTHEST = 5.0  # a prediction is trusted until it reaches this many times the data's peak
 
 
-def baseline(z: Floats, beyond: int = 0) -> Floats:
-    """The straight line through z if that is most of it, or else its mean; with more points at both ends.
+@dataclass(frozen=True, eq=False)
+class Unsettled(Inverse):
+    """A filter is not undone. But it leans on predicted values, so its output's future is less sure than it looks.
 
-    An autoregression follows a noisy ramp poorly. Gaps in z are passed over.
+    `gain` takes frequencies in cycles a sample. `axis` is what later steps leave of the series.
     """
-    rows = np.flatnonzero(~np.isnan(z))
-    middle, level = rows.mean(), z[rows].mean()
-    t, left = rows - middle, z[rows] - level
-    slope = (t @ left) / (t @ t)
-    dominant = slope * (t @ left) > 0.5 * (left @ left)
-    return np.asarray(level + slope * dominant * (np.arange(-beyond, len(z) + beyond) - middle))
+
+    series: Series
+    axis: Axis
+    backward: bool
+    gain: Callable[[Floats], Floats]
+
+    def on(self, axis: Axis) -> Self:
+        return replace(self, axis=axis)
+
+    def least_errors(self, n: int, differences: Sequence[int]) -> Floats:
+        """What the shocks after the data's end add to each filtered value, through the predictor and the filter."""
+        z, _, scale = standardize(self.series.y[:: -1 if self.backward else 1])
+        z -= _baseline(z)
+        model = _predictor(z)
+        own, ahead = self.series.axis.rows, self.axis.beyond(n, backward=self.backward).rows
+        rows = np.arange(ahead.start, ahead.stop, ahead.step)
+        steps = (own[0] - rows[::-1] if self.backward else rows - own[-1]) // own.step
+        half = 1 << int(np.clip(2 * steps[-1], 1024, _LONGEST_RESPONSE)).bit_length()
+        with np.errstate(over="ignore", invalid="ignore"):
+            shock = _faded(_sound(model.sigma * model.response(half), z))
+        spectrum = np.fft.rfft(shock, 2 * half) * self.gain(np.fft.rfftfreq(2 * half))
+        response = integrate(np.roll(np.fft.irfft(spectrum), half), differences)
+        return np.asarray(scale * np.sqrt(np.cumsum(response**2)).take(half + steps - 1, mode="clip"))
 
 
 def padded(z: Floats, count: int) -> Floats:
     """Standardized values, with `count` predicted ones at each end."""
-    line = baseline(z, count)
+    line = _baseline(z, count)
     left = z - line[count : count + len(z)]
     before, after = _onward(left[::-1], count), _onward(left, count)
     joined = np.concatenate([before[::-1], left, after])
@@ -42,7 +68,7 @@ def filtered(y: Floats, gain: Callable[[Floats], Floats], reach: int) -> Floats:
     from scipy import fft
 
     z, offset, scale = standardize(y)
-    line = baseline(z)
+    line = _baseline(z)
     z -= line
     before, after = _faded(_onward(z[::-1], reach)), _faded(_onward(z, reach))
     ring = np.zeros(fft.next_fast_len(len(z) + 2 * reach, real=True))
@@ -53,13 +79,32 @@ def filtered(y: Floats, gain: Callable[[Floats], Floats], reach: int) -> Floats:
     return np.asarray(gains[0] * offset + scale * (z + gains[0] * line))
 
 
-def _onward(z: Floats, count: int) -> Floats:
-    """The next `count` values, or fewer if they run away."""
+def _baseline(z: Floats, beyond: int = 0) -> Floats:
+    """The straight line through z if that is most of it, or else its mean; with more points at both ends.
+
+    An autoregression follows a noisy ramp poorly.
+    """
+    middle, level = (len(z) - 1) / 2, z.mean()
+    t, left = np.arange(len(z)) - middle, z - level
+    slope = (t @ left) / (t @ t)
+    dominant = slope * (t @ left) > 0.5 * (left @ left)
+    return np.asarray(level + slope * dominant * (np.arange(-beyond, len(z) + beyond) - middle))
+
+
+def _predictor(z: Floats) -> ArModel:
     recent = np.ascontiguousarray(z[-_NEAREST:])
     estimator = LeastSquares(recent, highest_order(len(recent)))
     order = best_order(estimator.factor)
+    return estimator.fit([order])[0] if order else estimator.mean()
+
+
+def _onward(z: Floats, count: int) -> Floats:
+    """The next `count` values, or fewer if they run away."""
     with np.errstate(over="ignore", invalid="ignore"):
-        path = (estimator.fit([order])[0] if order else estimator.mean()).extend(count)
+        return _sound(_predictor(z).extend(count), z)
+
+
+def _sound(path: Floats, z: Floats) -> Floats:
     sound = np.abs(path) <= _FARTHEST * np.abs(z).max()
     return path if sound.all() else path[: sound.argmin()]
 

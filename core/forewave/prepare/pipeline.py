@@ -37,6 +37,7 @@ class Prepared:
     inverses: tuple[Inverse, ...] = ()
     unfilled: tuple[Series, ...] = ()
     filtered: bool = False  # the fit, the forecast and the band are those of a filtered signal
+    level: float = 95.0  # of the band, in per cent
 
     @cached_property
     def values(self) -> Floats:
@@ -83,7 +84,13 @@ class Prepared:
         return values
 
     def restore_band(self, band: Floats) -> Floats:
-        for inverse in reversed(self.inverses):
+        from scipy.special import ndtri
+
+        for index, inverse in reversed(list(enumerate(self.inverses))):
+            earlier = [lag for other in self.inverses[:index] for lag in other.differences]
+            if (errors := inverse.least_errors(band.shape[1], earlier)) is not None:
+                reach = ndtri(0.5 + self.level / 200) * errors
+                band = np.array([np.minimum(band[0], band[1] - reach), band[1], np.maximum(band[2], band[1] + reach)])
             band = inverse.band(band)
         return band
 
@@ -117,7 +124,8 @@ def prepare(data: Series, settings: Settings) -> Prepared:
         inverses.append(inverse)
     if filtered := any(step.filters for step in steps):
         series = series.noted(_FILTERED)
-    return Prepared(data, series, backward, _fitted_to(series.axis, inverses), tuple(unfilled), filtered)
+    fitted = _fitted_to(series.axis, inverses)
+    return Prepared(data, series, backward, fitted, tuple(unfilled), filtered, settings.level)
 
 
 def before_step(data: Series, settings: Settings, index: int) -> Series:

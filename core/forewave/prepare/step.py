@@ -1,5 +1,6 @@
 """A step (a local option) takes a series, and gives a series and the way back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -32,6 +33,10 @@ class Inverse:
     def band(self, band: Floats) -> Floats:
         """Undo the step in the rows lower, middle, upper, whose width already allows for all `differences`."""
         return self.forecast(band)
+
+    def least_errors(self, n: int, differences: Sequence[int]) -> Floats | None:
+        """A floor under the forecast's standard errors, once earlier `differences` are undone too."""
+        return None
 
 
 @dataclass(frozen=True)
