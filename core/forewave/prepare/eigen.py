@@ -64,7 +64,7 @@ class Eigenmodes:
         """That of the filter which the `kept` modes make, at frequencies in cycles a sample."""
         size = 4 * len(self)
         power = (np.abs(np.fft.rfft(self.vectors[:, kept], size, axis=0)) ** 2).sum(axis=1)
-        return np.interp(frequencies, np.fft.rfftfreq(size), power / len(self))
+        return np.asarray(np.interp(frequencies, np.fft.rfftfreq(size), power / len(self)))
 
     def reconstruct(self, kept: Bools) -> Floats:
         """The mean, and the part of the series that lies in the `kept` modes."""
@@ -72,7 +72,7 @@ class Eigenmodes:
             return self.series.y
         z, offset, scale = standardize(self.series.y)
         vectors, window = self.vectors[:, kept], len(self)
-        kernel = np.roll(np.fft.irfft(self.gain(kept, np.fft.rfftfreq(2 * window))), window)[1:]
+        kernel = np.roll(np.fft.irfft(self.gain(kept, np.linspace(0, 0.5, window + 1))), window)[1:]
         level = np.mean(self.means - vectors @ (self.means @ vectors))
         return np.asarray(offset + scale * (level + weighted_lags(padded(z, window - 1), kernel)))
 

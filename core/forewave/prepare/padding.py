@@ -46,7 +46,7 @@ class Unsettled(Inverse):
         half = 1 << int(np.clip(2 * steps[-1], 1024, _LONGEST_RESPONSE)).bit_length()
         with np.errstate(over="ignore", invalid="ignore"):
             shock = _faded(_sound(model.sigma * model.response(half), z))
-        spectrum = np.fft.rfft(shock, 2 * half) * self.gain(np.fft.rfftfreq(2 * half))
+        spectrum = np.fft.rfft(shock, 2 * half) * self.gain(np.linspace(0, 0.5, half + 1))
         response = integrate(np.roll(np.fft.irfft(spectrum), half), differences)
         return np.asarray(scale * np.sqrt(np.cumsum(response**2)).take(half + steps - 1, mode="clip"))
 

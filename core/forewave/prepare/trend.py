@@ -67,7 +67,7 @@ class Trend:
         if self.form not in OF_LOG_X:
             return rows - start
         ratio = (np.maximum(rows, float(self.lowest_row)) - start) / (start - self.zero_row)
-        return np.log1p(np.maximum(ratio, 1e-15 - 1))
+        return np.asarray(np.log1p(np.maximum(ratio, 1e-15 - 1)))
 
     @property
     def _half_width(self) -> float:
