@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from forewave.arrays import EPS, deviation, rms
+from forewave.arrays import EPS, Floats, deviation, rms
 from forewave.diagnose.criteria import floored
 from forewave.diagnose.growth import overshoot
 from forewave.linear.factor import Factor
@@ -23,10 +23,10 @@ def highest_order(count: int) -> int:
     return max(1, min(count // 3, HIGHEST))
 
 
-def best_order(factor: Factor) -> int:
+def best_order(factor: Factor, rss: Floats | None = None) -> int:
     """MDL finds the order of a true AR process. Sinusoids in noise have none, and there AIC gains decisively."""
     rows, orders = factor.rows, np.arange(factor.taps + 1)
-    misfit = rows * np.log(floored(factor.nested_rss(), factor))
+    misfit = rows * np.log(floored(factor.nested_rss() if rss is None else rss, factor))
     count = orders + factor.lead + 1
     spare = rows - count - 1
     small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9 * count)

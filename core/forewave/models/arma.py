@@ -18,6 +18,7 @@ from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
 _EDGE = 1 - 1e-4
+_CANCELLING = 0.05
 _SINGULAR = 1e-10
 
 
@@ -92,6 +93,12 @@ class ArmaModel(LinearModel):
     def on_boundary(self) -> bool:
         """A pole or a zero lies on the unit circle."""
         return bool((np.abs(self.estimate.point[1:]) > _EDGE).any())
+
+    @property
+    def cancelling(self) -> bool:
+        """A pole and a zero of like factors nearly coincide."""
+        roots = self.estimate.form.factor_roots(self.estimate.point)
+        return any((np.abs(roots[ar][:, None] - roots[ar + 2]) < _CANCELLING).any() for ar in (0, 1))
 
     @property
     def status(self) -> str:

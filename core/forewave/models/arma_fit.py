@@ -12,7 +12,7 @@ from forewave.arrays import Floats, standardize
 from forewave.linear.descent import Optimum, descend
 from forewave.models.arma import ArmaModel, Estimate
 from forewave.models.arma_form import NO_SEASON, Form
-from forewave.models.arma_likelihood import Likelihood
+from forewave.models.arma_likelihood import Likelihood, check_size
 from forewave.models.arma_pem import PredictionError
 from forewave.models.arma_starts import starting_points
 
@@ -42,6 +42,8 @@ def fit_arma(
     """
     form = form_of(*order, seasonal or NO_SEASON, constant)
     form.check_fits(len(values))
+    if method == "ml":
+        check_size(form, len(values))
     z, offset, scale = standardize(values, centred=constant)
     error = PredictionError(z, form, form.memory)
     optima = search(error, starts or _usual_starts(form, len(values)), seed, guesses)
@@ -50,6 +52,7 @@ def fit_arma(
         optima = _most_likely(likelihood, error, optima, seed)
     best = min(optima, key=lambda optimum: optimum.loss)
     reached = sum(optimum.loss <= best.loss * (1 + _SAME) + 1e-24 for optimum in optima)
+    best = replace(best, point=form.drawn_in(best.point))
     return ArmaModel.of(values, Estimate(error, likelihood, best, offset, scale, len(optima), reached))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from forewave.arrays import Floats, Ints
 from forewave.errors import ForewaveError
+from forewave.linear.roots import Roots, roots_of
 
 NO_SEASON = (0, 0, 1)
 _RADIUS = 1 - 1e-7  # keeps the roots inside the circle in spite of rounding
@@ -111,6 +112,22 @@ class Form:
         split = 1 + len(self.ar_lags)
         poles[self.ar_lags], zeros[self.ma_lags] = -terms[1:split], terms[split:]
         return poles, zeros
+
+    def factor_roots(self, point: Floats) -> list[Roots]:
+        """Those of each of the four factors; a seasonal one's are in units of its period."""
+        return [roots_of(-_polynomials(point[part, None])[1:, 0]) for part in self.factors]
+
+    def drawn_in(self, point: Floats) -> Floats:
+        """Repeated roots on the circle may round to outside it. A slight step from the corner parts them."""
+        for step in 10.0 ** np.arange(-9, 0):
+            if np.count_nonzero(np.abs(point[1:]) > 0.999) < 2 or self._is_inside(point):
+                break
+            point = np.append(point[0], point[1:] * (1 - step))
+        return point
+
+    def _is_inside(self, point: Floats) -> bool:
+        polynomials = self.polynomials(self.terms(point)[0])
+        return all((np.abs(np.roots(polynomial)) < 1).all() for polynomial in polynomials)
 
     def widened(self, point: Floats, smaller: "Form") -> Floats:
         """The point of this form that is the same model as a point of a smaller form."""

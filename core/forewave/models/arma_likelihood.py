@@ -13,10 +13,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from forewave.arrays import Floats, Ints
+from forewave.errors import ForewaveError
 from forewave.linear.descent import Objective, Slopes
 from forewave.linear.division import divider
 from forewave.models.arma_form import Form
 from forewave.models.arma_pem import delayed
+
+_MOST_WORK = 2_000_000_000  # products in one evaluation
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +143,16 @@ class Likelihood:
     def _gathered(self, now: Floats, past: Floats) -> Floats:
         """From derivatives by the two blocks to derivatives by their polynomial."""
         return np.asarray(np.bincount(self._lags.ravel(), np.concatenate([now, past]).ravel()), dtype=float)
+
+
+def check_size(form: Form, count: int) -> None:
+    longest = max(form.memory, form.reach)
+    if count * longest**2 > _MOST_WORK:
+        raise ForewaveError(
+            f"With lags up to {longest:,}, the exact likelihood takes {_MOST_WORK // longest**2:,} points at most. "
+            "Use the prediction error method, which is as good on a series this long.",
+            "method",
+        )
 
 
 def _response(zeros: Floats, count: int) -> Floats:

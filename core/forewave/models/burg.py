@@ -38,6 +38,9 @@ class Burg(LeastSquares):
             energy *= 1 - k * k
         return found
 
+    def nested_rss(self) -> Floats:
+        return np.cumprod(np.append(super().nested_rss()[0], 1 - self.reflections**2))
+
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         ar, models, wanted = np.zeros(0), [], set(orders)
         for k in self.reflections[: max(orders)].tolist():

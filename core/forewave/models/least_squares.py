@@ -40,6 +40,10 @@ class LeastSquares:
         """The equations that the coefficients solve."""
         return self.factor
 
+    def nested_rss(self) -> Floats:
+        """How well the orders 0, 1, ... fit, for choosing among them."""
+        return self.factor.nested_rss()
+
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         """One model for each order, ascending."""
         return [self._model(factor.solve(signal), signal) for factor in self.system.sweep(orders)][::-1]

@@ -4,9 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forewave.arrays import Bools, Floats, centre
+from forewave.arrays import Bools, Floats
+from forewave.axis import Axis
 from forewave.errors import ForewaveError
-from forewave.prepare.pipeline import Prepared, prepare
+from forewave.prepare.detrend import Retrend
+from forewave.prepare.gaps import filled
+from forewave.prepare.pipeline import Prepared, before_step, prepare
+from forewave.prepare.section import Section
 from forewave.prepare.segment import segment, trimmed, without_holdout
 from forewave.prepare.step import Step
 from forewave.series import Series
@@ -37,49 +41,52 @@ class Paired:
 
 
 def prepare_pair(u: Series, y: Series, settings: Settings) -> Paired:
-    """Noise goes on the output alone. Nothing after the training part changes what is made of that part."""
+    """Noise goes on the output alone. Nothing after the training part changes what is made of that part.
+
+    The input goes on through the hold-out, or without one to its end.
+    """
+    settings, u = replace(settings, direction="forward"), replace(y, y=u.y, name=u.name, notes=())
     joint = y.with_y(np.where(np.isnan(u.y), np.nan, y.y))
     output = replace(prepare(joint, settings), input=y)
     inside = segment(joint, settings.x_start, settings.x_end)
     axis = trimmed(without_holdout(inside, settings.holdout, backward=False)).axis
-    u = replace(u, axis=y.axis)
-    known = prepare(replace(u, axis=axis, y=u.on(axis)), Settings()).series
-    whole = _continued(known, u.on(axis.beyond(len(u)))[: _room(u, inside, known, settings)])
-    try:
-        for step in settings.steps:
+    known = filled(_part(u, axis))
+    room = (inside if settings.holdout else u).axis.rows.stop - axis.rows.stop
+    whole = filled(trimmed(continued(known, u.on(axis.beyond(room)))))
+    for index, step in enumerate(settings.steps):
+        if isinstance(step, Section):  # its box is drawn around outputs
+            known = _part(known, before_step(joint, settings, index + 1).axis)
+            whole = continued(known, _after(known, whole))
+            continue
+        try:
             known, whole = _stepped(step, known, whole)
-    except ForewaveError as error:
-        raise ForewaveError(f"Local options act on the input too. {error}", error.option) from None
-    axis = output.series.axis
-    training = known.on(axis)
-    lost = np.isnan(training)
-    training[lost] = centre(known.y)
-    values = np.append(training, _until_gap(whole.on(axis.beyond(len(whole)))))
-    return Paired(output, values, lost | np.isnan(u.on(axis)))
+        except ForewaveError as error:
+            raise ForewaveError(f"Local options act on the input too. {error}", "steps") from None
+    return Paired(output, whole.y, np.isnan(u.on(known.axis)))
 
 
-def _room(u: Series, inside: Series, known: Series, settings: Settings) -> int:
-    """The points to predict: those held out, or else all that follow."""
-    return (inside if settings.holdout else u).axis.rows.stop - known.axis.rows.stop
-
-
-def _continued(known: Series, following: Floats) -> Series:
-    joined = replace(known, axis=known.axis.extended(after=len(following)), y=np.append(known.y, following))
-    return prepare(joined, Settings()).series
+def continued(series: Series, following: Floats) -> Series:
+    return replace(series, axis=series.axis.extended(after=len(following)), y=np.append(series.y, following))
 
 
 def _stepped(step: Step, known: Series, whole: Series) -> tuple[Series, Series]:
     """One step on the training input, and on the input that goes on after it."""
-    alone = Settings(steps=(step,))
-    done, redone = prepare(known, alone), prepare(whole, alone).series
-    axis = done.series.axis.beyond(len(whole))
-    following = _until_gap(whole.on(axis))
-    axis = axis[: len(following)]
-    if np.array_equal(redone.on(done.series.axis), done.series.y) and not np.isnan(redone.on(axis)).any():
-        return done.series, redone
-    # The step learns from all its data, as a trend does: take off what it learnt from the training part.
-    return done.series, _continued(done.series, following - done.restore_forecast(np.zeros(len(following))))
+    done, inverse = step.apply(known, False)
+    following = _after(done, whole)
+    if len(following) and isinstance(inverse, Retrend):
+        following = (following - inverse.forecast(np.zeros(len(following)))) / inverse.scale
+    elif len(following):
+        # A step that thins keeps the last point, so end on one that the training part's grid has.
+        end = len(known) + len(following) * done.axis.rows.step // known.axis.rows.step
+        following = _after(done, step.apply(whole[:end], False)[0])
+    return done, continued(done, following)
 
 
-def _until_gap(values: Floats) -> Floats:
-    return values[: np.append(np.isnan(values), True).argmax()]
+def _part(series: Series, axis: Axis) -> Series:
+    return replace(series, axis=axis, y=series.on(axis))
+
+
+def _after(start: Series, whole: Series) -> Floats:
+    """The values of `whole` where the axis of `start` goes on."""
+    rows = start.axis.rows
+    return whole.on(start.axis.beyond((whole.axis.rows[-1] - rows[-1]) // rows.step))

@@ -183,7 +183,7 @@ class Predict(Procedure, LinearSettings):
 def _automatic(estimator: LeastSquares, signal: int | None, n: int) -> ArModel:
     # Truncation parts signal from noise best at a high order, where the noise has most room.
     truncates = signal is not None and 2 * signal <= estimator.highest
-    order = best_order(estimator.factor)
+    order = best_order(estimator.factor, estimator.nested_rss())
     start = estimator.highest if truncates and order else order
     return safest(estimator, start, lambda order: estimator.fit([order], signal)[0], n)
 

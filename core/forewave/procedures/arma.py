@@ -8,7 +8,6 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Choice, Flag, Integer, Integers, Number, require
-from forewave.models.arma import ArmaModel
 from forewave.models.arma_choice import Candidates, all_orders, balanced_orders
 from forewave.models.arma_fit import fit_arma, form_of
 from forewave.models.arma_form import NO_SEASON, Form
@@ -26,7 +25,7 @@ HIGHEST_ORDER = 30
 MOST_SEASONS = 3
 LONGEST_PERIOD = 400
 _CRITERIA = {"validation": "Cross-validation", "aic": "AIC", "mdl": "MDL"}
-_CANCELLING = 0.05  # the distance from a pole to a zero
+_CANCELLING = "A pole and a zero nearly cancel, so the coefficients are uncertain: a lower order may do."
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ class Arma(Procedure, LinearSettings):
             guesses=guesses,
         )
         title = f"{form.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
-        notes += [model.status, *_warnings(model)]
+        notes += [model.status, _CANCELLING] if model.cancelling else [model.status]
         return forecast(prepared, self, Blend.equal([model]), title, lambda: _table(candidates, form), notes)
 
     def _form(self, order: tuple[int, int], constant: bool) -> Form:
@@ -160,12 +159,6 @@ class Arma(Procedure, LinearSettings):
         asked = len((all_orders if self.grid else balanced_orders)(self.max_order))
         few = " Higher orders need more points." if count < asked else ""
         return f"{form.label} was chosen from {counted(count, 'candidate')} by {by}.{few}"
-
-
-def _warnings(model: ArmaModel) -> list[str]:
-    if np.abs(model.roots[:, None] - model.zeros).min(initial=1.0) < _CANCELLING:
-        return ["A pole and a zero nearly cancel, so the coefficients are uncertain: a lower order may do."]
-    return []
 
 
 def _table(candidates: Candidates, chosen: Form) -> Selection:

@@ -14,8 +14,9 @@ from forewave.kinds import Integer, Sweep
 from forewave.models.fir import FirEstimator, FirModel
 from forewave.models.model import Blend
 from forewave.options import option
-from forewave.prepare.paired import Paired, prepare_pair
+from forewave.prepare.paired import Paired, continued, prepare_pair
 from forewave.prepare.pipeline import Prepared
+from forewave.prepare.section import Section
 from forewave.prepare.segment import FEWEST_POINTS, segment, trimmed
 from forewave.procedures.fir_result import FirResult, as_pair, mean_error
 from forewave.procedures.procedure import Procedure
@@ -53,10 +54,6 @@ class Fir(Procedure):
         unset="Auto",
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        object.__setattr__(self, "direction", "forward")
-
     def unused(self) -> dict[str, str]:
         return super().unused() | {
             "direction": "An output follows its input, so FIR always runs forward.",
@@ -71,9 +68,9 @@ class Fir(Procedure):
         return self.run_pair(u, y, None if test is None else _test_pair(test, pick, self.u, u, y))
 
     def run_pair(self, u: Series, y: Series, test: Pair | None = None) -> FirResult:
-        notes, settings = [], self
+        notes, settings = [], replace(self, direction="forward")
         if not (test or self.holdout or (self.taps and len(self.taps) == 1)):
-            settings = self._with_holdout(y)
+            settings = settings._with_holdout(y)
             notes.append(f"With no test data, the last {counted(settings.holdout, 'point')} served as the test.")
         trial = _Trial.of(u, y, test, settings)
         counts = sorted({min(count, trial.most) for count in self.taps or ()}) or trial.usual(1)
@@ -128,7 +125,8 @@ class _Trial:
         if test is None:
             actual = y.on(prepared.series.axis.beyond(training.following))
             return cls(training, prepared, training.u, actual, False, settings.holdout)
-        other = prepare_pair(*test, Settings(steps=settings.steps))
+        steps = tuple(step for step in settings.steps if not isinstance(step, Section))
+        other = prepare_pair(*test, Settings(steps=steps))
         actual = np.where(other.measured(1), other.output.values, np.nan)
         prepared = replace(prepared, inverses=())
         return cls(training, prepared, other.u[: len(actual)], actual, True, settings.holdout)
@@ -149,9 +147,7 @@ class _Trial:
         """A test record is drawn after the training data."""
         if not self.apart:
             return self.prepared
-        series, actual = self.prepared.series, self.actual_for(model)
-        joined = replace(series, axis=series.axis.extended(after=len(actual)), y=np.append(series.y, actual))
-        return replace(self.prepared, input=joined)
+        return replace(self.prepared, input=continued(self.prepared.series, self.actual_for(model)))
 
 
 @dataclass(frozen=True, eq=False)
