@@ -4,11 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from arma_peers import arma_process, is_canonical, squared_errors
 from numpy.testing import assert_allclose, assert_array_equal
-from signals import S, noise
 
 import forewave as fw
+from arma_peers import arma_process, is_canonical, squared_errors
 from forewave.errors import Cancelled
 from forewave.models import arma_choice
 from forewave.models.arma_fit import fit_arma
@@ -17,6 +16,7 @@ from forewave.models.arma_likelihood import Likelihood
 from forewave.models.arma_pem import PredictionError
 from forewave.output import as_data
 from forewave.progress import watched
+from signals import S, noise
 
 Y = 10 + arma_process((1.2, -0.7), (0.5,), 400)
 both_methods = pytest.mark.parametrize("method", ["pem", "ml"])

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
-from signals import noise
 
 import forewave as fw
 from forewave.output import Extras, as_data, output_table
 from forewave.procedures.fir import Fir
 from forewave.reading import Pick
 from forewave.table import Column, Table
+from signals import noise
 
 TAPS = [3, -2, 0.5]
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
-from signals import S, ar_process, tones
 from statsmodels.regression.linear_model import burg
 
 import forewave as fw
+from signals import S, ar_process, tones
 
 each_algorithm = pytest.mark.parametrize("algorithm", ["burg", "fb", "svd-fb"])
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from arma_peers import arma_process, is_canonical, r_fits, random_problems, run_r, squared_errors
 from numpy.testing import assert_allclose
 from statsmodels.tsa.arima.model import ARIMA
 
 import forewave as fw
+from arma_peers import arma_process, is_canonical, r_fits, random_problems, run_r, squared_errors
 
 R_METHODS = {"pem": "CSS", "ml": "ML"}
 CASES = [

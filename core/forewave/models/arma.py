@@ -104,7 +104,7 @@ class ArmaModel(LinearModel):
     def status(self) -> str:
         reached = f"{self.reached} of {self.starts} starts reached the best optimum"
         state = "converged" if self.converged else "did not converge"
-        edge = " on the boundary, with a pole or a zero on the unit circle" if self.on_boundary else ""
+        edge = ", and ended on the boundary: a pole or a zero is on the unit circle" if self.on_boundary else ""
         return f"{reached if self.starts > 1 else 'One start was tried'}. The search {state}{edge}."
 
     @cached_property
@@ -130,7 +130,8 @@ class ArmaModel(LinearModel):
         mirror = LinearModel(self.values[::-1], self.ar, self.ma, self.constant, self.parameters)
         early = mirror.residuals[::-1][:order]
         unreached = self.values[len(early) : order] - self.estimate.offset
-        return np.subtract(self.values, np.concatenate([early, unreached, self.residuals]))
+        errors: Floats = np.concatenate([early, unreached, self.residuals])
+        return self.values - errors
 
     @property
     def against(self) -> slice:

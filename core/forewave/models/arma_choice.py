@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from forewave.arrays import Floats, rms, standardize
+from forewave.arrays import Bools, Floats, rms, standardize
 from forewave.linear.descent import Optimum
 from forewave.models.arma_fit import search
 from forewave.models.arma_form import Form
@@ -40,6 +40,7 @@ class Candidates:
     split: int
     starts: int | None = None
     seed: int = 0
+    filled: Bools | None = None  # values that were gaps, which validation does not score
 
     def best(self, select: str) -> tuple[Form, Floats]:
         """The form that `select` prefers, and its optimum."""
@@ -59,7 +60,8 @@ class Candidates:
             PredictionError(self._standardized[0], form, self._first).errors(optimum.point)
             for form, optimum in zip(self.forms, self._trained, strict=True)
         )
-        losses = self._floored([rms(part[self.split - self._first :]) for part in errors])
+        scored = slice(None) if self.filled is None else ~self.filled[self.split :]
+        losses = self._floored([rms(part[self.split - self._first :][scored]) for part in errors])
         return np.where(np.isfinite(self.training_loss), losses, np.inf)
 
     def criterion(self, name: str) -> Floats:
@@ -67,7 +69,7 @@ class Candidates:
         rows = len(self.values) - self._first
         misfit: Floats = 2 * rows * np.log(self._floored([math.sqrt(optimum.loss) for optimum in self._whole]))
         penalty = 2 if name == "aic" else math.log(rows)
-        return misfit + penalty * np.array([form.size - 1 for form in self.forms])
+        return np.asarray(misfit + [penalty * (form.size - 1) for form in self.forms])
 
     @cached_property
     def _first(self) -> int:

@@ -33,13 +33,14 @@ class Burg(LeastSquares):
             if energy <= rounding:
                 break
             found[order] = k = min(1.0, max(-1.0, 2 * blas.ddot(forward, backward) / energy))
-            # Both become themselves less k times the other, in one pass.
-            blas.drotm(forward, backward, [0.0, 1.0, -k, -k, 1.0], overwrite_x=True, overwrite_y=True)
+            # Each becomes itself less k times the other. This order needs no copy.
+            blas.daxpy(backward, forward, a=-k)
+            blas.daxpy(forward, blas.dscal(1 - k * k, backward), a=-k)
             energy *= 1 - k * k
         return found
 
     def nested_rss(self) -> Floats:
-        return np.cumprod(np.append(super().nested_rss()[0], 1 - self.reflections**2))
+        return np.cumprod(np.append(super().nested_rss()[0], 1 - self.reflections**2), dtype=float)
 
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         ar, models, wanted = np.zeros(0), [], set(orders)

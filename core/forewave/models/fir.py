@@ -14,6 +14,14 @@ from forewave.linear.recursion import impulse, integrate
 from forewave.models.uncertainty import delta_method, horizons
 
 
+class _Whole(Lagged):
+    def gram(self, taps: int) -> Floats:
+        """The target's own square sets the residual alone. Doubled, it keeps an exact fit from looking singular."""
+        gram = super().gram(taps)
+        gram[-1, -1] *= 2
+        return gram
+
+
 @dataclass(frozen=True, eq=False)
 class _Partial(Lagged):
     """A problem in which only some rows count."""
@@ -55,7 +63,7 @@ class FirEstimator:
     def _factor(self) -> Factor:
         (u, _, _), (y, _, _) = self._standardized
         if self.measured.all() and len(y) >= 2 * self.highest - 1:
-            return factorize([Lagged(u, y, False)], self.highest)
+            return factorize([_Whole(u, y, False)], self.highest)
         problems = [_Partial(u, y, False, self.measured)]
         return Factor(factorize_rows(problems, self.highest), problems, 0.0, False)
 

@@ -1,11 +1,11 @@
 """ARMA identification."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Floats
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Choice, Flag, Integer, Integers, Number, require
 from forewave.models.arma_choice import Candidates, all_orders, balanced_orders
@@ -13,7 +13,7 @@ from forewave.models.arma_fit import fit_arma, form_of
 from forewave.models.arma_form import NO_SEASON, Form
 from forewave.models.model import Blend
 from forewave.options import option
-from forewave.prepare.pipeline import prepare
+from forewave.prepare.pipeline import Prepared, prepare
 from forewave.procedures.forecast import forecast
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
@@ -104,7 +104,7 @@ class Arma(Procedure, LinearSettings):
     def run(self, series: Series) -> Result:
         prepared = prepare(series, self)
         values, constant = prepared.values, self.has_constant(len(prepared.differences))
-        candidates = self._candidates(values, constant)
+        candidates = self._candidates(prepared, constant)
         if self.order:
             form, guesses, notes = self._form_that_fits(self.order, constant, len(values)), [], []
             if (form.p, form.q) != self.order:
@@ -127,7 +127,8 @@ class Arma(Procedure, LinearSettings):
         )
         title = f"{form.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
         notes += [model.status, _CANCELLING] if model.cancelling else [model.status]
-        return forecast(prepared, self, Blend.equal([model]), title, lambda: _table(candidates, form), notes)
+        select = partial(_table, candidates, form, self.select)
+        return forecast(prepared, self, Blend.equal([model]), title, select, notes)
 
     def _form(self, order: tuple[int, int], constant: bool) -> Form:
         return form_of(*order, self.seasonal or NO_SEASON, constant)
@@ -138,9 +139,9 @@ class Arma(Procedure, LinearSettings):
             p, q = (p - 1, q) if p > q else (p, q - 1)
         return self._form((p, q), constant)
 
-    def _candidates(self, values: Floats, constant: bool) -> Candidates:
+    def _candidates(self, prepared: Prepared, constant: bool) -> Candidates:
         """Those that leave three training rows for each parameter. A typed order joins them."""
-        count, lowest = len(values), self._form((0, 0), constant)
+        count, lowest = len(prepared.values), self._form((0, 0), constant)
         lowest.check_fits(count)
         split = min(count - 1, max(round(count * self.split / 100), lowest.fewest_values))
         orders = (all_orders if self.grid else balanced_orders)(self.max_order)
@@ -149,7 +150,8 @@ class Arma(Procedure, LinearSettings):
         if self.order and (typed := self._form(self.order, constant)).fewest_values <= split:
             forms += [] if typed in forms else [typed]
         forms.sort(key=lambda form: (form.size, form.q))
-        return Candidates(values, forms, split, self.starts, self.seed)
+        filled = prepared.filled[-count:][:: -1 if self.backward else 1]
+        return Candidates(prepared.values, forms, split, self.starts, self.seed, filled)
 
     def _choice_note(self, form: Form, candidates: Candidates) -> str:
         by = _CRITERIA[self.select]
@@ -161,18 +163,20 @@ class Arma(Procedure, LinearSettings):
         return f"{form.label} was chosen from {counted(count, 'candidate')} by {by}.{few}"
 
 
-def _table(candidates: Candidates, chosen: Form) -> Selection:
+def _table(candidates: Candidates, chosen: Form, select: str) -> Selection:
+    """The score that selects comes first."""
     forms = candidates.forms
+    scores = {
+        "Validation loss": candidates.validation_loss,
+        "Training loss": candidates.training_loss,
+        "AIC": candidates.criterion("aic"),
+        "MDL": candidates.criterion("mdl"),
+    }
     return Selection(
         title="p + q",
         labels=tuple(form.label for form in forms),
         positions=np.array([form.p + form.q for form in forms], dtype=float),
-        scores={
-            "Validation loss": candidates.validation_loss,
-            "Training loss": candidates.training_loss,
-            "AIC": candidates.criterion("aic"),
-            "MDL": candidates.criterion("mdl"),
-        },
+        scores=dict(sorted(scores.items(), key=lambda score: score[0] != _CRITERIA[select])),
         choices=tuple({"order": (form.p, form.q)} for form in forms),
         chosen=tuple(index for index, form in enumerate(forms) if form == chosen),
     )
