@@ -16,7 +16,7 @@ from forewave.models.arma_likelihood import Likelihood
 from forewave.models.arma_pem import PredictionError
 from forewave.output import as_data
 from forewave.progress import watched
-from signals import S, noise
+from signals import S, noise, tones
 
 Y = 10 + arma_process((1.2, -0.7), (0.5,), 400)
 both_methods = pytest.mark.parametrize("method", ["pem", "ml"])
@@ -175,6 +175,11 @@ def test_the_band_holds_the_future():
         errors = (model := fit_arma(y[:60], (1, 1), starts=1)).standard_errors(10)
         hits.append(np.abs(y[60:] - model.extend(10)) < 2.0 * errors)
     assert 0.91 < np.mean(hits) < 0.97
+
+
+def test_a_cancelling_pair_is_named_but_not_a_sinusoid_in_noise():
+    assert any("nearly cancel" in note for note in fw.arma(noise(3000), order=(1, 1)).notes)
+    assert not fw.arma(tones(500), order=(4, 4)).models[0].cancelling
 
 
 def test_a_long_season():

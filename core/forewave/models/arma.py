@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy import linalg
@@ -18,7 +19,7 @@ from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
 _EDGE = 1 - 1e-4
-_CANCELLING = 0.05
+_CANCELLING = 0.1
 _SINGULAR = 1e-10
 
 
@@ -96,9 +97,13 @@ class ArmaModel(LinearModel):
 
     @property
     def cancelling(self) -> bool:
-        """A pole and a zero of like factors nearly coincide."""
+        """A pole and a zero of like factors nearly coincide. Beside the circle, even a close pair makes a peak."""
         roots = self.estimate.form.factor_roots(self.estimate.point)
-        return any((np.abs(roots[ar][:, None] - roots[ar + 2]) < _CANCELLING).any() for ar in (0, 1))
+        return any(
+            abs(pole - zero) < min(_CANCELLING, 1 - abs(pole))
+            for poles, zeros in zip(roots[:2], roots[2:], strict=True)
+            for pole, zero in product(poles, zeros)
+        )
 
     @property
     def status(self) -> str:
