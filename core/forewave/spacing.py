@@ -7,7 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewave.arrays import EPS, Floats, Ints, XValues
-from forewave.pace import DAY, DURATIONS, MONDAY_TO_FRIDAY, SECOND, Duration, Even, Months, Pace, WorkingDays, time_of_day
+from forewave.pace import (
+    DAY,
+    DURATIONS,
+    MONDAY_TO_FRIDAY,
+    SECOND,
+    Duration,
+    Even,
+    Months,
+    Pace,
+    WorkingDays,
+    time_of_day,
+)
 
 JITTER = 0.05  # of a step, either way: mid-month dates stray this much, as do the clocks of loggers
 COARSEST_ROUNDING = 0.55  # of a step: beyond it, rounding cannot be told from absent rows
@@ -122,7 +133,7 @@ def _simplest(step: float, doubt: float) -> float:
 
 
 def _durations(x: XValues) -> Grid | None:
-    ticks = (x - x[0]).astype(np.int64)
+    ticks: XValues = (x - x[0]).astype(np.int64)
     weekly = np.median(np.diff(ticks[:200])) == 7 * DAY  # a holiday moves a weekly date by a day or two
     line = _straight(
         ticks.astype(float),
@@ -141,7 +152,7 @@ def _months(x: XValues, *, exact: bool) -> Grid | None:
     if x[1] - x[0] < np.timedelta64(24, "D"):
         return None
     months = x.astype("datetime64[M]")
-    steps = np.diff(months.astype(np.int64))
+    steps: Ints = np.diff(months.astype(np.int64))
     count = int(steps.min())
     if count < 1 or (steps % count).any() or (places := _places(steps // count)) is None:
         return None

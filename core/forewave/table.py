@@ -10,7 +10,8 @@ from forewave.errors import ForewaveError
 class Column:
     """Numbers (float64, NaN where missing) or dates (datetime64[us], NaT where missing).
 
-    A column that cannot be read, such as one of text, keeps its place: it is all NaN, and `problem` says why.
+    A column that cannot be read, such as one of text, keeps its place: it is NaN as a rule, and `problem` says why,
+    naming an option if the column holds values that another setting might read.
     Its `problem` and `notes` reach the user only if it is used. A table for saving may also hold arrays of text.
     """
 

@@ -63,16 +63,17 @@ class Format:
     marks: tuple[bytes, ...] = ()
 
 
+_TEXT = (".txt", ".prn", ".tsv", ".dat", ".asc")
 _ZIP, _OLE = (b"PK\3\4",), (b"\xd0\xcf\x11\xe0",)
 FORMATS = {
     format.key: format
     for format in (
-        Format("csv", "CSV", (".csv",), text_reader.read, partial(text_writer.write, separator=",")),
-        Format("ascii", "ASCII text", (".txt", ".prn", ".tsv", ".dat", ".asc"), text_reader.read, partial(text_writer.write, separator="\t")),
+        Format("csv", "CSV", (".csv",), text_reader.read, text_writer.write_commas),
+        Format("ascii", "ASCII text", _TEXT, text_reader.read, text_writer.write_tabs),
         Format("xlsx", "Excel", (".xlsx",), workbook.read, xlsx.write, 1_048_575, 16_384, None, _ZIP),
         Format("xls97", "Excel 97", (".xls",), workbook.read, xls97.write, 65_535, 256, 4000, _OLE),
         Format("xls95", "Excel 95", (".xls",), workbook.read, xls95.write, 16_383, 256, 255, _OLE),
-        Format("wk3", "Lotus WK3", (".wk3",), lotus.read, lotus.write_wk3, 8191, 256, marks=(b"\0\0\x1a\0\0\x10", b"\0\0\x1a\0\2\x10")),
+        Format("wk3", "Lotus WK3", (".wk3",), lotus.read, lotus.write_wk3, 8191, 256, marks=(b"\0\0\x1a\0",)),
         Format("wk1", "Lotus WK1", (".wk1", ".wks"), lotus.read, lotus.write_wk1, 8191, 256, marks=(b"\0\0\2\0",)),
         Format("sav", "SPSS", (".sav",), spss.read, spss.write, 2**31 - 1, marks=(b"$FL2", b"$FL3")),
         Format("systat", "Systat", (".sys", ".syd"), systat.read, systat.write, columns=8192, marks=(b"K\6",)),
@@ -106,7 +107,7 @@ def read_tables(path: PathLike, layout: Layout | None = None) -> tuple[Table, ..
         if isinstance(error, OSError) and error.strerror:
             raise ForewaveError(f"Could not read {path}: {error.strerror}.") from None
         raise ForewaveError(
-            f"Could not read {path.name}: it is damaged, or is not a {title} file that Forewave knows "
+            f"Could not read {path.name}: it is damaged, or is no {title} file that Forewave knows "
             f"({str(error)[:120]}). Get a new copy of it, or save it as CSV."
         ) from error
     return tuple(replace(table, name=table.name or path.stem) for table in tables)
@@ -165,7 +166,10 @@ def check_fits(format: Format, rows: int = 0, columns: int = 0, sheets: int = 1)
 
     def excess(format: Format) -> str:
         sizes = (("row", rows, format.rows), ("column", columns, format.columns), ("sheet", sheets, format.sheets))
-        return next((f"{counted(most, noun)}, and this needs {need:,}" for noun, need, most in sizes if most and need > most), "")
+        return next(
+            (f"{counted(most, noun)}, and this needs {need:,}" for noun, need, most in sizes if most and need > most),
+            "",
+        )
 
     if too_much := excess(format):
         roomy = [FORMATS[key] for key in ("xlsx", "csv") if not excess(FORMATS[key])]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from forewave.arrays import Bools, XValues
 from forewave.axis import DATES
 from forewave.errors import ForewaveError
-from forewave.formats.dates import LONGEST, is_time, times_in
+from forewave.formats.dates import LONGEST, is_time, month_named, times_in
 from forewave.formats.layout import DECIMALS, Layout
 from forewave.formats.numerals import MISSING, decimal_of, number_in, thousands_of
 from forewave.progress import report
@@ -25,13 +26,18 @@ Row = Sequence[Cell]
 
 EMPTY, NUMBER, QUANTITY, TIME, TEXT = " ", "n", "q", "d", "t"
 VALUES = NUMBER + QUANTITY + TIME
+_ONES = str.maketrans("23456789", "11111111")  # cells that differ only in their digits are of one kind
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
 
 
 def kind_of(cell: Cell) -> str:
     if not isinstance(cell, str):
         return TIME if isinstance(cell, _TIMES) else NUMBER
-    cell = cell.strip()
+    return _kind_of_text(cell[:400].strip().translate(_ONES))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_text(cell: str) -> str:
     if MISSING.fullmatch(cell):
         return EMPTY
     if found := number_in(cell, ".") or number_in(cell, ","):
@@ -65,8 +71,11 @@ def unreadable(rows: int, problem: ForewaveError) -> Column:
     return Column("", np.full(rows, np.nan), problem=problem)
 
 
-def text_column(rows: int, example: Cell) -> Column:
-    return unreadable(rows, ForewaveError(f"It holds text, such as {quoted(example)}."))
+def _texts(cells: Cells, example: str) -> Column:
+    column = unreadable(len(cells), ForewaveError(f"It holds text, such as {quoted(example)}."))
+    if month_named(example):  # beside a column of years, they make dates
+        return replace(column, values=np.array([month_named(text_of(cell)) or np.nan for cell in cells], float))
+    return column
 
 
 def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Column:
@@ -76,6 +85,8 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
             return Column("", cells)
         if not np.strings.str_len(cells).any():
             return Column("", np.full(len(cells), np.nan))
+    elif cells and cells[0] == "" and cells.count("") == len(cells):
+        return Column("", np.full(len(cells), np.nan))
     elif (types := set(map(type, cells))) <= {float, int, bool}:
         return Column("", np.array(cells, dtype=float))
     elif types <= {datetime.date, datetime.datetime}:
@@ -83,7 +94,7 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
     sample = spread(cells)
     kinds = Counter(map(kind_of, sample))
     if kinds[TEXT] > sum(kinds[kind] for kind in VALUES):
-        return text_column(len(cells), next(cell for cell in sample if kind_of(cell) == TEXT))
+        return _texts(cells, next(cell for cell in sample if kind_of(cell) == TEXT))
     try:
         if kinds[TIME] > kinds[NUMBER] + kinds[QUANTITY]:
             return _times(cells, layout)
@@ -99,7 +110,9 @@ def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
     if timed:
         dates += np.array(
             [
-                (c.hour * 3600 + c.minute * 60 + c.second) * 10**6 + c.microsecond if type(c) is datetime.datetime else 0
+                (c.hour * 3600 + c.minute * 60 + c.second) * 10**6 + c.microsecond
+                if type(c) is datetime.datetime
+                else 0
                 for c in cells
             ]
         )
@@ -116,21 +129,19 @@ def _times(cells: Cells, layout: Layout) -> Column:
 
 
 def _numbers(cells: Sequence[Cell], layout: Layout, decimal: str | None) -> Column:
-    rows = [row for row, cell in enumerate(cells) if type(cell) is not float]
+    rows = [row for row, cell in enumerate(cells) if type(cell) is not float and cell != ""]
     texts = [cell if type(cell := cells[row]) is str else text_of(cell) for row in rows]
     mark = DECIMALS[layout.decimal] if layout.decimal else _own_decimal(texts, rows, decimal)
     found: list[tuple[float, str] | None] = []
     for start in range(0, len(texts), 50_000):
         report(start / len(texts))
-        found += [number_in(text, mark) if text else None for text in texts[start : start + 50_000]]
+        found += [number_in(text, mark) for text in texts[start : start + 50_000]]
     units = Counter(number[1] for number in found if number)
-    units[""] += len(cells) - len(rows)
+    units[""] += len(cells) - len(rows) - cells.count("")
     unit = units.most_common(1)[0][0]
-    values = np.array([cell if type(cell) is float and not unit else np.nan for cell in cells])
+    values = np.array([cell if type(cell) is float and not unit else np.nan for cell in cells], float)
     values[rows] = [number[0] if number and number[1] == unit else np.nan for number in found]
-    unread = np.zeros(len(cells), bool)
-    unread[rows] = True
-    return _checked(Column("", values, unit), cells, np.isnan(values) & (unread | bool(unit)), "number")
+    return _checked(Column("", values, unit), cells, np.isnan(values), "number")
 
 
 def _own_decimal(texts: list[str], rows: list[int], decimal: str | None) -> str:
@@ -153,19 +164,26 @@ def _own_decimal(texts: list[str], rows: list[int], decimal: str | None) -> str:
 
 
 def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column:
-    """A stray cell is a gap, with a note. Many mean that the column has not been understood."""
-    strays = [
-        row
-        for row in np.flatnonzero(unread).tolist()
-        if cells[row] and not MISSING.fullmatch(text_of(cells[row]))
-    ]
+    """A stray cell is a gap, with a note. Many mean that the column has not been understood.
+
+    But a word or two that keep coming, such as ERR, are the file's own marks for a gap.
+    """
+    rows = np.flatnonzero(unread).tolist()
+    words = {
+        word
+        for word in {cells[row] for row in rows if cells[row] == cells[row]}
+        if not MISSING.fullmatch(text_of(word))
+    }
+    strays = [row for row in rows if cells[row] in words] if words else []
     if not strays:
         return column
     first = f"{quoted(cells[strays[0]])} in row {strays[0] + 1:,} of the data"
-    if len(strays) > max(1, 0.05 * (len(cells) - unread.sum())):
+    are_marks = len(words) <= 3 and not any(re.search(r"\d", text_of(word)) for word in words)
+    if not are_marks and len(strays) > max(1, 0.05 * (len(cells) - unread.sum())):
         raise ForewaveError(
             f"{counted(len(strays), 'cell')} cannot be read as {wanted}s like the rest, first {first}. "
-            "Correct them, or leave them empty."
+            "Correct them, or leave them empty.",
+            "decimal" if wanted == "number" else "date_order",
         )
     others = f", as are {len(strays) - 1:,} more" if len(strays) > 1 else ""
     note = f"{first} is not a {wanted} like the rest, and is taken as missing{others}."

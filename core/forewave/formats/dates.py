@@ -4,6 +4,7 @@ Cells with digits in the same places have the same shape. Each shape is matched 
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -69,22 +70,25 @@ def _match(shape: str) -> re.Match[str] | None:
     return next(filter(None, matches), None)
 
 
+def month_named(text: str) -> int | None:
+    found = re.fullmatch(_NAME, text.strip().casefold())
+    return [month[:3] for month in _MONTHS].index(found["name"][:3]) + 1 if found else None
+
+
 def is_time(text: str) -> bool:
     return 4 <= len(text) <= LONGEST and bool(_match(text.translate(_ZEROS)))
 
 
 def times_in(cells: Texts, order: str | None) -> Times:
     """Read a column; a cell that is no date or time is NaT or NaN."""
-    cells = cells.astype(f"{cells.dtype.kind}{np.clip(np.strings.str_len(cells).max(), 1, LONGEST + 1)}")
-    codes = cells.view(np.uint8 if cells.dtype.kind == "S" else np.uint32).reshape(len(cells), -1)
+    cells = np.ascontiguousarray(cells)
+    codes: NDArray[Any] = cells.view(np.uint8 if cells.dtype.kind == "S" else np.uint32).reshape(len(cells), -1)
+    if _ISO.fullmatch(shape := _text(cells[0]).translate(_ZEROS)) and _all_like(codes, shape):
+        with suppress(ValueError):  # a day or an hour that does not exist
+            return Times(cells.astype(DATES))
     digits = codes - np.uint8(ord("0"))
     shapes = (codes - digits * (digits < 10)).view(cells.dtype).ravel()
     if (shapes == shapes[0]).all():
-        if _ISO.fullmatch(_text(shapes[0])):
-            try:
-                return Times(cells.astype(DATES))
-            except ValueError:
-                pass  # a day or an hour that does not exist
         fields = _fields(digits, {_text(shapes[0]): slice(None)})
     else:
         known: dict[Any, int] = {}
@@ -98,6 +102,16 @@ def times_in(cells: Texts, order: str | None) -> Times:
     if len(zones) and np.ptp(zones):
         return in_one_zone(dates, dates - fields["zone"].astype("timedelta64[m]"))
     return Times(dates)
+
+
+def _all_like(codes: NDArray[Any], shape: str) -> bool:
+    marks = [(at, ord(letter)) for at, letter in enumerate(shape) if letter != "0"]
+    blocks = (codes[start : start + 10_000] for start in range(0, len(codes), 10_000))  # these stay in the cache
+    return len(shape) == codes.shape[1] and all(
+        np.count_nonzero(block - np.uint8(ord("0")) > 9) == len(block) * len(marks)
+        and all((block[:, at] == mark).all() for at, mark in marks)
+        for block in blocks
+    )
 
 
 def in_one_zone(local: XValues, universal: XValues) -> Times:
@@ -126,7 +140,7 @@ def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
             for place in range(*found.span(name)):
                 values[name] = 10 * values[name] + own[:, place]
         if "name" in parts:
-            values["month"] = [month[:3] for month in _MONTHS].index(parts["name"][:3].casefold()) + 1
+            values["month"] = month_named(parts["name"]) or 0
         if "quarter" in parts:
             values["month"] = 3 * values["quarter"] - 2
         if "fraction" in parts:
@@ -136,7 +150,12 @@ def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
         if "sign" in parts:
             values["zone"] = int(parts["sign"] + "1") * (60 * values["zone_hour"] + values.get("zone_minute", 0))
         year = parts.get("year") or parts.get("c", "")
-        values |= {"dated": bool(year), "short": len(year) == 2, "loose": "a" in parts, "dotted": parts.get("mark") == "."}
+        values |= {
+            "dated": bool(year),
+            "short": len(year) == 2,
+            "loose": "a" in parts,
+            "dotted": parts.get("mark") == ".",
+        }
         for name, value in values.items():
             fields[name][rows] = value
     return fields
@@ -161,7 +180,8 @@ def dates_from(year: Ints, month: Any, day: Any, ticks: Any = 0) -> XValues:
 
 def _dates(fields: Fields, order: str) -> XValues:
     year, month, day = (
-        np.where(fields["loose"], fields["abc"[order.index(part[0])]], fields[part]) for part in ("year", "month", "day")
+        np.where(fields["loose"], fields["abc"[order.index(part[0])]], fields[part])
+        for part in ("year", "month", "day")
     )
     if (short := fields["short"] > 0).any():
         years = np.unwrap(year[short], period=100)

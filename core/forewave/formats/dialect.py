@@ -15,6 +15,7 @@ from forewave.formats.numerals import decimal_of, number_in, thousands_of
 from forewave.spacing import grid_of
 
 COMMENT = re.compile(r"[ \t]*(?:#(?!(?:N/A|NV|[A-Z/0]+[!?]|##+)(?:$|[,;\t|]| +[-\d#]))|%|!|//|```)")
+REMARK = re.compile(r"[ \t]#[ a-z].*")  # a comment after the data on a line
 ONE_COLUMN = "\x1f"  # a separator that no line holds
 _WORDS = re.compile(r'"[^"]*"|[^ \t]+')
 
@@ -25,6 +26,7 @@ class Dialect:
 
     separator: str
     decimal: str | None = None
+    notes: tuple[str, ...] = ()
 
     def split(self, line: str) -> list[str]:
         if self.separator == " ":
@@ -62,20 +64,41 @@ def dialect_of(lines: Sequence[str], layout: Layout) -> Dialect:
         scores = {mark: _digits_read(few, mark) for mark in [*present, ONE_COLUMN]}
         best = max(scores.values())
         # Titles and settings may hold any mark, so one that splits most lines goes first.
-        close = [mark for mark in scores if scores[mark] >= 0.9 * best and 2 * sum(mark in line for line in few) > len(few)]
+        close = [
+            mark for mark in scores if scores[mark] >= 0.9 * best and 2 * sum(mark in line for line in few) > len(few)
+        ]
         separator = close[0] if close else max(scores, key=lambda mark: (scores[mark], mark == ONE_COLUMN))
-        if separator in ", " and scores[ONE_COLUMN] >= scores[separator] * 0.9 and _is_one_column(lines, separator, layout):
+        if (
+            separator in ", "
+            and scores[ONE_COLUMN] >= scores[separator] * 0.9
+            and _is_one_column(lines, separator, layout)
+        ):
             separator = ONE_COLUMN
+        if separator == "\t" and _is_padded(few):
+            separator = " "
     if layout.decimal:
         return Dialect(separator, DECIMALS[layout.decimal])
     rows = [Dialect(separator).split(line)[:40] for line in spread(lines)]
     cells = [cell for row in rows for cell in row if kind_of(cell) not in (EMPTY, TEXT)]
     decimal = decimal_of(cells)
-    if not decimal and separator == ";" and any("," in cell for cell in cells):
-        decimal = ","  # semicolons are used where commas are decimal marks
+    if (
+        not decimal
+        and separator in ";,"
+        and (cell := next((cell for cell in cells if "," in cell and number_in(cell, ".")), ""))
+    ):
+        decimal = "," if separator == ";" else "."  # semicolons are used where commas are decimal marks
+        role = "the decimal mark" if decimal == "," else "a thousands mark"
+        note = f"The comma in {quoted(cell)} was taken for {role}. If it is not, give the decimal mark."
+        return Dialect(separator, decimal, (note,))
     if not decimal and any("." in cell for cell in cells) and not any("," in cell for cell in cells):
         decimal = None if any(thousands_of(column) for column in zip_longest(*rows, fillvalue="")) else "."
     return Dialect(separator, decimal)
+
+
+def _is_padded(lines: Sequence[str]) -> bool:
+    """Whether tabs only line the columns up, so that their number varies while that of the words does not."""
+    lines = [line.rstrip() for line in lines if line.strip()[:1].isdigit()]
+    return len({line.count("\t") for line in lines}) > 1 and len({len(line.split()) for line in lines}) == 1
 
 
 def _digits_read(lines: Sequence[str], separator: str) -> int:
@@ -87,6 +110,8 @@ def _is_one_column(lines: Sequence[str], separator: str, layout: Layout) -> bool
     """Settle lines such as 12,5 or 1 234, which are one number or two."""
     numbers = [line.strip() for line in lines if kind_of(line) not in (EMPTY, TEXT)]
     rows = [Dialect(separator).split(line) for line in numbers]
+    if any(row[-1] == "" for row in rows):
+        return False  # a separator at the end of the line
     if not any(len(row) > 1 for row in rows) or (separator == "," and layout.decimal == "comma"):
         return True
     heading = lines[: [line.strip() for line in lines].index(numbers[0])]

@@ -30,7 +30,7 @@ def _count(kinds: str) -> int:
 
 
 def _is_blank(row: Row) -> bool:
-    return not any(map(text_of, row))
+    return row.count("") == len(row) or not any(map(text_of, row))
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,27 @@ class Frame:
     def fits(self, kinds: str) -> bool:
         """Whether a row has values, and nothing else in their columns or in the empty ones before them."""
         pairs = list(zip(self.kinds, kinds, strict=False))
-        checked = [(usual, own) for at, (usual, own) in enumerate(pairs) if usual in VALUES or (usual == EMPTY and at < self.key)]
+        checked = [
+            (usual, own)
+            for at, (usual, own) in enumerate(pairs)
+            if usual in VALUES or (usual == EMPTY and at < self.key)
+        ]
         return all(own in (usual, EMPTY) for usual, own in checked) and any(own in VALUES for _, own in checked)
+
+    def is_names(self, kinds: str) -> bool:
+        return all(kinds[at : at + 1] == TEXT for at, usual in enumerate(self.kinds) if usual in VALUES)
+
+    def keyless(self, kinds: str) -> str:
+        return kinds[: self.key] + EMPTY + kinds[self.key + 1 :]
 
     def footer(self, tail: Sequence[Row]) -> tuple[int, tuple[str, ...]]:
         """How many of the last rows are not data, and a note if they say anything."""
         end = len(tail)
+        for at in range(max(1, end - 30, end * 2 // 3), end):  # a small table of its own, such as a summary
+            follows_break = _is_blank(tail[at - 1]) and not any(map(_is_blank, tail[max(0, at - 4) : at - 2]))
+            if follows_break and kinds_of(tail[at])[self.key : self.key + 1] == TEXT:
+                end = at
+                break
         while end and (not self.holds(kinds_of(tail[end - 1])) or _is_summary(tail[end - 1][: self.key])):
             end -= 1
         said = [" ".join(map(text_of, row)) for row in tail[end:] if kinds_of(row).strip()]
@@ -82,16 +97,21 @@ def frame_of(rows: Sequence[Row]) -> Frame | None:
     frame = Frame(0, usual)
     used = [index for index, own in enumerate(kinds) if own.strip()]
     needed = frame.key + min(2, _count(usual))  # a lone number above wider rows is their count
-    fitting = [at for at, index in enumerate(used) if len(kinds[index]) >= needed and frame.fits(kinds[index])]
+    fit = {own for own in set(kinds) if len(own) >= needed and frame.fits(own)}
+    fitting = [at for at, index in enumerate(used) if kinds[index] in fit]
 
     def is_setting(at: int) -> bool:
         """Whether names follow so soon that this row is still part of the heading."""
         soon = used[at + 1 : min(at + 3, len(used) - 2)]
-        return len(usual) > 1 and any(kinds[index].count(TEXT) > 1 and not _count(kinds[index]) for index in soon)
+        if len(usual) == 1:
+            return at == 0 and any(kinds[index] == TEXT for index in soon[:1])
+        return any(kinds[index].count(TEXT) > 1 and not _count(kinds[index]) for index in soon)
 
     start = used[next((at for at in fitting if not is_setting(at)), fitting[-1] if fitting else 0)]
     while start and len(kinds[start - 1]) >= needed and (frame.holds(kinds[start - 1]) or _is_gap(rows[start - 1])):
         start -= 1
+    if start > 1 and frame.is_names(kinds[start - 2]) and frame.fits(frame.keyless(kinds[start - 1])):
+        start -= 1  # under the names, so data with a stray word for its x
     if _numbers_columns(rows[start]) and all(own[:1] != EMPTY for own in kinds[start + 1 : start + 3]):
         start += 1
     skipped = any(used[at] < start - 1 for at in fitting)
@@ -122,7 +142,9 @@ def runs_along_rows(rows: Sequence[Row], layout: Layout) -> bool:
     if len(wide) > 3 and _is_axis(down[1:], layout):
         return False
     labelled = all(kind_of(cell) == TEXT for cell in down[1:] or down)
-    return labelled or _is_axis(wide[0][margin + 1 : SAMPLE], layout) or width > (3 if len(wide) < 4 else 10) * len(wide)
+    return (
+        labelled or _is_axis(wide[0][margin + 1 : SAMPLE], layout) or width > (3 if len(wide) < 4 else 10) * len(wide)
+    )
 
 
 def _is_axis(cells: Sequence[Cell], layout: Layout) -> bool:

@@ -15,7 +15,7 @@ _UNIT = re.compile(
     r"[pnuµμmckMG]?(?:s|m|g|V|A|W|Wh|J|N|Nm|Pa|Hz|Ω|[lL]|bar|mol)|[KCFhd%‰$€£°-]|hPa|°.{1,2}|[^\W\d]{1,4}[23²³]?/\w{1,3}\^?\d?"
     r"|(?i:(?:milli|micro|nano|kilo|centi)?(?:sec|second|volt|amp|ampere|watt|meter|metre|gram|newton|ohm)s?"
     r"|(?:min|minute|hr|hour|day|year|yr|degree|count|unit)s?|deg ?[cf]?|rad|rpm|psi|pp[mb]|db\w?|ft|in|lbs?|usd|eur"
-    r"|percent|celsius|kelvin|a\.?u\.?|utc|sequence|ts|rn|smp|avg|[ymdhs]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
+    r"|percent|celsius|kelvin|a\.?u\.?|utc|sequence|ts|rn|mo|dy|mn|degt|smp|avg|[ymdhs]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
 )
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _STARTS, _STEPS = ("start", "x0", "t0"), ("increment", "delta_x", "delta t")
@@ -29,7 +29,7 @@ def split_unit(name: str) -> tuple[str, str]:
 
 def named(columns: Sequence[Column], head: Sequence[Row]) -> tuple[Column, ...]:
     """The columns under the names and units in `head`, without the empty ones that trailing separators make."""
-    rows = [cells for row in head[-60:] if any((cells := [text_of(cell) for cell in row]))]
+    rows = [cells for row in head[-60:] if any(cells := [text_of(cell) for cell in row])]
     rows = [row for row in rows if not re.fullmatch(r"[-=_:+]{3,}", "".join(row))]  # a rule under the names
     filled = [not np.isnan(column.values[:2000]).all() for column in columns]
     names, units = _names_and_units(rows, filled)
@@ -69,16 +69,16 @@ def _names_and_units(rows: list[list[str]], filled: list[bool]) -> tuple[list[st
 def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
     """Oscilloscopes and LabVIEW give a start and a step, and leave the first column empty or count in it."""
     start, step = _setting(rows, _STARTS), _setting(rows, _STEPS)
-    if start is None or not step or len(columns) < 2 or columns[0].is_dates:
+    at = next((index for index, column in enumerate(columns) if column.unit.lower() == "sequence"), None)
+    if start is None or not step or len(columns) < 2 or (at is None and not _is_empty(columns[0])):
         return columns
-    first = columns[0]
-    counts = np.arange(len(first.values), dtype=float) if _is_empty(first) else first.values
-    if not _is_empty(first) and first.unit.lower() != "sequence":
-        return columns
+    counts = np.arange(len(columns[0].values), dtype=float) if at is None else columns[at].values
+    in_seconds = at is not None or ["X_Dimension", "Time"] in [row[:2] for row in rows]
     note = f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says."
-    in_seconds = first.unit.lower() == "sequence" or ["X_Dimension", "Time"] in [row[:2] for row in rows]
+    at = at or 0
     with np.errstate(over="ignore", invalid="ignore"):
-        return [Column(first.name, start + step * counts, "s" * in_seconds, (note,)), *columns[1:]]
+        x = Column(columns[at].name, start + step * counts, "s" * in_seconds, (note,))
+    return [*columns[:at], x, *columns[at + 1 :]]
 
 
 def _setting(rows: list[list[str]], keys: tuple[str, ...]) -> float | None:

@@ -10,8 +10,7 @@ MOST_BYTES = 1_500_000_000  # of a file, and of a workbook once unpacked
 def check_size(rows: int, columns: int) -> None:
     if rows * columns > MOST_VALUES:
         raise ForewaveError(
-            f"It has {rows:,} rows of {columns:,} cells, and the limit is {MOST_VALUES:,} values. "
-            "Open a part of it."
+            f"It has about {rows * columns:,} cells, and the limit is {MOST_VALUES:,} values. Open a part of it."
         )
     if columns > MOST_COLUMNS:
         raise ForewaveError(
@@ -23,4 +22,6 @@ def check_size(rows: int, columns: int) -> None:
 
 def check_bytes(size: int, what: str = "It holds") -> None:
     if size > MOST_BYTES:
-        raise ForewaveError(f"{what} {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB. Open a part of it.")
+        raise ForewaveError(
+            f"{what} {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB. Open a part of it."
+        )

@@ -50,7 +50,7 @@ class Sheet:
 
 
 def date_style(column: Column, last_year: int | None = None) -> int:
-    """1 for days, 2 for seconds, 3 for finer; 0 for no dates, or dates beyond a spreadsheet that ends in `last_year`."""
+    """1 for days, 2 for seconds, 3 for finer; 0 for no dates, or dates outside a sheet that ends in `last_year`."""
     if not column.is_dates:
         return 0
     dates = column.values[~np.isnat(column.values)]

@@ -73,7 +73,7 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
     data, about = pyreadstat.read_sav(path, output_format="dict", disable_datetime_conversion=True)
     labels = [label or "" for label in about.column_labels]
     names = labels if legal_names(labels) == about.column_names else about.column_names
-    columns = []
+    columns: list[Column] = []
     for name, (variable, cells) in zip(names, data.items(), strict=True):
         shown = about.original_variable_types[variable] or ""
         if about.readstat_variable_types[variable] == "string":
@@ -82,5 +82,5 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
             column = Column("", from_serial(np.array(cells, dtype=float), _EPOCH, SECOND))
         else:
             column = Column("", np.array(cells, dtype=float), is_clock=shown.startswith("TIME"))
-        columns.append(replace(column, name=name or variable))
+        columns.append(replace(column, name=name or variable or f"Column {len(columns) + 1}"))
     return (Table(tuple(columns)),)

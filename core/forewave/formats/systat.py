@@ -108,7 +108,7 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
 def _cases(data: bytes, row: np.dtype) -> np.ndarray:
     pattern = np.frombuffer(_framed(np.zeros((1, row.itemsize), np.uint8)), np.uint8)
     count = len(data) // len(pattern)
-    check_size(count, len(row))
+    check_size(count, len(row.names or ()))
     framed = np.frombuffer(data, np.uint8, count * len(pattern)).reshape(count, len(pattern))
     whole = (framed[:, pattern > 0] == pattern[pattern > 0]).all(axis=1)
     count = count if whole.all() else int(whole.argmin())

@@ -1,29 +1,24 @@
-"""Read delimited text. The first lines settle the layout, and `numpy.loadtxt` takes the bulk, block by block."""
+"""Read delimited text. The first lines settle the layout, and the last ones where the data ends."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from forewave.errors import ForewaveError
-from forewave.formats.cells import NUMBER, TEXT, VALUES, Cells, column_of, kind_of, quoted
-from forewave.formats.dialect import COMMENT, ONE_COLUMN, Dialect, aligned, dialect_of
+from forewave.formats.cells import column_of
+from forewave.formats.dialect import COMMENT, REMARK, Dialect, dialect_of
 from forewave.formats.frame import SAMPLE, Frame, frame_of, runs_along_rows, table_of
 from forewave.formats.heading import named
 from forewave.formats.layout import Layout
-from forewave.formats.limits import check_size
+from forewave.formats.limits import MOST_VALUES, check_size
+from forewave.formats.text_body import Body, joined
 from forewave.progress import report, tracked
 from forewave.table import Table
 
 BLOCK = 1 << 17  # characters
+_GLANCE = 100_000  # characters looked at, at either end
 _BROKEN_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|""){0,1000}"(?![^,;\t|\n])')
 _LATER_SEGMENT = re.compile(r"\n\s?\nChannels[\t,].*\n(?:.*\n){0,20}?X_Value.*")
-_REMARK = re.compile(r"[ \t]#(?: .*|[a-z].*)")
-_SWAP = str.maketrans(",.", ".,")
 
 
 def read(path: Path, layout: Layout) -> tuple[Table, ...]:
@@ -39,12 +34,12 @@ def parse(text: str, layout: Layout) -> Table:
     text, notes = _tidied(text)
     first = _first_lines(text)
     kept = [index for index, line in enumerate(first) if not COMMENT.match(line)]
-    lines = [_REMARK.sub("", first[index]) if first[index].lstrip()[:1].isdigit() else first[index] for index in kept]
+    lines = [REMARK.sub("", first[index]) if first[index].lstrip()[:1].isdigit() else first[index] for index in kept]
     dialect = dialect_of(lines + _later_lines(text, sum(map(len, first)) + len(first)), layout)
-    check_size(sum(line.count(dialect.separator) for line in lines) if dialect.separator != " " else 0, 1)
+    if len(text) > MOST_VALUES:  # refuse before any work; runs of spaces are counted once the width is known
+        check_size(text.count("\n") + text.count(dialect.separator) * (dialect.separator != " ") - SAMPLE, 1)
     rows = [dialect.split(line) for line in lines]
     if runs_along_rows(rows, layout):
-        check_size(text.count(dialect.separator) if dialect.separator != " " else 0, 1)
         rows = [dialect.split(line) for line in text.split("\n") if not COMMENT.match(line)]
         return table_of(rows, layout.changed(series_in="rows"), decimal=dialect.decimal)
     frame = frame_of(rows)
@@ -52,18 +47,21 @@ def parse(text: str, layout: Layout) -> Table:
         return Table(())
     start = sum(len(line) + 1 for line in first[: kept[frame.start]])
     end, footer = _end(text, start, frame, dialect)
-    body = _Body.like(lines[frame.start :], frame, dialect)
+    body = Body.like(lines[frame.start :], dialect)
     head = _head(first[: kept[frame.start]], body)
     body = body.under(head)
-    if (end - start) > 10**7:
-        check_size(text.count("\n", start, end), body.width)
-    check_size(0, body.width)
-    blocks = [body.columns(text, *span) for span in _blocks(text, start, end)]
+    check_size(text.count("\n") if len(text) > MOST_VALUES else 0, body.width)
+    blocks, count = [], 0
+    for span in _blocks(text, start, end):
+        blocks.append(body.columns(text, *span))
+        check_size(count := count + len(blocks[-1][0]), body.width)
+    if not body.spaced and text.find("\n\n", start, end) >= 0:
+        notes += ("In a file of one column, an empty line is a gap. Delete it if no value is missing there.",)
     columns = [
-        column_of(_joined([block[index] for block in blocks]), layout, dialect.decimal)
+        column_of(joined([block[index] for block in blocks]), layout, dialect.decimal)
         for index in tracked(range(body.width))
     ]
-    return Table(named(columns, head), notes=notes + frame.notes + footer)
+    return Table(named(columns, head), notes=notes + dialect.notes + frame.notes + footer)
 
 
 def _tidied(text: str) -> tuple[str, tuple[str, ...]]:
@@ -74,7 +72,9 @@ def _tidied(text: str) -> tuple[str, tuple[str, ...]]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\0", " ")
-    if '"' in text[:BLOCK] and any(line.count('"') % 2 for line in _first_lines(text)):
+    if text.startswith("[") and text.rstrip().endswith("]") and text.count("[") == 1:  # a list, as programs print it
+        text = "\n".join(text.strip("[] \n").replace(",", " ").split())
+    if '"' in text[:_GLANCE] and any(line.count('"') % 2 for line in _first_lines(text)):
         text = _BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text)
     if text.startswith("LabVIEW Measurement") and (names := text.find("\nX_Value")) > 0:
         rest, count = _LATER_SEGMENT.subn("", text[names:])
@@ -106,7 +106,7 @@ def _end(text: str, start: int, frame: Frame, dialect: Dialect) -> tuple[int, tu
     end = len(text)
     while end > start and text[end - 1] == "\n":
         end -= 1
-    tail = text[max(start, end - BLOCK) : end].split("\n")[1:][-SAMPLE:]
+    tail = text[max(start, end - _GLANCE) : end].split("\n")[1:][-SAMPLE:]
     rows = [[] if COMMENT.match(line) else dialect.split(line) for line in tail]
     if end == len(text) and len(rows) > 1 and len(rows[-1]) == 1 < len(rows[-2]):
         rows[-1] = [f"{tail[-1]}..."]  # the file was cut off within this line
@@ -123,7 +123,7 @@ def _blocks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         at = stop + 1
 
 
-def _head(lines: list[str], body: "_Body") -> list[list[str]]:
+def _head(lines: list[str], body: Body) -> list[list[str]]:
     """The rows above the data. A comment gives the names only if nothing else does, and it fits the columns."""
     lines = [line for line in lines if line.strip(" #%!/`\t") and not re.fullmatch(r"(?i)\W*sep=.\W*|```\w*", line)]
     plain = [line for line in lines if not COMMENT.match(line)]
@@ -135,154 +135,4 @@ def _head(lines: list[str], body: "_Body") -> list[list[str]]:
         return []
     if len(rows[0]) == body.width and not all(rows[-1]) and len(rows) == 2:  # names that take two lines
         return [[" ".join(words) for words in zip(*rows, strict=True)]]
-    return rows[-1:]
-
-
-@dataclass(frozen=True)
-class _Body:
-    """The lines of data. `model` is a typical one, and `numeric` says which of its cells are plain numbers."""
-
-    dialect: Dialect
-    model: str
-    numeric: tuple[bool, ...]
-    width: int
-    longest: int
-    spaced: bool  # whether empty lines merely set the rows apart
-
-    @classmethod
-    def like(cls, lines: list[str], frame: Frame, dialect: Dialect) -> "_Body":
-        filled = [line for line in lines[:200] if line.strip()] or [""]
-        rows = [dialect.split(line) for line in filled]
-        lengths = [len(row) for row in rows]
-        usual = max(set(lengths), key=lambda length: (lengths.count(length), length))
-        width = max(usual, lengths[0]) if dialect.separator != "," or usual > 2 else usual
-        numeric = []
-        for cells in list(zip_longest(*rows[:30], fillvalue=""))[:width]:
-            kinds = [kind_of(cell) for cell in cells]
-            doubtful = dialect.decimal is None and any("." in cell or "," in cell for cell in cells)
-            numeric.append(kinds.count(NUMBER) > kinds.count(TEXT) and not doubtful)
-        numeric += [False] * (width - len(numeric))
-        longest = max((len(cell) for row in rows for cell in row), default=0)
-        spaced = width > 1 or sum(not line.strip() for line in lines[:200]) >= max(2, len(filled) - 1)
-        return cls(dialect, filled[lengths.index(width)], tuple(numeric), width, longest, spaced)
-
-    def names_in(self, line: str) -> list[str] | None:
-        if self.width == 1 and self.dialect.separator in (" ", ONE_COLUMN):
-            return [line.strip().strip('"')]
-        cells = self.dialect.split(line)
-        if self.dialect.separator == " " and len(cells) != self.width:
-            phrases = r"\S+(?: \S+)*"
-            tries = (re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line), re.findall(phrases, line), line.split(","))
-            fitting = next((cells for cells in tries if len(cells) == self.width), None)
-            if fitting := fitting or aligned(line, self.model, phrases):
-                return fitting
-        if len(cells) == self.width - 1 and self.dialect.separator != "," and self.model[:1] == line[:1] == '"':
-            return ["", *cells]  # R gives its row names no heading
-        return cells if self.dialect.separator != " " or len(cells) == self.width else None
-
-    def under(self, head: list[list[str]]) -> "_Body":
-        """As wide as the names, since rows may leave out their last cells."""
-        names = len(head[-1]) if head else 0
-        if self.dialect.separator == "," and 1 < names < self.width <= 2 * names and self._is_split_at_commas():
-            raise ForewaveError(
-                f"It has {names} names, but {quoted(self.model)} has {self.width} cells: commas seem to stand both "
-                "between numbers and inside them. Save it with semicolons or tabs between the columns."
-            )
-        extra = max(0, names - self.width) if self.width > 1 else 0
-        return _Body(self.dialect, self.model, self.numeric, self.width + extra, self.longest, self.spaced)
-
-    def _is_split_at_commas(self) -> bool:
-        return bool(re.search(r"(?:^|,)-?\d+,(?:\d+|\d{3}\.\d+)(?:,|$)", self.model)) and self.model[-1] != ","
-
-    def columns(self, text: str, start: int, end: int) -> list[Cells]:
-        block = text[start:end]
-        if any(mark in block for mark in "#%!`") or ("/" in block and "//" in block):
-            block = "\n".join(_REMARK.sub("", line) for line in block.split("\n") if not COMMENT.match(line))
-        if (found := self._plain(block)) or (found := self._plain(self._with_nan(block))):
-            return found
-        try:
-            rows = [self._row(line) for line in block.split("\n") if not self.spaced or line.strip()]
-        except _Misfit as misfit:
-            line = misfit.args[0]
-            number = text.count("\n", 0, max(start, text.find(f"\n{line}", start - bool(start)) + 1)) + 1
-            if end == len(text) and block.endswith(line) and len(self.dialect.split(line)) < self.width:
-                return self.columns(text, start, max(start, text.rfind("\n", start, end)))  # cut off
-            raise ForewaveError(
-                f"Line {number:,} ({quoted(line)}) has {len(self.dialect.split(line))} cells where others have "
-                f"{len(self.numeric)}, so its columns are in doubt. Correct the line, or give the separator.",
-                "separator",
-            ) from None
-        return [[row[index] for row in rows] for index in range(self.width)]
-
-    def _with_nan(self, block: str) -> str:
-        """The block with its commonest marks for a gap spelled as `loadtxt` wants them."""
-        mark = self.dialect.separator
-        block += "\n"
-        for gap in ("NA",) if mark == " " else ("", "NA"):
-            for after in (mark, mark, "\n"):
-                block = block.replace(mark + gap + after, f"{mark}nan{after}")
-        return block[:-1]
-
-    def _plain(self, block: str) -> list[Cells] | None:
-        """The columns, if the block holds nothing that needs care."""
-        separator, swapped = self.dialect.separator, self.dialect.decimal == ","
-        if not block.strip() or (swapped and separator == ","):
-            return None
-        if swapped:
-            block = block.translate(_SWAP)
-        if all(self.numeric) and "D" in block:
-            block = block.replace("D", "E")
-        size = max(32, min(self.longest + 8, 200))
-        text = f"{'S' if block.isascii() else 'U'}{size}"
-        lines = block.split("\n")
-        try:
-            found = np.loadtxt(
-                lines,
-                dtype=[("", float if numeric else text) for numeric in self.numeric],
-                delimiter=None if separator == " " else separator,
-                comments=None,
-                quotechar='"' if '"' in block else None,
-                ndmin=1,
-            )
-        except ValueError:
-            return None
-        if len(found) < len(lines) and (not self.spaced or len(found) != sum(map(bool, lines))):
-            return None
-        columns: list[Any] = [found[name] for name in found.dtype.names or ()]
-        for index in (index for index, numeric in enumerate(self.numeric) if not numeric):
-            longest = np.strings.str_len(columns[index]).max()
-            if longest == size or ('"' in block and (np.strings.count(columns[index], '"') if text[0] == "U" else np.strings.count(columns[index], b'"')).any()):
-                return None
-            columns[index] = cells = columns[index].astype(f"{text[0]}{max(1, longest)}")
-            if swapped:
-                codes = cells.view(np.uint8 if text[0] == "S" else np.uint32)
-                codes[(codes == ord(",")) | (codes == ord("."))] ^= ord(",") ^ ord(".")
-        return columns + [np.zeros(len(found), "S1")] * (self.width - len(columns))
-
-    def _row(self, line: str) -> list[str]:
-        cells = self.dialect.split(line)
-        if len(cells) == self.width:
-            return cells
-        has_values = bool(cells) and kind_of(cells[0]) != TEXT
-        if has_values and any(kind_of(cell) in VALUES for cell in cells[self.width :]):
-            raise _Misfit(line)
-        if self.dialect.separator == " " and any(self.numeric[len(cells) :]):  # which cell is missing?
-            if placed := aligned(line, self.model):
-                cells = placed
-            elif len(cells) > 1 and (has_values or not self.numeric[0]) and NUMBER in map(kind_of, cells):
-                raise _Misfit(line)
-        return (cells + [""] * self.width)[: self.width]
-
-
-class _Misfit(Exception):
-    """A line whose cells cannot be matched with the columns."""
-
-
-def _joined(pieces: list[Cells]) -> Cells:
-    if pieces and all(isinstance(piece, np.ndarray) for piece in pieces):
-        return np.concatenate(pieces)
-    lists = (
-        (piece if piece.dtype.kind == "f" else piece.astype(str)).tolist() if isinstance(piece, np.ndarray) else piece
-        for piece in pieces
-    )
-    return list(chain.from_iterable(lists))
+    return [row for row in rows if len(row) == body.width]

@@ -11,9 +11,12 @@ from forewave.progress import tracked
 from forewave.table import Column, Table
 
 
-def write(tables: Sequence[Table], file: BinaryIO, separator: str) -> None:
-    for piece in pieces(tables[0], separator):
-        file.write(piece.encode())
+def write_commas(tables: Sequence[Table], file: BinaryIO) -> None:
+    file.writelines(piece.encode() for piece in pieces(tables[0], ","))
+
+
+def write_tabs(tables: Sequence[Table], file: BinaryIO) -> None:
+    file.writelines(piece.encode() for piece in pieces(tables[0], "\t"))
 
 
 def pieces(table: Table, separator: str, decimal: str = ".") -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Read WAV sound files: time in seconds, then a column for each channel."""
 
 import struct
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
 
     with path.open("rb") as file:
         mark, declared = struct.unpack("<4sI", file.read(8))
-    rate, samples = wavfile.read(path)
+    with warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
+        rate, samples = wavfile.read(path)
     if not rate:
         raise ForewaveError("Its sampling rate is 0, so it is damaged. Get a new copy of it.")
     samples = samples[:, None] if samples.ndim == 1 else samples

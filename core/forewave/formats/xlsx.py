@@ -15,14 +15,17 @@ _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _FORMAT_IDS = range(164, 164 + len(DATE_FORMATS))
 _STYLES = (
     f'<styleSheet {_MAIN}><numFmts count="{len(DATE_FORMATS)}">'
-    + "".join(f'<numFmt numFmtId="{at}" formatCode="{code}"/>' for at, code in zip(_FORMAT_IDS, DATE_FORMATS, strict=True))
+    + "".join(
+        f'<numFmt numFmtId="{at}" formatCode="{code}"/>' for at, code in zip(_FORMAT_IDS, DATE_FORMATS, strict=True)
+    )
     + '</numFmts><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">'
     '<fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>'
     '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
     '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
     f'<cellXfs count="{len(DATE_FORMATS) + 1}">'
     + "".join(
-        f'<xf numFmtId="{at}" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>' for at in (0, *_FORMAT_IDS)
+        f'<xf numFmtId="{at}" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>'
+        for at in (0, *_FORMAT_IDS)
     )
     + '</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
 )
@@ -54,7 +57,8 @@ def write(tables: Sequence[Table], file: BinaryIO) -> None:
 def _types(parts: list[tuple[str, str]]) -> str:
     kind = "application/vnd.openxmlformats"
     overrides = "".join(
-        f'<Override PartName="/xl/{name}" ContentType="{kind}-officedocument.spreadsheetml.{role}+xml"/>' for role, name in parts
+        f'<Override PartName="/xl/{name}" ContentType="{kind}-officedocument.spreadsheetml.{role}+xml"/>'
+        for role, name in parts
     )
     return (
         f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
@@ -88,7 +92,9 @@ def _worksheet(sheet: Sheet) -> Iterator[str]:
     for start, columns in sheet.blocks():
         rows = list(map(str, range(start + 1, start + 1 + max(map(len, columns), default=0))))
         cells = [_cells(values, _letters(at), rows, sheet.styles[at]) for at, values in enumerate(columns)]
-        yield "".join(f'<row r="{row}">{"".join(own)}</row>' for row, own in zip(rows, zip(*cells, strict=True), strict=True))
+        yield "".join(
+            f'<row r="{row}">{"".join(own)}</row>' for row, own in zip(rows, zip(*cells, strict=True), strict=True)
+        )
     yield "</sheetData></worksheet>"
 
 

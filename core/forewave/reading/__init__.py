@@ -103,7 +103,8 @@ def _title(table: Table, index: int) -> str:
 def _usable(table: Table, index: int, option: str) -> Column:
     column = table.columns[index]
     if problem := column.problem:
-        raise ForewaveError(f"Could not use {_title(table, index)}. {problem}", problem.option or option)
+        cure = " Or set x to none to count the rows." * (option == "x")
+        raise ForewaveError(f"Could not use {_title(table, index)}. {problem}{cure}", problem.option or option)
     if not np.isfinite(column.values).any():
         raise ForewaveError(f"There are no values in {_title(table, index)}. Choose another column.", option)
     return column

@@ -1,6 +1,7 @@
 """Put values on an even axis, oldest first."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -24,9 +25,8 @@ def counted_series(y: Floats, first: float | str | None, step: float | str | Non
     try:
         pace, backward = stride_of(step or 1.0, start)
         with np.errstate(all="raise"):
-            span = pace.size * len(y) * (_longest_step(pace) if isinstance(first, str) else 1)
-            ends = pace.advance(start, np.array([1, len(y)]) * (-1 if backward else 1))
-        if ends[0] == start or span > (3e6 if isinstance(first, str) else 1e308):
+            near, far = pace.advance(start, np.array([1, len(y)]) * (-1 if backward else 1))
+        if near == start or (isinstance(first, str) and not isinstance(far.item(), datetime)):  # years 1 to 9999
             raise ValueError
     except (ValueError, ArithmeticError, AttributeError):
         raise ForewaveError(
@@ -37,17 +37,14 @@ def counted_series(y: Floats, first: float | str | None, step: float | str | Non
     return series.noted(_TURNED) if backward else series
 
 
-def _longest_step(pace: Pace) -> float:
-    """Days in one `pace.unit`, at most."""
-    return pace.microseconds / 8.64e10 / pace.size if isinstance(pace, Duration) else {"year": 366, "quarter": 92, "month": 31}.get(pace.unit, 2)
-
-
 def series_on(column: Column, y: Floats, *, resample: bool, cure: str) -> Series:
     """The series at the x values of `column`. `cure` ends the message for x that is not even."""
     x, rows, notes = column.values, None, []
     if not (placed := np.isfinite(x)).all():
         if len(lost := np.flatnonzero(~placed & np.isfinite(y))):
-            notes.append(f"Left out {counted(len(lost), 'row')} with a value but no x, from row {lost[0] + 1:,} of the data.")
+            notes.append(
+                f"Left out {counted(len(lost), 'row')} with a value but no x, from row {lost[0] + 1:,} of the data."
+            )
         rows = np.flatnonzero(placed)
         x, y = x[rows], y[rows]
     if not np.isfinite(y).any():
@@ -120,7 +117,7 @@ def _resampled(x: XValues, y: Floats) -> Series:
     offsets = (x - x[0]).astype(float) if x.dtype.kind == "M" else x / 2 - x[0] / 2
     step = float(offsets[-1]) / (len(x) - 1)
     pace: Pace = Duration(step) if x.dtype.kind == "M" else Even(2 * step)
-    knots, distinct = np.unique(offsets / step, return_index=True)
+    knots, distinct = np.unique(np.round(offsets / step, 12), return_index=True)
     z = CubicSpline(knots, z[distinct])(np.arange(len(x)))
     step_text = f"{pace.size:.6g} {pace.unit}{'s' * bool(pace.unit)}".strip()
     note = f"Resampled by a cubic spline to {len(x):,} even points, {step_text} apart."

@@ -44,7 +44,7 @@ def _find(wanted: int | str, names: Sequence[tuple[str, str]], noun: str, option
             found = [index for index, own in enumerate(names) if asked in map(form, own)]
             if len(found) > 1:
                 raise ForewaveError(
-                    f'{noun.capitalize()}s {found[0] + 1} and {found[1] + 1} are both named "{wanted}". Give the number.',
+                    f'{noun.capitalize()}s {found[0] + 1} and {found[1] + 1} are both "{wanted}". Give the number.',
                     option,
                 )
             if found:
@@ -82,20 +82,28 @@ def choose(table: Table, pick: Pick) -> Choice:
     if y is None and not values:
         problems = [column.problem for column in table.columns if column.problem]
         cause = f" {problems[-1]}" if problems else ""
-        raise ForewaveError(f"There is no column of values{'' if x is None else ' beside x'}.{cause}", "y")
+        raise ForewaveError(f"There is no column of values to predict, only times or text.{cause}", "y")
     return Choice(None if counted else x, values[0] if y is None else y, values)
 
 
-def _is_wanted(column: Column) -> bool:
-    """Whether it holds values, or would once its problem is put right."""
+def _count(column: Column) -> int:
+    """How many values it holds, or would once its problem is put right."""
     if column.problem:
-        return not str(column.problem).startswith("It holds")
-    return bool(np.isfinite(column.values[:_GLANCE]).any() or np.isfinite(column.values).any())
+        return 0 if column.problem.option is None else len(column.values)
+    return int(np.count_nonzero(np.isfinite(column.values)))
+
+
+def _wanted(table: Table) -> list[int]:
+    """The columns of values, without those that hold only a few settings beside the data."""
+    counts = [_count(column) for column in table.columns]
+    few = min(20, max(counts) / 4)
+    full = [index for index, count in enumerate(counts) if count > few]
+    return full if len(full) > 1 else [index for index, count in enumerate(counts) if count]
 
 
 def _is_dated(column: Column) -> bool:
     problem = column.problem
-    return column.is_dates or bool(problem and (problem.option == "date_order" or "as dates" in str(problem)))
+    return column.is_dates or bool(problem and problem.option == "date_order")
 
 
 def _is_even(x: XValues) -> bool:
@@ -112,7 +120,10 @@ def _is_nearly_even(x: XValues) -> bool:
     """Whether x is a time axis with a fault, such as a repeated row, which the user must hear of."""
     steps = np.diff(known(x[:_GLANCE]) / 2)
     usual = np.quantile(steps, 0.5, method="lower") if len(steps) > 3 else 0
-    return bool(usual and np.mean(np.abs(steps - usual) <= 0.02 * abs(usual)) >= 0.75 and np.mean(np.sign(steps) == np.sign(usual)) > 0.8)
+    turns = np.count_nonzero(np.sign(steps) == -np.sign(usual))
+    return bool(
+        usual and np.mean(np.abs(steps - usual) <= 0.02 * abs(usual)) >= 0.75 and turns <= 1 + len(steps) // 100
+    )
 
 
 def _is_ordered(x: XValues) -> bool:
@@ -121,28 +132,27 @@ def _is_ordered(x: XValues) -> bool:
 
 
 def _guess_x(table: Table, y: int | None) -> int | None:
-    columns = table.columns
-    wanted = [index for index, column in enumerate(columns) if _is_wanted(column)]
+    """Dates in order, else an even column, else one that was surely meant as x, so that its fault is reported."""
+    columns, wanted = table.columns, _wanted(table)
     if len(wanted) < 2:
         return None
-    first, near = wanted[0], [index for index in dict.fromkeys(wanted[:20] + wanted[-3:]) if index != y]
-    named = [index for index in near if _TIME_NAME.fullmatch(columns[index].name) or columns[index].is_clock]
+    near = [index for index in dict.fromkeys(wanted[:20] + wanted[-3:]) if index != y]
     dated = [index for index in near if _is_dated(columns[index])]
     for index in dated:
         if columns[index].problem or _is_monotonic(stamps(table, index)[0].values):
             return index
     plain = [index for index in near if index not in dated]
-    for index in [*(index for index in named if index in plain), *(index for index in plain if index == first)]:
-        column, used = stamps(table, index)
-        if len(used) == 1 and _is_even(column.values):
+    named = [index for index in plain if _TIME_NAME.fullmatch(columns[index].name) or columns[index].is_clock]
+    likely = {index: stamps(table, index) for index in (*named, *wanted[:1]) if index in plain}
+    alone = {index: column.values for index, (column, used) in likely.items() if len(used) == 1}
+    for index, x in alone.items():
+        if _is_even(x):
             return index
-    for index in plain:  # a decimal date, or a last column of times
-        values = columns[index].values
-        is_data = first in near and _is_monotonic(stamps(table, first)[0].values) and len(stamps(table, first)[1]) == 1
-        if not is_data and _is_even(values) and _is_monotonic(values) and not _is_cyclic(columns, index, first):
-            return index
-    for index in dict.fromkeys([*dated, *named, *(index for index in near if index == first)]):
-        column, used = stamps(table, index)
+    if not (wanted[0] in alone and _is_monotonic(alone[wanted[0]])):
+        for index in plain:  # a decimal date after its year and month, or a last column of times
+            if _is_even(columns[index].values) and _is_monotonic(columns[index].values):
+                return index
+    for index, (column, used) in ({index: stamps(table, index) for index in dated} | likely).items():
         x = column.values
         if column.problem:
             if index in named:
@@ -155,24 +165,24 @@ def _guess_x(table: Table, y: int | None) -> int | None:
     return None
 
 
-def _is_cyclic(columns: Sequence[Column], index: int, first: int) -> bool:
-    """Whether this is a month or day that has not yet come round, beside its year."""
-    return index > first and bool(re.fullmatch(r"(?i)mo(nth)?|day", columns[index].name))
-
-
 def _candidates(table: Table, x: int | None) -> tuple[int, ...]:
     """Columns of values: those after x, then those before it; times, counters and constants only for want of others."""
     columns = table.columns
     used = () if x is None else stamps(table, x)[1]
     order = [*range((x or 0), len(columns)), *reversed(range(x or 0))]
-    found = [i for i in order if i not in used and _is_wanted(columns[i]) and not _is_dated(columns[i])]
+    found = [index for index in order if index not in used and _count(columns[index]) and not _is_dated(columns[index])]
+    wanted = set(_wanted(table))
     parts = {part for index in found[:20] if len(used := stamps(table, index)[1]) > 1 for part in used}
 
     def is_dull(index: int) -> bool:
         column, values = columns[index], known(columns[index].values[:_GLANCE])
-        is_time = column.is_clock or index in parts or (bool(_TIME_NAME.fullmatch(column.name)) and column.name.lower() != "x")
+        is_time = (
+            column.is_clock
+            or index in parts
+            or (bool(_TIME_NAME.fullmatch(column.name)) and column.name.lower() != "x")
+        )
         is_constant = len(values) > 2 and np.nanmin(column.values) == np.nanmax(column.values)
-        return is_time or is_constant or (len(values) > 5 and _is_counter(values))
+        return index not in wanted or is_time or is_constant or (len(values) > 5 and _is_counter(values))
 
     lively = [index for at, index in enumerate(found) if at >= 20 or not is_dull(index)]
     return tuple(sorted(lively or found, key=lambda index: columns[index].name.lower() != "y"))

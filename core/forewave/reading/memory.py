@@ -30,7 +30,11 @@ def as_series(data: Any) -> Series:
     if not (pandas and isinstance(data, pandas.Series)):
         y = _values(data)
         return Series(Axis.even(len(y)), y)
-    y = _values(data.to_numpy(dtype=float, na_value=np.nan) if data.dtype.kind in "fiub" else data.to_numpy(object, na_value=None))
+    y = _values(
+        data.to_numpy(dtype=float, na_value=np.nan)
+        if data.dtype.kind in "fiub"
+        else data.to_numpy(object, na_value=None)
+    )
     x = _index(data.index, pandas)
     series = Series(Axis.even(len(y)), y) if x is None else series_on(x, y, resample=False, cure=_CURE).noted(*x.notes)
     return replace(series, name="y" if data.name is None else str(data.name))

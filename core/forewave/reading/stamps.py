@@ -109,7 +109,8 @@ def _from_number(column: Column) -> Column:
     values = column.values
     for count in range(2, 7):
         scale = 100.0 ** (count - 1)
-        if _is_whole(values, 1700 * scale, 2200 * scale):
+        is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)
+        if is_likely and _is_whole(values, (1700 if count < 4 else 1900) * scale, 2200 * scale):
             parts = [values // scale, *(values // 100.0**power % 100 for power in reversed(range(count - 1)))]
             dates = _composed(parts + [np.full(len(values), float(low)) for _, low, _ in _PARTS[count:]])
             if np.array_equal(np.isnat(dates), np.isnan(values)):
