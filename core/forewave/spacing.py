@@ -152,7 +152,7 @@ def _months(x: XValues, *, exact: bool) -> Grid | None:
     if x[1] - x[0] < np.timedelta64(24, "D"):
         return None
     months = x.astype("datetime64[M]")
-    steps: Ints = np.diff(months.astype(np.int64))
+    steps: XValues = np.diff(months.astype(np.int64))
     count = int(steps.min())
     if count < 1 or (steps % count).any() or (places := _places(steps // count)) is None:
         return None
