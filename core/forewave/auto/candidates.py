@@ -1,7 +1,7 @@
 """The forecasting methods that Auto weighs, with their orders chosen from the data."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -28,21 +28,28 @@ from forewave.prepare.difference import Difference
 from forewave.prepare.log import Log
 from forewave.prepare.step import Step
 
+SHORT = 150  # points; too few to tell methods apart, so their record on other series counts
 _FEW = 12  # points; below this only the simplest methods are tried
 _MANY = 20_000  # points; beyond this a long AR model does all that ARMA and smoothing do
 _LONGEST_SEASON = 400
 _ORDERS_AVERAGED = 6
-_DIFFERENCE = (Difference((1,)),)
+LAST_VALUE, MEAN = "Last value", "Mean"
+_DIFFERENCE, _DETREND = (Difference((1,)),), (Detrend("linear"),)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """`method` fits what the `steps` leave. `options` repeat it in the AR or ARMA procedure, if it is one of those."""
+    """`method` fits what the `steps` leave. `options` repeat it in the AR or ARMA procedure, if it is one of those.
+
+    `prior` is its weight before the data is seen. A `plain` candidate says that there is no pattern to forecast.
+    """
 
     label: str
     method: Callable[[Floats], Model]
     steps: tuple[Step, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    prior: float = 1.0
+    plain: bool = False
 
     def fit(self, values: Floats) -> Model:
         prepared = after_steps(values, self.steps)
@@ -66,41 +73,50 @@ def parameters(model: Model) -> float:
 
 def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[Candidate]:
     """The last value comes first. `logs` allows the log of positive values."""
-    count = len(values)
-    yield Candidate("Last value", Naive)
-    yield Candidate("Mean", lambda values: LeastSquares(values, 1).mean())
+    count, log = len(values), (Log(),) if logs and values.min() > 0 else ()
+    yield Candidate(LAST_VALUE, Naive, plain=True)
+    yield Candidate(MEAN, lambda values: LeastSquares(values, 1).mean(), plain=True)
     if period > 1:
         yield Candidate(f"Last cycle of {period}", partial(Naive, period=period))
     if 4 <= count <= _MANY:
-        seasons = (Deseason(period),) if 1 < period <= count / 2 else ()
-        yield Candidate("Theta" + ", seasonal" * len(seasons), fit_theta, seasons)
-        yield Candidate("Damped trend" + ", seasonal" * len(seasons), fit_damped, seasons)
+        yield from _smoothers(count, period, log)
     if count < _FEW:
         return
-    yield Candidate("Sinusoids", partial(fit_sinusoids, n=n))
+    yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=2 if count < SHORT else 10)
     yield from _autoregressions(values, n, period)
     if count <= _MANY:
-        yield from _armas(values, period, logs and bool(values.min() > 0))
+        yield from _armas(values, period, log)
+
+
+def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
+    seasons, seasonal = ((Deseason(period),), ", seasonal") if 1 < period <= count / 2 else ((), "")
+    favourite = 12 if count < SHORT else 1
+    yield Candidate(f"Theta{seasonal}", fit_theta, seasons, prior=1 if log else favourite)
+    if log:
+        yield Candidate(f"Theta of the log{seasonal}", fit_theta, seasons + log, prior=favourite)
+    yield Candidate(f"Damped trend{seasonal}", fit_damped, seasons)
 
 
 def _autoregressions(values: Floats, n: int, period: int) -> Iterator[Candidate]:
     highest = highest_order(len(values) * 3 // 4)
-    plain = LeastSquares(values, highest)
-    yield _averaged("AR", plain, _around(best_order(plain.factor), highest), n)
+    plain, changes = LeastSquares(values, highest), Burg(np.diff(values), highest)
+    detrended = LeastSquares(after_steps(values, _DETREND).values, highest)
+
+    def around(estimator: LeastSquares, least: int = 0) -> list[int]:
+        """Criteria err either way, and an average over the neighbours forecasts better than their choice."""
+        order = min(max(best_order(estimator.factor), least), highest)
+        orders = np.linspace(max(1, order * 3 // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
+        return sorted(set(np.rint(orders).astype(int).tolist()))
+
+    yield _averaged("AR", plain, around(plain), n)
+    yield _averaged("Trend and AR,", detrended, around(detrended), n, _DETREND)
     if 2 * (signal := best_signal(plain.factor)) <= highest:
         yield _averaged(f"AR SVD, signal {signal},", plain, [highest * 3 // 4, highest], n, signal=signal)
-    changes = Burg(np.diff(values), highest)
-    order = max(best_order(changes.factor), period if 1 < period <= highest else 0, min(4, highest))
-    yield _averaged("AR of differences,", changes, _around(order, highest), n, _DIFFERENCE)
-    steps = (Detrend("linear"),)
-    rest = LeastSquares(after_steps(values, steps).values, highest)
-    yield _averaged("Trend and AR,", rest, _around(best_order(rest.factor), highest), n, steps)
-
-
-def _around(order: int, highest: int) -> list[int]:
-    """Criteria err either way, and an average over the neighbours forecasts better than their choice."""
-    orders = np.linspace(max(1, order * 3 // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
-    return sorted(set(np.rint(orders).astype(int).tolist()))
+    # Burg's models are stable, so they can afford to span a season. They return to the mean where others follow a
+    # trend, which makes them good company in a blend.
+    season = max(4, period * 4 // 3 if period <= highest else 0)
+    yield replace(_averaged("Burg AR", Burg(values, highest), around(plain, season), n), prior=2.5)
+    yield _averaged("AR of differences,", changes, around(changes, season), n, _DIFFERENCE)
 
 
 def _averaged(
@@ -126,7 +142,7 @@ def _averaged(
     return Candidate(f"{name} {span}", method, steps, options | {"lags": None, "stabilize": "none", "constant": True})
 
 
-def _armas(values: Floats, period: int, logs: bool) -> Iterator[Candidate]:
+def _armas(values: Floats, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
     forms = [form_of(*order, NO_SEASON, True) for order in balanced_orders(3)[2 : 3 + len(values) // 60]]
     table = Candidates(values, forms, len(values), starts=1)
     for form in dict.fromkeys(table.best(criterion)[0] for criterion in ("mdl", "aic")):
@@ -136,7 +152,7 @@ def _armas(values: Floats, period: int, logs: bool) -> Iterator[Candidate]:
         return
     seasonal = (0, 1, period)
     yield _arma((0, 1), (Difference((1, period)),), seasonal, constant=False)
-    yield _arma((1, 1), (Log(),) * logs + (Difference((period,)),), seasonal)
+    yield _arma((1, 1), (*log, Difference((period,))), seasonal)
 
 
 def _arma(
@@ -146,6 +162,6 @@ def _arma(
     constant: bool = True,
 ) -> Candidate:
     label = ", ".join([form_of(*order, seasonal or NO_SEASON, constant).label, *(s.describe().lower() for s in steps)])
-    method = partial(fit_arma, order=order, seasonal=seasonal, constant=constant, starts=2)
-    options = {"order": order, "seasonal": seasonal, "constant": constant, "method": "pem", "starts": 2}
+    method = partial(fit_arma, order=order, seasonal=seasonal, constant=constant, starts=1)
+    options = {"order": order, "seasonal": seasonal, "constant": constant, "method": "pem", "starts": 1}
     return Candidate(label, method, steps, {"procedure": "arma", **options})

@@ -12,7 +12,7 @@ from forewave.series import Series
 
 # The log odds against a period before the data is seen. People count in the common ones.
 _COMMON = (4, 7, 12, 24, 52)
-_ODDS_CALENDAR, _ODDS_COMMON, _ODDS_OTHER = 0.5, 2.0, 7.0
+_ODDS_CALENDAR, _ODDS_COMMON, _ODDS_OTHER = 0.5, 3.0, 10.0
 _RECENT = 20_000
 _SHORTLIST = 6
 _MEMORY = 0.8  # the weight of a cycle beside the next one

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from forewave.arrays import deviation, rms
+from forewave.auto.candidates import LAST_VALUE, MEAN
 from forewave.axis import Axis
 from forewave.models.model import Blend
 from forewave.models.sinusoids import Component, Sinusoids
@@ -11,6 +12,7 @@ from forewave.wording import counted, listed
 
 _NAMED = 5
 _LEADING = 0.5
+_PLAIN = {MEAN: "White noise: the forecast is the mean", LAST_VALUE: "A random walk: the forecast is the last value"}
 
 
 def components_on(model: Sinusoids, axis: Axis, backward: bool) -> tuple[Component, ...]:
@@ -28,6 +30,8 @@ def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
     lead, spread = blend.models[0], deviation(blend.values)
     if not spread:
         return "A constant"
+    if len(blend.models) == 1 and lead.label in _PLAIN:
+        return _PLAIN[lead.label]
     if isinstance(lead, Sinusoids) and blend.weights[0] >= _LEADING:
         parts, noise = [_sinusoids(lead, axis, backward)], rms(lead.noise.values)
     else:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewave.arrays import Floats
+from forewave.diagnose.trend_errors import trend_errors
 from forewave.models.model import Blend, Model
+from forewave.prepare.detrend import Retrend
+from forewave.prepare.log import Exponential
 from forewave.prepare.pipeline import Prepared
 
 
@@ -25,4 +28,14 @@ def prediction_interval(prepared: Prepared, blend: Blend, paths: Floats, level: 
 
 def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Sequence[int] = ()) -> Floats:
     """The SD of the forecast's errors, in the units that the model saw but with all differences undone."""
-    return model.standard_errors(n, (*prepared.differences, *differences))
+    errors = model.standard_errors(n, (*prepared.differences, *differences))
+    values, scale, undone = prepared.series.y, 1.0, 0
+    for inverse in reversed(prepared.inverses):
+        if isinstance(inverse, Exponential):  # a trend under a later log is in other units
+            break
+        if isinstance(inverse, Retrend):
+            lags = (*prepared.differences[: len(prepared.differences) - undone], *differences)
+            errors = np.hypot(errors, trend_errors(inverse, prepared.turned(values), n, undone, lags) / scale)
+            scale *= inverse.scale
+        values, undone = inverse.fit(values), undone + len(inverse.differences)
+    return errors

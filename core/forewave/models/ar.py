@@ -86,11 +86,8 @@ class ArAverage(Blend):
             return super().standard_errors(n, differences)
 
         # A truncated model's residuals are not white, so its impulse response says little about its errors.
-        def extend(n: int, origin: int) -> Floats:
-            return self.average([model.extend(n, origin) for model in self.orders])
-
         highest = self.orders[-1]
-        errors = own_errors(extend, self.values, highest.order, n, differences)
+        errors = own_errors(self.orders, self.weights, n, differences)
         errors *= np.sqrt((len(self.values) - highest.order + highest.parameters) / highest.freedom)
         growth = np.hypot.accumulate(highest.response(n, differences))[len(errors) - 1 :]
         return np.append(errors, errors[-1] * growth[1:] / growth[0])

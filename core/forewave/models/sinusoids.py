@@ -10,12 +10,13 @@ import numpy as np
 from forewave.arrays import Floats, standardize
 from forewave.linear.recursion import integrate, recurse
 from forewave.models.ar import ArModel
-from forewave.models.ar_choice import best_order, highest_order, safest
+from forewave.models.ar_choice import HIGHEST, best_order, safest
 from forewave.models.least_squares import LeastSquares
-from forewave.models.tone_search import ROUNDING, charge, find_tones
+from forewave.models.tone_search import ROUNDING, ROWS_A_COEFFICIENT, charge, find_tones
 from forewave.models.tones import Shape, ToneFit
 from forewave.wording import counted
 
+_WANDERING = 14.0  # the 5% point of the statistic, once a level is fitted
 _GRADIENT_CELLS = 10_000_000
 
 
@@ -131,6 +132,21 @@ def fit_sinusoids(values: Floats, n: int) -> Sinusoids:
 
 
 def _noise(fit: ToneFit, scale: float, n: int) -> ArModel:
-    estimator = LeastSquares(scale * fit.leftover, highest_order(len(fit.leftover) // 2), constant=False)
-    order = best_order(estimator.factor) if fit.variance > ROUNDING else 0
+    """Fitting a curve hides the wandering of a level, so a root near 1 is taken to be 1."""
+    leftover, spare = scale * fit.leftover, len(fit.leftover) - fit.shape.parameters
+    highest = min(HIGHEST, spare // ROWS_A_COEFFICIENT) if fit.variance > ROUNDING else 0
+    noise = _autoregression(leftover, highest, n)
+    if not noise.order or noise.ar.sum() < 0.5:
+        return noise
+    changes = _autoregression(np.diff(leftover), highest, n)
+    # Dickey and Fuller's statistic, in the form for any order.
+    if len(leftover) * (1 - noise.ar.sum()) > _WANDERING * (1 - changes.ar.sum()):
+        return noise
+    ar = -np.convolve([1.0, -1.0], np.append(1.0, -changes.ar))[1:]
+    return ArModel(leftover, ar, noise.ma, 0.0, changes.parameters)
+
+
+def _autoregression(values: Floats, highest: int, n: int) -> ArModel:
+    estimator = LeastSquares(values, max(1, highest), constant=False)
+    order = best_order(estimator.factor) if highest else 0
     return safest(estimator, order, lambda order: estimator.fit([order])[0], n)

@@ -10,12 +10,15 @@ from scipy.linalg import lapack
 
 from forewave.arrays import Floats, standardize
 from forewave.models.linear import LinearModel
+from forewave.models.model import Blend
 
 # A function from rows of smoothing constants to the rows of ar and ma that they stand for.
 Equation = Callable[[Floats], tuple[Floats, Floats]]
 
 LEVEL_GAINS = (0.02, 0.06, 0.12, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-_GRID = np.array(list(product(LEVEL_GAINS, (0.0, 0.03, 0.1, 0.3), (0.8, 0.9, 0.95, 0.98, 1.0))))
+_DAMPINGS = (0.8, 0.9, 0.96, 1.0)
+_SLOPE_GAINS = (0.0, 0.02, 0.1)  # as shares of the level's gain
+_GRID = np.array(list(product(_DAMPINGS, _SLOPE_GAINS, LEVEL_GAINS)))
 _RECENT = 300  # values that choose the constants
 _TEMPER = 2.0
 
@@ -25,11 +28,10 @@ class Smoothing(LinearModel):
     """`errors` are the one-step errors of all the values, from the best starting state."""
 
     errors: Floats
-    label: str
 
     @property
-    def order(self) -> tuple[int, int]:
-        return len(self.ar), len(self.ma)
+    def label(self) -> str:
+        return "Exponential smoothing"
 
     @cached_property
     def residuals(self) -> Floats:
@@ -48,24 +50,38 @@ class Smoothing(LinearModel):
         return np.asarray(np.abs(np.cumsum(self.response(n, differences))) / np.sqrt(self.freedom))
 
 
-def fit_damped(values: Floats) -> Smoothing:
-    return smooth(values, _GRID, _damped, 0.0, 4, "Damped trend")
+def fit_damped(values: Floats) -> Blend:
+    """A model for each kind of trend, weighted by its likelihood: a short series cannot single one out."""
+    weights = likelihoods(values, _GRID, _damped).reshape(-1, len(LEVEL_GAINS))
+    grids, totals = _GRID.reshape(*weights.shape, -1), weights.sum(axis=1)
+    kept = np.flatnonzero(totals > 0.02 * totals.max())
+    constants = np.array([weights[row] @ grids[row] / totals[row] for row in kept])
+    return Blend(smoothed(values, constants, _damped, 0.0, 4), totals[kept] / totals[kept].sum())
 
 
 def _damped(constants: Floats) -> tuple[Floats, Floats]:
-    alpha, share, phi = constants.T
+    phi, share, alpha = constants.T
     ma = [alpha * (1 + phi * share) - 1 - phi, phi * (1 - alpha)]
     return np.column_stack([1 + phi, -phi]), np.column_stack(ma)
 
 
-def smooth(values: Floats, grid: Floats, equation: Equation, drift: float, parameters: int, label: str) -> Smoothing:
-    """Average the grid's constants by their likelihood: a short series cannot single one row out."""
-    z, _, scale = standardize(values)
-    errors = _errors(z[-_RECENT:], *equation(grid), drift / scale)
-    misfit = errors.shape[1] * np.log(np.einsum("ij,ij->i", errors, errors) + 1e-26)
+def likelihoods(values: Floats, grid: Floats, equation: Equation, drift: float = 0.0) -> Floats:
+    """A weight for each row of constants. They are tempered, since no row is the truth."""
+    z, _, scale = standardize(values[-_RECENT:])
+    errors = _errors(z, *equation(grid), drift / scale)
+    misfit = len(z) * np.log(np.einsum("ij,ij->i", errors, errors) + 1e-26)
     weights = np.exp((misfit.min() - misfit) / (2 * _TEMPER))
-    ar, ma = equation((weights @ grid)[None] / weights.sum())
-    return Smoothing(values, ar[0], ma[0], drift, parameters, scale * _errors(z, ar, ma, drift / scale)[0], label)
+    return np.asarray(weights / weights.sum())
+
+
+def smoothed(
+    values: Floats, constants: Floats, equation: Equation, drift: float, parameters: int
+) -> tuple[Smoothing, ...]:
+    """A model for each row of constants."""
+    z, _, scale = standardize(values)
+    ar, ma = equation(constants)
+    rows = zip(ar, ma, scale * _errors(z, ar, ma, drift / scale), strict=True)
+    return tuple(Smoothing(values, poles, zeros, drift, parameters, errors) for poles, zeros, errors in rows)
 
 
 def _errors(values: Floats, ar: Floats, ma: Floats, drift: float) -> Floats:

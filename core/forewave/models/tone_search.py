@@ -6,10 +6,12 @@ Every change must lower one cost, the misfit of tones in AR noise plus a charge 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, rms
 from forewave.linear.factor import factorize
 from forewave.linear.lagged import Lagged
 from forewave.models.tone_guesses import chirp, fundamental, strongest
@@ -18,6 +20,7 @@ from forewave.progress import report
 
 MOST_TONES = 16
 MOST_HARMONICS = 64
+ROWS_A_COEFFICIENT = 14  # of the noise: on a short record, the leftover of a fit only looks coloured
 ROUNDING = 1e-24  # a variance of standardized values that is no more than their rounding
 
 # Charges, in ln N. A frequency is known to N^-3/2, so it costs three where an amplitude costs one (Djuric, 1996).
@@ -32,8 +35,9 @@ _SEARCH_ROWS = 8192
 _FINAL_CELLS = 3_000_000
 _NOISE_ORDER = 8
 _PATIENCE = 3
-# Noise that AR predicts better than this is really more tones, so AR gets no further credit for it.
-_LEAST_SHARE = 1e-2
+# Noise that AR would predict to better than this share of its size is really more tones. A faint white floor
+# keeps the filter from explaining them away.
+_FLOOR = 0.003
 
 
 def find_tones(values: Floats, zero: float) -> ToneFit:
@@ -51,7 +55,7 @@ def find_tones(values: Floats, zero: float) -> ToneFit:
         about_zero = ToneFit(replace(fit.target, values=values - zero), replace(fit.shape, terms=0))
         fit = min(fit, about_zero.refined(most=2), key=cost)
     rows = Target.sampled(values, max(_SEARCH_ROWS, _FINAL_CELLS // fit.shape.parameters)).times
-    return ToneFit(replace(fit.target, times=rows), fit.shape).refined(tolerance=1e-3)
+    return ToneFit(replace(fit.target, times=rows), fit.shape).refined(tolerance=1e-3, most=20)
 
 
 def charge(shape: Shape) -> float:
@@ -71,10 +75,15 @@ def cost(fit: ToneFit) -> float:
     spare = rows - fit.shape.parameters - order
     if spare < rows / 3:
         return math.inf
-    variance = fit.variance * max(1.0, _LEAST_SHARE / target.share) ** 2
+    variance = fit.variance + target.floor
     # Dividing by the spare rows corrects the optimism of a short record.
     misfit = rows * math.log(max(variance * rows / spare, ROUNDING)) - (rows - spare)
     return misfit + math.log(rows) * (charge(fit.shape) + order) - 2 * min(order, 1) * math.log(target.share)
+
+
+def _price(fit: ToneFit) -> float:
+    """The rise in the sum of squares that costs as much as one charge."""
+    return math.log(len(fit.errors)) * max(fit.variance + fit.target.floor, ROUNDING)
 
 
 def _with(fit: ToneFit, *tones: Tone) -> ToneFit:
@@ -112,18 +121,23 @@ def _peaks(fit: ToneFit) -> tuple[ToneFit, ToneFit]:
 
 def _coloured(fit: ToneFit) -> ToneFit:
     """The same shape, in the AR noise that its leftover shows."""
-    leftover = fit.leftover[-8 * _SEARCH_ROWS :]
-    size = math.sqrt(leftover @ leftover / len(leftover))
-    ar, share = np.zeros(0), 1.0
-    if size**2 > ROUNDING:
-        highest = max(1, min(_NOISE_ORDER, len(leftover) // 8))
-        factor = factorize([Lagged.autoregression(leftover / size, centred=False)], highest)
-        rss, rows = np.maximum(factor.nested_rss(), ROUNDING), len(fit.errors)
+    leftover, rows = fit.leftover[-8 * _SEARCH_ROWS :], len(fit.errors)
+    size = rms(leftover)
+    highest = min(_NOISE_ORDER, (rows - fit.shape.parameters) // ROWS_A_COEFFICIENT)
+    if size**2 > ROUNDING and highest > 0:
+        floored = leftover / size + _FLOOR * _dither(len(leftover))
+        factor = factorize([Lagged.autoregression(floored, centred=False)], highest)
+        rss = factor.nested_rss() + ROUNDING
         if order := int(np.argmin(rows * np.log(rss) + math.log(rows) * np.arange(highest + 1))):
             ar, share = factor.lowered(order).solve().weights, math.sqrt(rss[order] / rss[0])
-    if not len(ar) and not len(fit.target.ar):
-        return fit
-    return ToneFit(replace(fit.target, ar=ar, share=share), fit.shape)
+            floor = (_FLOOR * size) ** 2 * float(1 + ar @ ar)
+            return ToneFit(replace(fit.target, ar=ar, share=share, floor=floor), fit.shape)
+    return ToneFit(Target(fit.target.values, fit.target.times), fit.shape) if len(fit.target.ar) else fit
+
+
+@lru_cache(maxsize=1)
+def _dither(count: int) -> Floats:
+    return np.random.default_rng(count).standard_normal(count)
 
 
 def _recoloured(fit: ToneFit) -> ToneFit:
@@ -167,7 +181,7 @@ def _as_waveform(fit: ToneFit) -> ToneFit:
 def _thinned(fit: ToneFit) -> ToneFit:
     """Without the first tone's harmonics that do not pay."""
     shape, (tone, *others) = fit.shape, fit.shape.tones
-    price = _OVERTONE * math.log(len(fit.errors)) * max(fit.variance, ROUNDING)
+    price = _OVERTONE * _price(fit)
     kept = [k for row, k in enumerate(tone.harmonics) if fit.support(_columns(shape, row)) > price]
     tone = replace(tone, harmonics=tuple(kept) or tone.harmonics[:1])
     return ToneFit(fit.target, replace(shape, tones=(tone, *others)))
@@ -177,41 +191,44 @@ def _columns(shape: Shape, line: int) -> list[int]:
     return [shape.terms + line, shape.terms + len(shape.lines) + line]
 
 
-def _simpler(shape: Shape) -> Iterator[tuple[object, Shape, list[int]]]:
-    """Each shape with one part less: a name for that part, the shape, and the part's parameters."""
-    if shape.terms > 1:
-        yield shape.terms, replace(shape, terms=shape.terms - 1), [shape.terms - 1]
-    linear = shape.parameters - len(shape.free)
-    for column, (index, rate) in enumerate(shape.free, linear):
+class _Part(NamedTuple):
+    name: object
+    columns: list[int]
+    charge: float
+    without: Shape
+
+
+def _parts(shape: Shape) -> Iterator[_Part]:
+    """What a shape could do without: its highest power, a tone, or a tone's damping or sweep."""
+    count, terms = shape.count, shape.terms
+    if terms > 1:
+        yield _Part(terms, [terms - 1], _TERMS[terms] - _TERMS[terms - 1], Shape(count, terms - 1, shape.tones))
+    for column, (index, rate) in enumerate(shape.free, shape.parameters - len(shape.free)):
         tones = list(shape.tones)
         if rate == FREQUENCY:
-            lines = range(len(shape.lines))[shape.span(index)]
-            del tones[index]
-            columns = [column for line in lines for column in _columns(shape, line)]
+            columns = [
+                column for line in range(len(shape.lines))[shape.span(index)] for column in _columns(shape, line)
+            ]
+            saving = _tone_charge(tones.pop(index))
         else:
-            tones[index], columns = tones[index].without(rate), [column]
-        yield (len(shape.tones), index, rate), replace(shape, tones=tuple(tones)), columns
+            tones[index], columns, saving = tones[index].without(rate), [column], _RATE[rate]
+        yield _Part((len(shape.tones), index, rate), columns, saving, Shape(count, terms, tuple(tones)))
 
 
 def _pruned(fit: ToneFit) -> ToneFit:
     """Drop the parts that do not pay, weakest first. Wald's estimate only says which are worth a trial."""
     kept: set[object] = set()
-    while True:
-        price = math.log(len(fit.errors)) * max(fit.variance, ROUNDING)
-        worth = [
-            (fit.support(columns) / (price * (charge(fit.shape) - charge(shape))), part, shape)
-            for part, shape, columns in _simpler(fit.shape)
-            if part not in kept
-        ]
+    while len(kept) < _PATIENCE:
+        worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
+        support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
         # Coloured noise may take over the work of a part, which the estimate does not foresee.
-        doubt = 3.0 if len(fit.target.ar) else 1.2
-        ratio, part, shape = min(worth, key=lambda entry: entry[0], default=(doubt, None, fit.shape))
-        if ratio >= doubt:
-            return fit
-        report(1 - len(shape.tones) / MOST_TONES)
-        trial = ToneFit(fit.target, shape).refined()
-        trial = _recoloured(trial) if len(fit.target.ar) else trial
+        if part is None or support > _price(fit) * (3.0 if len(fit.target.ar) else 1.2):
+            break
+        report(1 - len(fit.shape.tones) / MOST_TONES)
+        trial = ToneFit(fit.target, part.without).refined()
+        trial = _recoloured(trial) if len(fit.target.ar) and len(part.columns) > 1 else trial
         if cost(trial) <= cost(fit):
             fit = trial
         else:
-            kept.add(part)
+            kept.add(part.name)
+    return fit

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,8 +65,11 @@ class Shape:
 
     def span(self, index: int) -> slice:
         """The rows of `lines` that belong to one tone."""
-        start = sum(len(tone.harmonics) for tone in self.tones[:index])
-        return slice(start, start + len(self.tones[index].harmonics))
+        return slice(*self._edges[index : index + 2])
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        return list(accumulate((len(tone.harmonics) for tone in self.tones), initial=0))
 
     def amplitudes(self, weights: Floats) -> Phasors:
         """Each line is the real part of its amplitude times its phasor."""
@@ -78,8 +82,11 @@ class Shape:
 
     def phasors(self, times: Ints) -> Phasors:
         coarse, fine = self._tables(int(times[-1]) + 1)
-        high, low = np.divmod(times, fine.shape[1])
-        phasors = coarse.take(high, axis=1) * fine.take(low, axis=1)
+        if times[-1] < len(times):
+            phasors = (coarse[:, :, None] * fine[:, None]).reshape(len(fine), fine.shape[1] ** 2)[:, : len(times)]
+        else:
+            high, low = np.divmod(times, fine.shape[1])
+            phasors = coarse.take(high, axis=1) * fine.take(low, axis=1)
         for row in np.flatnonzero(self.lines[:, SWEEP]):
             phasors[row] *= np.exp(1j * self.lines[row, SWEEP] * times * times)
         return np.asarray(phasors)
@@ -89,12 +96,14 @@ class Shape:
 
     def slopes(self, times: Ints, phasors: Phasors, weights: Floats) -> Floats:
         """The curve's derivatives by the `free` rates."""
-        amplitudes, rows = self.amplitudes(weights), np.zeros((len(self.free), len(self.lines)), complex)
-        for row, (index, rate) in zip(rows, self.free, strict=True):
-            row[self.span(index)] = -1 if rate == DAMPING else 1j * np.array(self.tones[index].harmonics)
-        slopes = ((rows * amplitudes) @ phasors).real * times
-        slopes[[rate == SWEEP for _, rate in self.free]] *= times
-        return np.asarray(slopes)
+        amplitudes, slopes = self.amplitudes(weights), np.empty((len(self.free), len(times)))
+        for row, (index, rate) in zip(slopes, self.free, strict=True):
+            lines, turns = self.span(index), -1 if rate == DAMPING else 1j * np.array(self.tones[index].harmonics)
+            row[:] = np.dot(turns * amplitudes[lines], phasors[lines]).real
+            if rate == SWEEP:
+                row *= times
+        slopes *= times.astype(float)
+        return slopes
 
     def curve(self, weights: Floats, start: int, stop: int) -> Floats:
         times, amplitudes = np.arange(start, stop), self.amplitudes(weights)
@@ -130,6 +139,7 @@ class Target:
     times: Ints
     ar: Floats = field(default_factory=lambda: np.zeros(0))
     share: float = 1.0
+    floor: float = 0.0  # the variance that the filter was told it cannot remove
 
     @classmethod
     def sampled(cls, values: Floats, most: int) -> "Target":
@@ -194,11 +204,14 @@ class ToneFit:
 
     def support(self, columns: Sequence[int]) -> float:
         """Wald's estimate of how much the sum of squares would rise with these parameters at zero."""
-        rates = [self.shape.tones[index].rates[rate] for index, rate in self.shape.free]
-        values = np.append(self.weights, rates)[columns]
-        return float(values @ _solve(self.covariance[np.ix_(columns, columns)], values))
+        values = self._estimates.take(columns)
+        return float(values @ _solve(self.covariance.take(columns, 0).take(columns, 1), values))
 
-    def refined(self, tolerance: float = 0.5, most: int = 12) -> "ToneFit":
+    @cached_property
+    def _estimates(self) -> Floats:
+        return np.append(self.weights, [self.shape.tones[index].rates[rate] for index, rate in self.shape.free])
+
+    def refined(self, tolerance: float = 1.0, most: int = 6) -> "ToneFit":
         """Levenberg-Marquardt steps, until one would gain less than `tolerance` in chi-square."""
         fit, caution, size = self, 0.0, len(self.weights)
         for _ in range(most if self.shape.free else 0):

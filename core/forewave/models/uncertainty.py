@@ -1,18 +1,20 @@
 """How wrong a linear model's forecast may be, beyond the future shocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import toeplitz
+from scipy.linalg import hankel, toeplitz
 
-from forewave.arrays import Floats, Ints, rms
+from forewave.arrays import Floats, Ints, standardize
 from forewave.linear.recursion import impulse, integrate, recurse
+from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
 _EXACT_HORIZONS = 2048
-_ORIGINS = 40
-_STEPS = 1_000_000  # forecast points that a back-test may spend on each model
+_ORIGINS = 256
+RECENCY = 1
+_STEPS = 4_000_000  # forecast points that `own_errors` may hold
 
 
 def horizons(n: int) -> Ints:
@@ -46,20 +48,35 @@ def delta_method(gradient: Floats, covariance_root: Floats, n: int) -> Floats:
     return np.interp(np.arange(n), horizons(n), np.sqrt(np.einsum("ij,ij->i", paths, paths)))
 
 
-def own_errors(
-    extend: Callable[[int, int], Floats], values: Floats, first: int, n: int, differences: Sequence[int]
-) -> Floats:
-    """The RMS error of `extend(n, origin)` by horizon, from origins inside the data, `first` or later.
+def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:
+    """Row h holds the weights of the last values, newest first, in the forecast `at[h]` steps on."""
+    return np.asarray(lagged_at(response, at, len(ar)) @ hankel(ar)) if len(ar) else np.zeros((len(at), 0))
 
-    It reaches half of those values ahead at most, so that the origins stay spread out.
+
+def own_errors(models: Sequence[LinearModel], weights: Floats, n: int, differences: Sequence[int]) -> Floats:
+    """The RMS error of the AR models' average by horizon, from origins inside their data.
+
+    It reaches half of those values ahead at most, so that the origins stay spread out. The average forecast is
+    linear in the last values, so one matrix serves every origin.
     """
-    reach = max(1, min(n, (len(values) - first) // 2))
-    origins = np.linspace(first, len(values) - reach, int(np.clip(_STEPS // reach, 4, _ORIGINS)))
-    errors = [values[at : at + reach] - extend(reach, at) for at in tracked(sorted(set(map(int, origins))))]
-    paths = integrate(np.array(errors), differences)
-    scale = rms(paths.ravel()) or 1.0
-    sums = np.append(0.0, np.cumsum(np.mean((paths / scale) ** 2, axis=0)))
-    # A few origins give a ragged curve: pool neighbouring horizons, and never let it narrow.
-    horizon = np.arange(reach)
-    low, high = horizon - horizon // 4, np.minimum(horizon + horizon // 4 + 1, reach)
-    return np.asarray(scale * np.sqrt(np.maximum.accumulate((sums[high] - sums[low]) / (high - low))))
+    values, offset, scale = standardize(models[0].values)
+    order = max(len(model.ar) for model in models)
+    reach = max(1, min(n, (len(values) - order) // 2))
+    at = horizons(reach)
+    by_history, level = np.zeros((len(at), order)), np.zeros(len(at))
+    for model, weight in zip(tracked(models), weights.tolist(), strict=True):
+        response = weight * model.response(reach, differences)
+        by_history[:, : len(model.ar)] += free_response(model.ar, response, at)
+        level += np.cumsum(response)[at] * (model.constant - offset * (1 - model.ar.sum())) / scale
+    spread = np.linspace(order, len(values) - 1, int(np.clip(_STEPS // reach, 8, _ORIGINS)))
+    origins = np.unique(spread.astype(np.int64))
+    futures = sliding_window_view(np.append(values, np.full(reach, np.nan)), reach)[origins]
+    errors = integrate(futures, differences)[:, at] - level - lagged_at(values, origins - 1, order) @ by_history.T
+    # A signal may grow or decay, and the forecast starts where it ends: later errors count for more.
+    trust = np.where(np.isnan(futures[:, at]), 0.0, (origins[:, None] + at - order + 1.0) ** RECENCY)
+    squares = np.sum(trust * np.nan_to_num(errors) ** 2, axis=0) / trust.sum(axis=0)
+    # A few origins give a ragged curve: pool neighbouring horizons.
+    sums, index = np.append(0.0, np.cumsum(squares)), np.arange(len(at))
+    low, high = index - index // 4, np.minimum(index + index // 4 + 1, len(at))
+    pooled = np.maximum.accumulate((sums[high] - sums[low]) / (high - low))
+    return np.asarray(scale * np.sqrt(np.interp(np.arange(reach), at, pooled)))
