@@ -89,7 +89,7 @@ def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[C
 
 
 def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
-    seasons, seasonal = ((Deseason(period),), ", seasonal") if 1 < period <= count / 2 else ((), "")
+    seasons, seasonal = ((Deseason(period, relative=bool(log)),), ", seasonal") if 1 < period <= count / 2 else ((), "")
     favourite = 12 if count < SHORT else 1
     yield Candidate(f"Theta{seasonal}", fit_theta, seasons, prior=1 if log else favourite)
     if log:

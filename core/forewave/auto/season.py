@@ -75,17 +75,20 @@ class Reseason(Inverse):
 
 @dataclass(frozen=True)
 class Deseason(Step):
-    """Classical decomposition, forward only. Recent cycles count most, and a weak pattern is shrunk to none."""
+    """Classical decomposition, forward only. Recent cycles count most, and a weak pattern is shrunk to none.
+
+    `relative` seasons multiply the level, which must then be positive.
+    """
 
     period: int
+    relative: bool
 
     def apply(self, series: Series, backward: bool) -> tuple[Series, Inverse]:
         y, period = series.y, self.period
         window = np.convolve(np.ones(period), np.ones(2 - period % 2))
         level = y[0] + np.convolve(y - y[0], window / window.sum(), "valid")
         times = np.arange(len(level)) + len(window) // 2
-        # Swings grow with the level of a positive quantity, but not of one that is always near zero.
-        relative = y.min() > 0
+        relative = self.relative
         swings, _, scale = standardize(y[times] / level - 1 if relative else y[times] - level, centred=False)
         pattern, kept = _pattern(swings, times, period)
         flat = np.zeros(period)

@@ -11,9 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from forewave.arrays import Floats
 from forewave.linear.products import weighted_lags
 from forewave.linear.roots import Roots
+from forewave.models.ar_band import ArBand
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend
-from forewave.models.uncertainty import ar_gradient, delta_method, lagged_at, own_errors
+from forewave.models.uncertainty import ar_gradient, delta_method, lagged_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +83,9 @@ class ArAverage(Blend):
         return _two_way_fit(self.orders, self.weights)
 
     def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        if not any(model.truncated for model in self.orders):
-            return super().standard_errors(n, differences)
-
+        band = ArBand(self.orders, self.weights, n, differences)
         # A truncated model's residuals are not white, so its impulse response says little about its errors.
-        highest = self.orders[-1]
-        errors = own_errors(self.orders, self.weights, n, differences)
-        errors *= np.sqrt((len(self.values) - highest.order + highest.parameters) / highest.freedom)
-        growth = np.hypot.accumulate(highest.response(n, differences))[len(errors) - 1 :]
-        return np.append(errors, errors[-1] * growth[1:] / growth[0])
+        return band.by_record() if any(model.truncated for model in self.orders) else band.calibrated()
 
 
 def _two_way_fit(models: Sequence[ArModel], weights: Floats) -> Floats:

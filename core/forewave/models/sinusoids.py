@@ -12,11 +12,10 @@ from forewave.linear.recursion import integrate, recurse
 from forewave.models.ar import ArModel
 from forewave.models.ar_choice import HIGHEST, best_order, safest
 from forewave.models.least_squares import LeastSquares
-from forewave.models.tone_search import ROUNDING, ROWS_A_COEFFICIENT, charge, find_tones
+from forewave.models.tone_search import ROUNDING, ROWS_A_COEFFICIENT, charge, find_tones, with_unit_root
 from forewave.models.tones import Shape, ToneFit
 from forewave.wording import counted
 
-_WANDERING = 14.0  # the 5% point of the statistic, once a level is fitted
 _GRADIENT_CELLS = 10_000_000
 
 
@@ -132,18 +131,13 @@ def fit_sinusoids(values: Floats, n: int) -> Sinusoids:
 
 
 def _noise(fit: ToneFit, scale: float, n: int) -> ArModel:
-    """Fitting a curve hides the wandering of a level, so a root near 1 is taken to be 1."""
+    """The search makes do with a low order. The forecast may use a higher one."""
     leftover, spare = scale * fit.leftover, len(fit.leftover) - fit.shape.parameters
     highest = min(HIGHEST, spare // ROWS_A_COEFFICIENT) if fit.variance > ROUNDING else 0
-    noise = _autoregression(leftover, highest, n)
-    if not noise.order or noise.ar.sum() < 0.5:
-        return noise
+    if not math.isclose(fit.target.ar.sum(), 1):
+        return _autoregression(leftover, highest, n)
     changes = _autoregression(np.diff(leftover), highest, n)
-    # Dickey and Fuller's statistic, in the form for any order.
-    if len(leftover) * (1 - noise.ar.sum()) > _WANDERING * (1 - changes.ar.sum()):
-        return noise
-    ar = -np.convolve([1.0, -1.0], np.append(1.0, -changes.ar))[1:]
-    return ArModel(leftover, ar, noise.ma, 0.0, changes.parameters)
+    return ArModel(leftover, with_unit_root(changes.ar), changes.ma, 0.0, changes.parameters)
 
 
 def _autoregression(values: Floats, highest: int, n: int) -> ArModel:

@@ -34,6 +34,8 @@ _TERMS = (0.0, 1.0, 3.0, 6.0)
 _SEARCH_ROWS = 8192
 _FINAL_CELLS = 3_000_000
 _NOISE_ORDER = 8
+_NOISE_ROWS = 65_536
+_UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
 _PATIENCE = 3
 # Noise that AR would predict to better than this share of its size is really more tones. A faint white floor
 # keeps the filter from explaining them away.
@@ -49,6 +51,8 @@ def find_tones(values: Floats, zero: float) -> ToneFit:
     fit, fullest = _peaks(fit)
     fit = min(fit, _as_waveform(fullest), key=cost)
     fit = _pruned(_grown(_recoloured(fit)))
+    if fit.shape.tones and (wandering := _wandering(fit)):
+        fit = _pruned(wandering)
     if not fit.shape.tones:
         return fit
     if fit.shape.terms == 1:  # a level that is only noise would be most of the error, once tones have decayed
@@ -121,18 +125,41 @@ def _peaks(fit: ToneFit) -> tuple[ToneFit, ToneFit]:
 
 def _coloured(fit: ToneFit) -> ToneFit:
     """The same shape, in the AR noise that its leftover shows."""
-    leftover, rows = fit.leftover[-8 * _SEARCH_ROWS :], len(fit.errors)
+    leftover = fit.leftover[-_NOISE_ROWS:]
     size = rms(leftover)
-    highest = min(_NOISE_ORDER, (rows - fit.shape.parameters) // ROWS_A_COEFFICIENT)
-    if size**2 > ROUNDING and highest > 0:
-        floored = leftover / size + _FLOOR * _dither(len(leftover))
-        factor = factorize([Lagged.autoregression(floored, centred=False)], highest)
-        rss = factor.nested_rss() + ROUNDING
-        if order := int(np.argmin(rows * np.log(rss) + math.log(rows) * np.arange(highest + 1))):
-            ar, share = factor.lowered(order).solve().weights, math.sqrt(rss[order] / rss[0])
+    if size**2 > ROUNDING:
+        ar, share = _filter(leftover / size + _FLOOR * _dither(len(leftover)), fit)
+        if len(ar):
             floor = (_FLOOR * size) ** 2 * float(1 + ar @ ar)
             return ToneFit(replace(fit.target, ar=ar, share=share, floor=floor), fit.shape)
     return ToneFit(Target(fit.target.values, fit.target.times), fit.shape) if len(fit.target.ar) else fit
+
+
+def _filter(noise: Floats, fit: ToneFit) -> tuple[Floats, float]:
+    """The AR coefficients that MDL chooses, and the share of the noise's size that they leave."""
+    rows = len(fit.errors)
+    if (highest := min(_NOISE_ORDER, (rows - fit.shape.parameters) // ROWS_A_COEFFICIENT)) > 0:
+        factor = factorize([Lagged.autoregression(noise, centred=False)], highest)
+        rss = factor.nested_rss() + ROUNDING
+        if order := int(np.argmin(rows * np.log(rss) + math.log(rows) * np.arange(highest + 1))):
+            return factor.lowered(order).solve().weights, math.sqrt(rss[order] / rss[0])
+    return np.zeros(0), 1.0
+
+
+def _wandering(fit: ToneFit) -> ToneFit | None:
+    """The fit in noise with a root at 1, unless Dickey and Fuller's test rejects that. A curve hides wandering."""
+    if (pull := 1 - fit.target.ar.sum()) > 0.5:
+        return None
+    changes = np.diff(fit.leftover[-_NOISE_ROWS:])
+    ar = _filter(changes / rms(changes), fit)[0]
+    if len(changes) * pull > _UNIT_ROOT[fit.shape.terms] * (1 - ar.sum()):
+        return None
+    return ToneFit(replace(fit.target, ar=with_unit_root(ar)), fit.shape).refined()
+
+
+def with_unit_root(ar: Floats) -> Floats:
+    """The coefficients for values whose differences have these."""
+    return -np.convolve([1.0, -1.0], np.append(1.0, -ar))[1:]
 
 
 @lru_cache(maxsize=1)

@@ -13,7 +13,6 @@ from forewave.progress import tracked
 
 _EXACT_HORIZONS = 2048
 _ORIGINS = 256
-RECENCY = 1
 _STEPS = 4_000_000  # forecast points that `own_errors` may hold
 
 
@@ -53,19 +52,18 @@ def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:
     return np.asarray(lagged_at(response, at, len(ar)) @ hankel(ar)) if len(ar) else np.zeros((len(at), 0))
 
 
-def own_errors(models: Sequence[LinearModel], weights: Floats, n: int, differences: Sequence[int]) -> Floats:
+def own_errors(models: Sequence[LinearModel], weights: Floats, responses: Floats, differences: Sequence[int]) -> Floats:
     """The RMS error of the AR models' average by horizon, from origins inside their data.
 
-    It reaches half of those values ahead at most, so that the origins stay spread out. The average forecast is
-    linear in the last values, so one matrix serves every origin.
+    It reaches as far as the models' `responses`. The average forecast is linear in the last values, so one matrix
+    serves every origin.
     """
     values, offset, scale = standardize(models[0].values)
     order = max(len(model.ar) for model in models)
-    reach = max(1, min(n, (len(values) - order) // 2))
+    reach = responses.shape[1]
     at = horizons(reach)
     by_history, level = np.zeros((len(at), order)), np.zeros(len(at))
-    for model, weight in zip(tracked(models), weights.tolist(), strict=True):
-        response = weight * model.response(reach, differences)
+    for model, response in zip(tracked(models), weights[:, None] * responses, strict=True):
         by_history[:, : len(model.ar)] += free_response(model.ar, response, at)
         level += np.cumsum(response)[at] * (model.constant - offset * (1 - model.ar.sum())) / scale
     spread = np.linspace(order, len(values) - 1, int(np.clip(_STEPS // reach, 8, _ORIGINS)))
@@ -73,7 +71,7 @@ def own_errors(models: Sequence[LinearModel], weights: Floats, n: int, differenc
     futures = sliding_window_view(np.append(values, np.full(reach, np.nan)), reach)[origins]
     errors = integrate(futures, differences)[:, at] - level - lagged_at(values, origins - 1, order) @ by_history.T
     # A signal may grow or decay, and the forecast starts where it ends: later errors count for more.
-    trust = np.where(np.isnan(futures[:, at]), 0.0, (origins[:, None] + at - order + 1.0) ** RECENCY)
+    trust = np.where(np.isnan(futures[:, at]), 0.0, origins[:, None] + at - order + 1.0)
     squares = np.sum(trust * np.nan_to_num(errors) ** 2, axis=0) / trust.sum(axis=0)
     # A few origins give a ragged curve: pool neighbouring horizons.
     sums, index = np.append(0.0, np.cumsum(squares)), np.arange(len(at))

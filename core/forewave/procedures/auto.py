@@ -1,6 +1,6 @@
 """Automatic forecasting: try many methods, and blend those that the data supports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -8,15 +8,19 @@ import numpy as np
 
 from forewave.auto.candidates import Candidate, candidates
 from forewave.auto.choice import Verdict, try_all, weigh
+from forewave.auto.mixture import Mixture
+from forewave.auto.scale import needs_log
 from forewave.auto.season import find_period
 from forewave.auto.summary import components_on, sentence
 from forewave.diagnose.growth import flattens
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Integer
-from forewave.models.model import Blend
 from forewave.models.sinusoids import Component, Sinusoids
 from forewave.options import option
+from forewave.prepare.catalog import MOST_STEPS
+from forewave.prepare.log import Log
 from forewave.prepare.pipeline import Prepared, prepare
+from forewave.prepare.step import Step
 from forewave.procedures.forecast import forecast, horizon
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
@@ -62,14 +66,20 @@ class Auto(Procedure):
 
     def run(self, series: Series) -> AutoResult:
         prepared = prepare(series, self)
+        steps, logs = self.steps, not prepared.differences and not any(isinstance(step, Log) for step in self.steps)
+        if logs and len(steps) < MOST_STEPS and needs_log(prepared.values):
+            steps, logs = (*steps, Log()), False
+            prepared = prepare(series, replace(self, steps=steps))
         values, n = prepared.values, horizon(prepared, self)
         period, notes = self._period(prepared)
-        verdict = weigh(try_all(candidates(values, n, period, logs=not prepared.differences), values, n))
+        verdict = weigh(try_all(candidates(values, n, period, logs=logs), values, n))
         order = np.lexsort((verdict.errors, -verdict.weights))
         used = order[: np.count_nonzero(verdict.weights)]
-        blend = Blend(tuple(verdict.trials[index].model for index in used), verdict.weights[used])
+        blend = Mixture(tuple(verdict.trials[index].model for index in used), verdict.weights[used])
         title = sentence(blend, prepared.series.axis, self.backward, period)
-        table = self._table(verdict, order.tolist())
+        table = self._table(verdict, order.tolist(), steps)
+        if steps != self.steps:
+            title = f"On a log scale: {title}"
         result = forecast(prepared, self, blend, title, lambda: table)
         notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
         notes = [*prepared.series.notes, *notes]
@@ -83,23 +93,23 @@ class Auto(Procedure):
             return self.period, []
         return 1, [f"The period was not used: {counted(count, 'point')} do not go beyond one cycle of {self.period:,}."]
 
-    def _table(self, verdict: Verdict, order: list[int]) -> Selection:
+    def _table(self, verdict: Verdict, order: list[int], steps: tuple[Step, ...]) -> Selection:
         trials = [verdict.trials[index] for index in order]
         return Selection(
             title="Candidate",
             labels=tuple(trial.label for trial in trials),
             positions=np.arange(1.0, len(trials) + 1),
             scores={BACKTEST_ERROR: verdict.errors[order], "MDL": verdict.criteria[order]},
-            choices=tuple(self._carried(trial.candidate) for trial in trials),
+            choices=tuple(self._carried(trial.candidate, steps) for trial in trials),
             chosen=tuple(range(np.count_nonzero(verdict.weights))),
             weights=verdict.weights[order],
         )
 
-    def _carried(self, candidate: Candidate) -> dict[str, Any]:
+    def _carried(self, candidate: Candidate, steps: tuple[Step, ...]) -> dict[str, Any]:
         """The options that repeat a candidate in its own procedure, beside the range and n that all share."""
         if not candidate.options:
             return {}
-        options = {**candidate.options, "direction": self.direction, "steps": self.steps + candidate.steps}
+        options = {**candidate.options, "direction": self.direction, "steps": steps + candidate.steps}
         if self.backward and "algorithm" in options:
             options["algorithm"] = options["algorithm"].replace("fwd", "bwd")
         return options

@@ -1,0 +1,29 @@
+"""Whether a series is better forecast by its logarithm."""
+
+import math
+
+import numpy as np
+
+from forewave.arrays import EPS, Floats, rms
+from forewave.auto.candidates import SHORT
+from forewave.models.ar_choice import best_order
+from forewave.models.least_squares import LeastSquares
+
+_RECENT = 20_000
+_HIGHEST = 24
+_DECISIVE = 0.05  # in log likelihood, a point
+
+
+def needs_log(values: Floats) -> bool:
+    """Its swings plainly grow with its level: an AR model of the log is the more likely (Box and Cox, 1964)."""
+    if len(values) < SHORT or values.min() <= 0:
+        return False
+    recent = values[-_RECENT:]
+    logs = np.log(recent)
+    return _log_error(recent) - _log_error(logs) - float(logs[_HIGHEST:].mean()) > _DECISIVE
+
+
+def _log_error(values: Floats) -> float:
+    estimator = LeastSquares(values, _HIGHEST)
+    residuals = estimator.fit([max(1, best_order(estimator.factor))])[0].residuals
+    return math.log(max(rms(residuals[_HIGHEST - len(values) :]), 1e3 * EPS * rms(values), 1e-320))
