@@ -1,0 +1,28 @@
+"""The `forewave` command: a subcommand, or else the window."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The matrices are small: more BLAS threads gain nothing, slow the start, and compete with the drawing.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from forewave.errors import ForewaveError
+    from forewave_app.command.parser import parse
+
+    try:
+        asked = parse(sys.argv[1:] if arguments is None else arguments)
+        return int(asked.run(asked) or 0)
+    except ForewaveError as error:
+        print(f"forewave: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("forewave: There is not enough memory for this: use fewer points or orders.", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The subcommands. They import no Qt unless they are asked for a picture."""

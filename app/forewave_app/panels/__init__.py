@@ -1,0 +1,1 @@
+"""The side panel: the forms that come from the option declarations, and the read-outs."""

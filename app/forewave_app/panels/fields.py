@@ -1,0 +1,208 @@
+"""One editor for each kind of option."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
+
+from forewave.errors import ForewaveError
+from forewave.kinds import Choice, Flag, Integer, Number
+from forewave.options import Option
+from forewave_app.widgets import row
+
+_TYPING_PAUSE = 500  # ms
+
+
+class Field(QWidget):
+    """`edited` carries a value or its text, unchecked, and whether it continues a drag or a run of typing."""
+
+    edited = Signal(object, bool)
+
+    def __init__(self, option: Option) -> None:
+        super().__init__()
+        self.option = option
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        """Show `value`. For an option that is left out, `resolved` is what was used in its place."""
+        raise NotImplementedError
+
+
+class _Scrollable:
+    """The wheel scrolls the panel, and changes only the control that has the focus."""
+
+    def wheelEvent(self: Any, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)  # type: ignore[misc]
+        else:
+            event.ignore()
+
+
+class ComboBox(_Scrollable, QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(20)
+
+
+class Slider(_Scrollable, QSlider):
+    """`moved` is sent for the user's changes alone."""
+
+    moved = Signal(int, bool)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._dragged = False
+        self.sliderReleased.connect(lambda: setattr(self, "_dragged", False))
+        self.valueChanged.connect(self._move)
+
+    def display(self, value: int, highest: int) -> None:
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setRange(1, max(highest, value))
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def _move(self, value: int) -> None:
+        continues, self._dragged = self._dragged, self.isSliderDown()
+        self.moved.emit(value, continues)
+
+
+class Entry(_Scrollable, QAbstractSpinBox):
+    """Free text with step arrows, so that a wrong entry gets a message where a spin box would swallow the keys."""
+
+    entered = Signal(str, bool)
+    paused = Signal(str, bool)
+    stepped = Signal(int)
+
+    def __init__(self, name: str, *, arrows: bool = True) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(56)
+        if not arrows:
+            self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self._typing = self._sent = False
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self._pause.timeout.connect(self._rest)
+        self.lineEdit().textEdited.connect(self._type)
+        self.editingFinished.connect(self.finish)
+
+    def display(self, text: str, placeholder: str = "") -> None:
+        self.lineEdit().setPlaceholderText(placeholder)
+        if not self._typing and text != self.text():
+            self.lineEdit().setText(text)
+
+    def finish(self) -> None:
+        self._pause.stop()
+        if self._typing:
+            continues, self._typing, self._sent = self._sent, False, False
+            self.entered.emit(self.text().strip(), continues)
+
+    def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
+
+    def stepBy(self, steps: int) -> None:
+        self.finish()
+        self.stepped.emit(steps)
+
+    def _type(self) -> None:
+        self._typing = True
+        self._pause.start()
+
+    def _rest(self) -> None:
+        continues, self._sent = self._sent, True
+        self.paused.emit(self.text().strip(), continues)
+
+
+class TextField(Field):
+    """Typed as on the command line. Empty means the default."""
+
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self.entry = Entry(option.label, arrows=isinstance(option.kind, Integer | Number))
+        self.entry.entered.connect(self._enter)
+        self.entry.paused.connect(self._try)
+        self.entry.stepped.connect(self._step)
+        self.line = row(self.entry)
+        self.setLayout(self.line)
+        self.setFocusProxy(self.entry)
+        self._value: Any = None
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        self._value = resolved if value is None else value
+        kind, unset = self.option.kind, self.option.unset
+        hint = unset if resolved is None else f"{unset} ({kind.text(resolved)})"
+        self.entry.display("" if value is None else kind.text(value), hint)
+
+    def read(self, text: str) -> Any:
+        if not text or text.lower() == self.option.unset.lower():
+            return self.option.default
+        if isinstance(self.option.kind, Number) and self.locale().decimalPoint() == ",":
+            return text.replace(",", ".")
+        return text
+
+    def _enter(self, text: str, continues: bool) -> None:
+        self.edited.emit(self.read(text), continues)
+
+    def _try(self, text: str, continues: bool) -> None:
+        """Follow the typing, but do not scold a half-typed value."""
+        try:
+            self.option.check(self.read(text))
+        except ForewaveError:
+            return
+        self._enter(text, continues)
+
+    def _step(self, steps: int) -> None:
+        if isinstance(kind := self.option.kind, Integer | Number) and not isinstance(self._value, str):
+            self.edited.emit(min(max((self._value or 0) + steps, kind.low), kind.high), False)
+
+
+class ChoiceField(Field):
+    def __init__(self, option: Option, labels: dict[Any, str]) -> None:
+        super().__init__(option)
+        self.box = ComboBox()
+        self.box.setAccessibleName(option.label)
+        self.offer(labels)
+        self.box.currentIndexChanged.connect(lambda index: self.edited.emit(self._values[index], False))
+        self.setLayout(row(self.box))
+        self.setFocusProxy(self.box)
+
+    def offer(self, labels: dict[Any, str]) -> None:
+        labels = ({None: self.option.unset} if self.option.unset else {}) | labels
+        self._values = list(labels)
+        self.box.blockSignals(True)
+        self.box.clear()
+        self.box.addItems(list(labels.values()))
+        self.box.blockSignals(False)
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        self.box.blockSignals(True)
+        self.box.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+        self.box.blockSignals(False)
+
+
+class FlagField(Field):
+    def __init__(self, option: Option) -> None:
+        super().__init__(option)
+        self.box = QCheckBox()
+        self.box.setAccessibleName(option.label)
+        self.box.clicked.connect(lambda on: self.edited.emit(on, False))
+        self.setLayout(row(self.box))
+        self.setFocusProxy(self.box)
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        self.box.setChecked(bool(value))
+
+
+def field_for(option: Option) -> Field:
+    if isinstance(option.kind, Choice):
+        return ChoiceField(option, dict(option.kind.labels))
+    if isinstance(option.kind, Flag):
+        return ChoiceField(option, {True: "On", False: "Off"}) if option.unset else FlagField(option)
+    return TextField(option)

@@ -1,0 +1,161 @@
+"""The design tokens: spacing, colours, fonts and icons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from forewave.resources import resource
+
+SPACE = 8
+PANEL_WIDTH = 296
+ICON = QSize(18, 18)
+
+
+@dataclass(frozen=True)
+class Theme:
+    """`ramp` is the one perceptual colour map, cut to what shows on `paper`. `marks` tell a few things apart."""
+
+    paper: str
+    window: str
+    line: str
+    grid: str
+    text: str
+    muted: str
+    data: str
+    accent: str
+    good: str
+    warning: str
+    error: str
+    ramp: tuple[str, ...]
+    marks: tuple[str, ...]
+
+    def along(self, fraction: float) -> QColor:
+        """The colour map at 0 to 1."""
+        stops = np.array([QColor(stop).getRgb() for stop in self.ramp])
+        at = np.linspace(0, 1, len(stops))
+        return QColor(*(round(float(np.interp(fraction, at, channel))) for channel in stops.T))
+
+
+LIGHT = Theme(
+    paper="#ffffff",
+    window="#f4f5f7",
+    line="#d3d7de",
+    grid="#eceef2",
+    text="#1c2027",
+    muted="#646c79",
+    data="#7b8390",
+    accent="#1f63d6",
+    good="#1a7f4b",
+    warning="#a35c00",
+    error="#c62b36",
+    ramp=("#7e03a8", "#b12a90", "#d6556d", "#f1834c", "#fdb42f"),
+    marks=("#0f9488", "#c2571a", "#8b46c9", "#6a8a0a", "#c93a80"),
+)
+DARK = Theme(
+    paper="#16181d",
+    window="#21242b",
+    line="#3a3f4a",
+    grid="#252830",
+    text="#e6e8ec",
+    muted="#9aa2b0",
+    data="#8d95a3",
+    accent="#62a5ff",
+    good="#55c78a",
+    warning="#f0b04e",
+    error="#ff7b82",
+    ramp=("#a63bc4", "#cc4778", "#ed7953", "#fdb42f", "#f0e442"),
+    marks=("#3cc9b9", "#f58f4e", "#bd8cf2", "#b1d149", "#f27ab4"),
+)
+
+
+def current() -> Theme:
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def of_system() -> Theme:
+    return DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+
+
+def faded(colour: str | QColor, opacity: float) -> QColor:
+    faint = QColor(colour)
+    faint.setAlphaF(opacity)
+    return faint
+
+
+def apply(app: QApplication, theme: Theme) -> None:
+    app.setStyle("Fusion")
+    font = app.font()
+    font.setFeature(QFont.Tag("tnum"), 1)
+    app.setFont(font)
+    role, palette = QPalette.ColorRole, QPalette(QColor(theme.window))
+    colours = {
+        theme.paper: (role.Base, role.HighlightedText, role.ToolTipBase),
+        theme.window: (role.Window, role.Button, role.AlternateBase),
+        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.muted: (role.PlaceholderText,),
+        theme.accent: (role.Highlight, role.Accent, role.Link),
+        theme.line: (role.Mid,),
+    }
+    for colour, roles in colours.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText, role.PlaceholderText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faded(theme.muted, 0.7))
+    palette.setColor(QPalette.ColorGroup.Disabled, role.Base, QColor(theme.window))
+    app.setPalette(palette)
+    app.setStyleSheet(_style_sheet(theme, font.pointSizeF()))
+
+
+def _style_sheet(theme: Theme, points: float) -> str:
+    """A label's `tone` property picks its look."""
+    wash = faded(theme.accent, 0.14).name(QColor.NameFormat.HexArgb)
+    return f"""
+    QLabel[tone="heading"], QToolButton[tone="heading"] {{ color: {theme.muted}; font-weight: 600; }}
+    QLabel[tone="muted"] {{ color: {theme.muted}; }}
+    QLabel[tone="warning"] {{ color: {theme.warning}; }}
+    QLabel[tone="error"] {{ color: {theme.error}; }}
+    QLabel[figure="true"] {{ font-size: {1.7 * points}pt; font-weight: 600; }}
+    QToolBar {{ border: none; spacing: 2px; padding: 2px; }}
+    QMainWindow > QToolBar {{ border-bottom: 1px solid {theme.line}; }}
+    QToolBar::separator {{ background: {theme.line}; width: 1px; margin: 6px 4px; }}
+    QToolButton {{ border: 1px solid transparent; border-radius: 4px; padding: 3px; }}
+    QToolButton:hover {{ border-color: {theme.line}; }}
+    QToolButton:focus {{ border-color: {theme.accent}; }}
+    QToolButton:checked, QToolButton:pressed {{ background: {wash}; }}
+    QToolButton[tone="heading"] {{ background: none; padding: 0; }}
+    QToolButton[split="true"] {{ padding-right: 16px; }}
+    QToolButton::menu-button {{ border: none; width: 14px; }}
+    QTabBar::tab {{ padding: 6px 10px; border-bottom: 2px solid transparent; color: {theme.muted}; }}
+    QTabBar::tab:selected {{ border-color: {theme.accent}; color: {theme.text}; }}
+    QTabBar::tab:focus {{ background: {wash}; }}
+    QSplitter::handle {{ background: {theme.line}; }}
+    QStatusBar::item {{ border: none; }}
+    """
+
+
+class _TintedIcon(QIconEngine):
+    """Drawn in the theme of the moment, at the screen's own resolution."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._drawing = resource("icons", f"{name}.svg").read_text()
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        theme = current()
+        colour = theme.line if mode == QIcon.Mode.Disabled else theme.accent if state == QIcon.State.On else theme.text
+        QSvgRenderer(self._drawing.replace("currentColor", colour).encode()).render(painter, QRectF(rect))
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        pixmap = QPixmap(size)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            self.paint(painter, pixmap.rect(), mode, state)
+        return pixmap
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(_TintedIcon(name))

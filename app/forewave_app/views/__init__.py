@@ -1,0 +1,1 @@
+"""The views of a result. The window, the exported figures and the reports all draw with these."""

@@ -1,0 +1,194 @@
+"""A themed plot with a legend, which keeps the user's zoom until they ask for the whole picture again."""
+
+import html
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent
+
+from forewave.axis import Axis
+from forewave_app.theme import SPACE, Theme, faded
+from forewave_app.views.legend import Legend
+
+Span = tuple[float, float]
+
+# Only these take a prefix: "kppm" would be nonsense.
+_SI = {"second": "s", "sec": "s", "volt": "V", "ampere": "A", "amp": "A", "newton": "N", "metre": "m", "meter": "m"}
+_SI_SYMBOLS = {*_SI.values(), "Hz", "Pa", "W", "J", "T"}
+
+
+class Scale(pg.AxisItem):
+    """An axis of numbers or dates. `grid` draws faint lines at the labelled ticks."""
+
+    def __init__(self, side: str, theme: Theme) -> None:
+        super().__init__(side, pen=theme.line, textPen=theme.muted, tickPen=faded(theme.muted, 0.5), maxTickLength=4)
+        self._theme = theme
+        self._dates: Any = None
+        self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
+        self.setTickDensity(1.5 if side == "bottom" else 1.2)
+
+    def name(self, title: str, unit: str = "", *, dates: bool = False) -> None:
+        symbol = unit if unit in _SI_SYMBOLS else _SI.get(unit.lower().removesuffix("s"), "")
+        self._dates = pg.DateAxisItem(utcOffset=0) if dates else None
+        self.setStyle(maxTickLevel=2 if dates else 0)
+        self.enableAutoSIPrefix(bool(symbol))
+        if not symbol:
+            self.autoSIPrefixScale, self.labelUnitPrefix = 1.0, ""
+        text = html.escape(title if symbol or not unit else f"{title} ({unit})")
+        self.setLabel(text, units=symbol, color=self._theme.muted)
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        if self._dates is None:
+            return super().tickValues(low, high, size)
+        self._dates.fontMetrics = pg.QtGui.QFontMetrics(self.font())
+        return self._dates.tickValues(low, high, size)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
+        if self._dates is not None:
+            return self._dates.tickStrings(values, scale, spacing)
+        # Twelve digits tell 1e9 + 0.5 from 1e9, and hide the rounding in 0.1 + 0.2.
+        return [f"{0 if abs(value) < spacing / 1e3 else value * scale:.12g}" for value in values]
+
+
+class _Box(pg.ViewBox):
+    def __init__(self, plot: "Plot", wheel_axis: int | None) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self._plot, self._wheel_axis = plot, wheel_axis
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        both = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        super().wheelEvent(event, self._wheel_axis if axis is None and not both else axis)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            if event.double():
+                self._plot.go_home()
+            else:
+                self._plot.clicked.emit(self.mapSceneToView(event.scenePos()))
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        boxed = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        self.setMouseMode(self.RectMode if boxed else self.PanMode)
+        super().mouseDragEvent(event, axis)
+
+
+class Plot(pg.GraphicsLayout):
+    """Drag pans, the wheel zooms, Shift-drag zooms to a box, and a double click goes back to `frame`'s ranges."""
+
+    clicked = Signal(QPointF)
+    hovered = Signal(object)  # a point in the data's units, or None
+
+    def __init__(self, theme: Theme, *, wheel_zooms_x: bool = True) -> None:
+        super().__init__()
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setSpacing(SPACE // 4)
+        self.box = _Box(self, 0 if wheel_zooms_x else None)
+        self.bottom, self.left = Scale("bottom", theme), Scale("left", theme)
+        self.legend = Legend(theme)
+        self.addItem(self.legend, 0, 1)
+        self.addItem(self.left, 1, 0)
+        self.addItem(self.box, 1, 1)
+        self.addItem(self.bottom, 2, 1)
+        self.layout.setSpacing(0)
+        self.layout.setRowStretchFactor(1, 100)
+        self.layout.setColumnStretchFactor(1, 100)
+        for scale in (self.bottom, self.left):
+            scale.linkToView(self.box)
+        self.box.disableAutoRange()
+        self.box.addItem(_Grid(self, theme.grid), ignoreBounds=True)
+        self.zoomed = False
+        self._home: tuple[Span, Span] = ((0, 1), (0, 1))
+        self.box.sigRangeChangedManually.connect(lambda: setattr(self, "zoomed", True))
+
+    def add(self, item: Any) -> Any:
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def name_x(self, axis: Axis) -> None:
+        self.bottom.name(axis.name, axis.unit, dates=axis.is_dates)
+
+    def frame(self, x: Span, y: Span, padding: tuple[float, float] = (0.01, 0.06)) -> None:
+        """Set the ranges that show the whole picture, and go there unless the user has zoomed."""
+        self._home = _padded(x, padding[0]), _padded(y, padding[1])
+        if not self.zoomed:
+            self.go_home()
+
+    def go_home(self) -> None:
+        self.zoomed = False
+        self.box.setRange(xRange=self._home[0], yRange=self._home[1], padding=0)
+
+
+def _padded(span: Span, padding: float) -> Span:
+    low, high = (min(max(float(end), -1e300), 1e300) for end in span)
+    flat = high - low <= 1e-13 * abs(high)
+    margin = (0.1 * abs(high) or 1.0) if flat else padding * (high - low)
+    return low - margin, high + margin
+
+
+class _Grid(pg.GraphicsObject):
+    """Level lines behind the data. An axis' own grid would take the mouse over the whole plot."""
+
+    def __init__(self, plot: Plot, colour: str) -> None:
+        super().__init__()
+        self._plot, self._pen = plot, pg.mkPen(colour)
+        self.setZValue(-100)
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+    def boundingRect(self) -> Any:
+        return self._plot.box.viewRect()
+
+    def paint(self, painter: Any, *_: Any) -> None:
+        (left, right), (low, high) = self._plot.box.viewRange()
+        painter.setPen(self._pen)
+        for _spacing, values in self._plot.left.tickValues(low, high, self._plot.box.height())[:1]:
+            for y in values:
+                painter.drawLine(QPointF(left, y), QPointF(right, y))
+
+
+class Canvas(pg.GraphicsLayoutWidget):
+    """The sheet that plots lie on. It passes the mouse's position and the navigation keys on to them."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self.plots: list[Plot] = []
+        self.setBackground(QColor(theme.paper))
+        self.ci.setContentsMargins(SPACE, SPACE, 2 * SPACE, SPACE // 2)
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    def add_plot(self, row: int = 0, column: int = 0, **options: bool) -> Plot:
+        self.plots.append(plot := Plot(self._theme, **options))
+        self.addItem(plot, row, column)
+        return plot
+
+    def go_home(self) -> None:
+        for plot in self.plots:
+            plot.go_home()
+
+    def leaveEvent(self, event: Any) -> None:
+        super().leaveEvent(event)
+        for plot in self.plots:
+            plot.hovered.emit(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key
+        moves = {key.Key_Left: (-0.1, 1), key.Key_Right: (0.1, 1), key.Key_Minus: (0, 1.25)}
+        moves |= dict.fromkeys((key.Key_Plus, key.Key_Equal), (0, 0.8))
+        if event.key() == key.Key_Home:
+            self.go_home()
+        elif self.plots and (move := moves.get(key(event.key()))):
+            plot = self.plots[0]
+            plot.zoomed = True
+            plot.box.translateBy(x=move[0] * plot.box.viewRect().width())
+            plot.box.scaleBy(x=move[1])
+        else:
+            event.ignore()
+
+    def _hover(self, position: QPointF) -> None:
+        for plot in self.plots:
+            inside = plot.isVisible() and plot.box.sceneBoundingRect().contains(position)
+            plot.hovered.emit(plot.box.mapSceneToView(position) if inside else None)

@@ -1,0 +1,163 @@
+"""Drawing the prediction graph."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+
+from forewave.arrays import Floats
+from forewave.diagnose.error_bars import ErrorBars
+from forewave_app.theme import Theme, faded
+from forewave_app.views.legend import Key
+from forewave_app.views.prediction.members import Members
+from forewave_app.views.prediction.overview import Overview
+from forewave_app.views.prediction.scene import LONG, PredictionOptions, Scene, scene_of
+from forewave_app.views.prediction.tools import Tools
+from forewave_app.views.trace import Band, Bars, Dots, Trace
+from forewave_app.views.view import View
+
+
+class PredictionView(View):
+    title = "Prediction"
+    default_options = PredictionOptions()
+    compute = staticmethod(scene_of)
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.scene: Scene | None = None
+        self.tools = Tools(self)
+        self.plot = plot = self.canvas.add_plot()
+        self.overview = Overview(plot, theme)
+        self._tint = plot.add(pg.LinearRegionItem(brush=faded(theme.accent, 0.05), pen=pg.mkPen(None), movable=False))
+        self._origin = plot.add(pg.InfiniteLine(pen=pg.mkPen(theme.accent, style=Qt.PenStyle.DashLine)))
+        self.band = plot.add(Band(faded(theme.accent, 0.16)))
+        self.input = plot.add(Trace(faded(theme.data, 0.45)))
+        self.data, self._data_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=200))
+        self.fit, self.against = plot.add(Trace(faded(theme.accent, 0.75))), plot.add(Trace(theme.marks[0]))
+        self.members = Members(plot, theme)
+        self.pins = [plot.add(Trace(colour, 2)) for colour in (*theme.marks[1:], theme.text)]
+        self.bars = plot.add(Bars(theme.text))
+        self.held_out = plot.add(Dots(theme.muted, None, most=600))
+        self.forecast = plot.add(Trace(theme.accent, 2))
+        self._forecast_dots = plot.add(Dots(theme.accent, theme.accent, 4, most=40))
+        self.filled = plot.add(Dots(theme.warning, theme.warning, 7, "x"))
+        for item in (*self.pins, self.bars, self.held_out, self.forecast, self._forecast_dots, self.filled):
+            item.setZValue(5)
+        self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "v"), ("x_end", "^"))}
+        self._dragging = False
+        plot.hovered.connect(self._hover)
+
+    def draw(self, scene: Scene) -> None:
+        result, plot = scene.result, self.plot
+        source = result.prepared.input
+        if not self.scene or self.scene.result.prepared.input is not source:
+            plot.zoomed = False
+            plot.name_x(source.axis)
+            plot.left.name(source.name, source.unit)
+        self.scene = scene
+        if not self._dragging:  # the axes must hold still under the mouse
+            plot.frame(scene.x_span, scene.y_span)
+            for handle, x in zip(self.handles.values(), scene.handles, strict=True):
+                handle.setBounds(scene.input[0][[0, -1]].tolist())
+                handle.setValue(x)
+                handle.setVisible(not (self.options.transformed and result.settings.steps))
+
+        ahead = scene.forecast[0]
+        self._tint.setRegion((ahead[0], ahead[-1]))
+        self._origin.setValue(ahead[-1 if result.backward else 0])
+        whole = len(scene.data[0]) == len(source) and np.array_equal(scene.data[1][:99], source.y[:99], equal_nan=True)
+        pins = [pin.line for pin in scene.pins]
+        contents: dict[Any, tuple[Floats, ...] | None] = {
+            self.input: None if whole and not result.settings.steps else scene.input,
+            self.data: scene.data,
+            self._data_dots: scene.data,
+            self.fit: scene.fit,
+            self.against: scene.against,
+            self.filled: scene.filled,
+            self.held_out: scene.held_out,
+            self.forecast: scene.forecast,
+            self._forecast_dots: (result.predicted_axis.numbers, result.predicted),
+            self.band: scene.band,
+            self.bars: scene.bars,
+            **dict(zip(self.pins, pins + [None] * len(self.pins), strict=False)),
+        }
+        for item, content in contents.items():
+            item.setVisible(bool(content and len(content[0])))
+            item.set(*content or [np.zeros(0)] * len(item.full))
+        member_keys = self.members.display(scene, self.options.labels)
+        plot.legend.set(self._keys(scene, member_keys))
+        self.overview.display(scene if len(source) > LONG else None)
+        self.tools.display(scene)
+
+    def _keys(self, scene: Scene, member_keys: list[Key]) -> list[Key]:
+        theme, result = self.theme, scene.result
+        filtered = " of the filtered signal" if any(step.filters for step in result.settings.steps) else ""
+        keys = {
+            self.data: Key("Data", theme.data),
+            self.held_out: Key("Held out", theme.muted, "ring"),
+            self.filled: Key("Filled gap", theme.warning, "cross"),
+            self.fit: Key("Fit", theme.accent),
+            self.against: Key("Reverse fit", theme.marks[0]),
+            self.forecast: Key("Average" if len(result.models) > 1 else "Prediction", theme.accent, "thick"),
+            self.band: Key(f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"),
+            self.bars: Key(_bars_name(self.options.error_bars), theme.text, "bar"),
+        }
+        pins = [Key(pin.label, trace.opts["pen"].color(), "thick") for pin, trace in zip(scene.pins, self.pins, strict=False)]
+        return [*(key for item, key in keys.items() if item.isVisible()), *member_keys, *pins]
+
+    def _handle(self, name: str, marker: str) -> pg.InfiniteLine:
+        hot = pg.mkPen(self.theme.accent, width=2)
+        handle = self.plot.add(pg.InfiniteLine(movable=True, pen=pg.mkPen(self.theme.muted), hoverPen=hot))
+        handle.addMarker(marker, 0.97, 9)
+        handle.setZValue(10)
+        handle.setCursor(Qt.CursorShape.SizeHorCursor)
+        handle.setToolTip(f"Drag to set {name.replace('_', ' ')}")
+        handle.sigDragged.connect(lambda: self._drag(name))
+        handle.sigPositionChangeFinished.connect(self._drop)
+        return handle
+
+    def _drag(self, name: str) -> None:
+        if not self.scene:
+            return
+        x, axis = self.scene.input[0], self.scene.result.prepared.input.axis
+        start, end = (_nearest(x, handle.value()) for handle in self.handles.values())
+        room = self.scene.result.settings.holdout + 2
+        index = max(0, min(start, end - room)) if name == "x_start" else min(len(x) - 1, max(end, start + room))
+        self.handles[name].setValue(x[index])
+        continues, self._dragging = self._dragging, True
+        self.edited.emit({name: axis.text(index) if 0 < index < len(x) - 1 else None}, continues)
+
+    def _drop(self) -> None:
+        self._dragging = False
+        if self.scene:
+            self.plot.frame(self.scene.x_span, self.scene.y_span)
+
+    def _hover(self, point: QPointF | None) -> None:
+        self.members.point_at(point)
+        if point is None or not self.scene:
+            self.readout.setText("")
+            return
+        scene, parts = self.scene, []
+        output, source = scene.result.output, scene.result.prepared.input
+        for name, series in (("data", source), ("output", output)):
+            x = series.axis.numbers
+            index = _nearest(x, point.x())
+            if x[0] - (x[1] - x[0]) < point.x() < x[-1] + (x[1] - x[0]):
+                parts = parts or [f"x {series.axis.text(index)}"]
+                parts += [f"{name} {series.y[index]:.6g}"] if np.isfinite(series.y[index]) else []
+        self.readout.setText("   ".join(parts))
+
+
+def _nearest(x: Floats, value: float) -> int:
+    index = int(np.clip(np.searchsorted(x, value), 1, len(x) - 1))
+    return index - int(value - x[index - 1] < x[index] - value)
+
+
+def _bars_name(bars: ErrorBars) -> str:
+    return {
+        "sd": f"±{bars.multiple:g} SD of the orders",
+        "coverage": f"{bars.level:g}% of the orders",
+        "confidence": f"{bars.level:g}% confidence of the average",
+        "prediction": f"{bars.level:g}% for one more order",
+    }[bars.kind]

@@ -1,0 +1,131 @@
+"""Curves that stay quick at any length: only what is in sight is drawn, thinned to the screen."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from forewave.arrays import Floats
+
+_COARSE = 64  # samples behind each pair of extremes in a long curve's summary
+
+
+def extremes(x: Floats, y: Floats, size: int) -> tuple[Floats, Floats]:
+    """The least and greatest y of every `size` points, with both end points, so that joins stay joined."""
+    starts = np.arange(0, len(y), size)
+    pairs = np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)])
+    falling = y[starts] > y[np.minimum(starts + size, len(y)) - 1]
+    pairs[falling] = pairs[falling, ::-1]
+    middles = x[np.minimum(starts + size // 2, len(x) - 1)]
+    return np.r_[x[0], np.repeat(middles, 2), x[-1]], np.r_[y[0], pairs.ravel(), y[-1]]
+
+
+def in_sight(x: Floats, low: float, high: float) -> slice:
+    first, stop = np.searchsorted(x, [low, high]).tolist()
+    return slice(max(0, first - 1), stop + 1)
+
+
+class Thinned:
+    """Keeps the whole of an item's data, with x ascending, and calls `redraw` when the view moves."""
+
+    full: tuple[Floats, ...] = (np.zeros(0), np.zeros(0))
+    _drawn: object = None
+
+    def set(self, *data: Floats) -> None:
+        self.full, self._drawn = data, None
+        self.viewRangeChanged()
+
+    def viewRangeChanged(self: Any) -> None:
+        box = self.getViewBox()
+        if isinstance(box, pg.ViewBox):
+            (left, right), (bottom, top) = box.viewRange()
+            # Qt stalls on coordinates far off the screen, which a diverging order has.
+            bounds = bottom - 20 * (top - bottom), top + 20 * (top - bottom)
+            part = in_sight(self.full[0], left, right)
+            if self._drawn != (state := (part, bounds, box.width())):
+                self._drawn = state
+                self.redraw(part, bounds, max(200, int(box.width())))
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        raise NotImplementedError
+
+
+class Trace(Thinned, pg.PlotCurveItem):
+    """A line. A `detail` under 1 thins it further, for one among many."""
+
+    def __init__(self, colour: str | QColor, width: float = 1, **pen: Any) -> None:
+        pg.PlotCurveItem.__init__(self, pen=pg.mkPen(colour, width=width, **pen), connect="finite")
+        if "style" not in pen:
+            self.setSegmentedLineMode("on")
+        self.detail = 1.0
+
+    def set(self, *data: Floats) -> None:
+        self._summary: tuple[Floats, Floats] | None = None
+        super().set(*data)
+
+    def extent(self, left: float = -np.inf, right: float = np.inf) -> tuple[float, float]:
+        y = self.full[1][in_sight(self.full[0], left, right)]
+        return float(np.fmin.reduce(y)), float(np.fmax.reduce(y))
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y = (values[part] for values in self.full)
+        columns = max(32, int(pixels * self.detail))
+        if len(x) > _COARSE * columns:
+            self._summary = self._summary or extremes(self.full[0], self.full[1], _COARSE)
+            x, y = (values[in_sight(self._summary[0], x[0], x[-1])] for values in self._summary)
+        dense = len(x) > 2 * columns
+        if dense:
+            x, y = extremes(x, y, -(-len(x) // columns))
+        self.setData(x, np.clip(y, *bounds), connect="finite", antialias=not dense)
+
+
+class Dots(Thinned, pg.ScatterPlotItem):
+    """Points, which hide themselves when more than `most` are in sight."""
+
+    def __init__(self, colour: str, fill: str | None, size: float = 5, symbol: str = "o", most: int = 1500) -> None:
+        pg.ScatterPlotItem.__init__(self, pen=colour, brush=fill, size=size, symbol=symbol, antialias=True)
+        self._most = most
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y = (values[part] for values in self.full)
+        shown = np.isfinite(y) if len(x) <= self._most else slice(0)
+        self.setData(x[shown], np.clip(y[shown], *bounds))
+
+
+class Band(Thinned, pg.PlotCurveItem):
+    """The area between a lower and an upper curve."""
+
+    def __init__(self, colour: QColor) -> None:
+        pg.PlotCurveItem.__init__(self, pen=None)
+        self._colour = colour
+        self.full = (np.zeros(0),) * 3
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, lower, upper = (values[part] for values in self.full)
+        if len(x) > pixels:
+            starts = np.arange(0, len(x), len(x) // (pixels // 2))
+            x = np.append(x[starts[:-1]], x[-1])
+            lower, upper = np.fmin.reduceat(lower, starts), np.fmax.reduceat(upper, starts)
+        outline = np.clip(np.append(lower, upper[::-1]), *bounds)
+        self.setData(np.append(x, x[::-1]), outline)
+
+    def paint(self, painter: Any, *_: Any) -> None:
+        painter.fillPath(self.getPath(), self._colour)
+
+
+class Bars(Thinned, pg.PlotCurveItem):
+    """Error bars from x, y and half widths; no more of them than can be told apart."""
+
+    def __init__(self, colour: str) -> None:
+        pg.PlotCurveItem.__init__(self, pen=pg.mkPen(colour))
+        self.full = (np.zeros(0),) * 3
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y, half = (values[part] for values in self.full)
+        pixel = np.ptp(self.getViewBox().viewRange()[0]) / pixels
+        stride = max(1, round(7 * pixel / (x[1] - x[0]))) if len(x) > 1 else 1
+        x, y, half = (values[-part.start % stride :: stride] for values in (x, y, half))
+        low, high, left, right = y - half, y + half, x - 2 * pixel, x + 2 * pixel
+        ends = np.clip(np.column_stack([low, high, low, low, high, high]).ravel(), *bounds)
+        self.setData(np.column_stack([x, x, left, right, left, right]).ravel(), ends, connect="pairs")

@@ -1,0 +1,54 @@
+"""What every view is: a computation on a result, and a drawing of what that gives."""
+
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from forewave.options import Options
+from forewave.result import Result
+from forewave_app.theme import SPACE, Theme
+from forewave_app.views.plot import Canvas
+from forewave_app.widgets import Text, column, holding, row
+
+
+class View(QWidget):
+    """A view knows no document and no thread, so that figures and reports can make one too.
+
+    `options` is a frozen value that says how to show the result. A new view with the same options draws the same.
+    """
+
+    title: ClassVar[str]
+    default_options: ClassVar[Options] = Options()
+
+    edited = Signal(object, bool)  # changes to the settings, and whether they continue a drag
+    options_changed = Signal()
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__()
+        self.theme = theme
+        self.options: Any = options or self.default_options
+        self.canvas = Canvas(theme)
+        self.canvas.setAccessibleName(self.title)
+        self.readout = Text(tone="muted")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.readout.setIndent(SPACE)
+        self.controls = row(spacing=SPACE // 4)
+        line = row(self.controls, self.readout, margin=SPACE // 4)
+        line.setStretch(1, 1)
+        self.bar = holding(line)
+        self.body = column(self.bar, self.canvas, spacing=0)
+        self.body.setStretch(1, 1)
+        self.setLayout(self.body)
+
+    @staticmethod
+    def compute(result: Result, options: Any) -> Any:
+        """All that `draw` needs. This runs off the GUI thread; a ForewaveError says why there is nothing to show."""
+        raise NotImplementedError
+
+    def draw(self, data: Any) -> None:
+        raise NotImplementedError
+
+    def set_options(self, options: Options) -> None:
+        self.options = options
+        self.options_changed.emit()

@@ -1,0 +1,71 @@
+"""Small pieces that panels, views and dialogs share."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+
+from forewave_app.theme import ICON, SPACE, icon
+
+
+class Text(QLabel):
+    """A label that never reads its text as markup. `tone` is heading, muted, warning or error."""
+
+    def __init__(self, text: str = "", tone: str = "", *, wrap: bool = False) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setProperty("tone", tone)
+
+    def set_tone(self, tone: str) -> None:
+        if tone != self.property("tone"):
+            self.setProperty("tone", tone)
+            self.style().polish(self)
+
+    def say(self, text: str) -> None:
+        """Show the text, and take no room when there is none."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+def tool_button(icon_name: str, tip: str, text: str = "") -> QToolButton:
+    button = QToolButton()
+    button.setIcon(icon(icon_name))
+    button.setIconSize(ICON)
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setAccessibleName(text or tip)
+    if text:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0, spacing: int = SPACE) -> QBoxLayout:
+    """Side by side; None is a stretch."""
+    return _box(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: QWidget | QLayout | None, margin: int = 0, spacing: int = SPACE) -> QBoxLayout:
+    return _box(QVBoxLayout(), parts, margin, spacing)
+
+
+def _box(box: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> QBoxLayout:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def menu_text(text: str) -> str:
+    """A user's text for a menu or button, where & would mark a shortcut."""
+    return text.replace("&", "&&")
