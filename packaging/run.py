@@ -45,7 +45,9 @@ def main():
     install(EXTRAS.get(program, "check"))
     if program == "pytest":
         call(PROGRAMS / "python", "-m", "forewave_app.desktop", cure=1)
-    return subprocess.call([str(PROGRAMS / program), *arguments], cwd=None if program in ("forewave", "python") else ROOT)
+    return subprocess.call(
+        [str(PROGRAMS / program), *arguments], cwd=None if program in ("forewave", "python") else ROOT
+    )
 
 
 if __name__ == "__main__":

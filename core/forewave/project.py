@@ -15,7 +15,8 @@ from forewave.kinds import Number, Position
 from forewave.options import Options
 from forewave.procedures import PROCEDURES
 from forewave.procedures.procedure import Procedure
-from forewave.reading import Pick, series_from, sheet_of
+from forewave.reading import Pick, guess, series_from, sheet_of
+from forewave.reading.pair import guess_pair
 from forewave.result import Result
 from forewave.samples import sample_named
 from forewave.series import Series
@@ -27,6 +28,7 @@ _OF_THE_DATA = ("x_start", "x_end", "holdout", "snr", "steps")
 
 # Each change of an option makes a new project of the same data.
 _series = lru_cache(maxsize=1)(series_from)
+_guess = lru_cache(maxsize=1)(guess)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,14 @@ class Project:
     @property
     def series(self) -> Series:
         return _series(self.table, self.pick)
+
+    @property
+    def columns(self) -> tuple[int, int]:
+        """The numbers of the input column (0 where there is none) and of the series."""
+        if takes_input(self.settings):
+            u, pick = guess_pair(self.table, self.pick, self.settings.given().get("u"))
+            return u, int(pick.y or 0)
+        return 0, int(_guess(self.table, self.pick).y or 0)
 
     def run(self) -> Result:
         if takes_input(self.settings):

@@ -55,6 +55,8 @@ def as_python(source: Source, settings: Procedure) -> str:
 def command_words(source: Source, settings: Procedure) -> list[str]:
     """The arguments of the `forewave` command."""
     data = [_absolute(source.path)] if source.path else ["--sample", str(source.sample)]
+    if source.path and is_project(source.path):
+        data.append("--data-only")
     test = ["--test", _absolute(source.test)] if source.test and takes_input(settings) else []
     return [settings.keyword, *data, *_flags(source.pick, source.choices), *_flags(settings, settings.given()), *test]
 

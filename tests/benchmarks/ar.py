@@ -73,7 +73,9 @@ def main():
         peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
         who = "statsmodels AutoReg" if peer is autoreg else "NumPy loop"
-        print(f"| {name} | {mine * 1e3:.1f} ms | {peak:.0f} MB | {who} | {theirs * 1e3:,.0f} ms | {theirs / mine:.1f}x |")
+        print(
+            f"| {name} | {mine * 1e3:.1f} ms | {peak:.0f} MB | {who} | {theirs * 1e3:,.0f} ms | {theirs / mine:.1f}x |"
+        )
 
 
 if __name__ == "__main__":

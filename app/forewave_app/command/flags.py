@@ -1,12 +1,15 @@
 """Flags from option declarations."""
 
 import argparse
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from pathlib import Path
 from typing import Any
 
+from forewave.errors import ForewaveError
+from forewave.formats import FORMATS
 from forewave.kinds import Choice, Flag
 from forewave.options import Options
-from forewave.prepare.catalog import STEPS, Steps
+from forewave.prepare.catalog import SHORTHANDS, STEPS, Steps
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, options: type[Options], skip: Container[str] = ()) -> None:
@@ -27,12 +30,30 @@ def add_flags(parser: argparse.ArgumentParser, title: str, options: type[Options
             words += f" (Default: {kind.text(declared.default)})"
         group.add_argument(flag, dest=name, default=argparse.SUPPRESS, help=words.replace("%", "%%"), **how)
         if isinstance(kind, Steps):
-            for short in ("detrend", "difference"):
+            for short in SHORTHANDS:
                 words = f"Short for --step {short}:{short.upper()}."
                 group.add_argument(f"--{short}", default=argparse.SUPPRESS, help=words)
 
 
 def flagged(asked: argparse.Namespace, options: type[Options]) -> dict[str, Any]:
     """The options that the user gave."""
-    names = {*options.options(), *(("detrend", "difference") if "steps" in options.options() else ())}
+    names = {*options.options(), *(SHORTHANDS if "steps" in options.options() else ())}
     return {name: value for name, value in vars(asked).items() if name in names}
+
+
+def add_output(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("output")
+    group.add_argument("-o", "--output", metavar="OUT", help="save here, instead of printing CSV")
+    formats = ", ".join(key for key, format in FORMATS.items() if format.writer)
+    group.add_argument("--format", metavar="F", help=f"overrides the extension: {formats}")
+    return group
+
+
+def check_targets(targets: Iterable[str | Path | None], inputs: Iterable[str | Path | None]) -> None:
+    """Before any work: each file to write has a folder, and is none of the files to read."""
+    sources = [Path(source) for source in inputs if source and Path(source).exists()]
+    for target in (Path(target) for target in targets if target):
+        if not target.absolute().parent.is_dir():
+            raise ForewaveError(f"There is no folder {target.parent}. Make it, or save somewhere else.")
+        if target.exists() and any(map(target.samefile, sources)):
+            raise ForewaveError(f"{target} is the input, and would be overwritten. Choose another name.")

@@ -50,7 +50,7 @@ class ComboBox(_Scrollable, QComboBox):
 class Slider(_Scrollable, QSlider):
     """`moved` is sent for the user's changes alone."""
 
-    moved = Signal(int, bool)
+    moved = Signal(object, bool)
 
     def __init__(self, name: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)

@@ -12,6 +12,7 @@ from forewave.progress import tracked
 from forewave.result import Result
 from forewave.series import Series
 from forewave.settings import Settings
+from forewave_app.summary import scores
 from forewave_app.views.plot import Span
 
 LONG = 5000  # points; a longer series opens on its forecast, above an overview
@@ -30,7 +31,9 @@ class Pin:
 
 @dataclass(frozen=True)
 class PredictionOptions(Options):
-    orders: bool = option(True, Flag(), "Orders", "Show each order's prediction. Hiding one leaves the average as it is.")
+    orders: bool = option(
+        True, Flag(), "Orders", "Show each order's prediction. Hiding one leaves the average as it is."
+    )
     fits: bool = option(False, Flag(), "Fits", "Show each order's fit to the data.")
     labels: bool = option(True, Flag(), "Labels", "Name the orders. Above eight, point at a curve for its name.")
     bars: bool = option(False, Flag(), "Error bars", "Show how far the orders disagree.")
@@ -96,7 +99,7 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
         against=(x[touches], result.fitted[touches]),
         forecast=(joined, result.stream(result.fitted[edge], result.predicted)),
         members=members,
-        band=(ahead, *result.interval) if options.interval else None,
+        band=(ahead, *result.interval) if options.interval and result.n else None,
         bars=(ahead, result.predicted, options.error_bars.half_widths(result.forecasts)) if bars else None,
         pins=tuple(pin for pin in options.pins if pin.source == _identity(source)),
         handles=_handles(source, result.settings),
@@ -108,12 +111,13 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
 def pin_of(result: Result) -> Pin:
     settings, shared = result.settings, Settings.options()
     names = [name for name in ("x_start", "x_end", "holdout", "snr") if name in settings.given()]
-    parts = [result.title, *(f"{shared[name].label} {shared[name].kind.text(getattr(settings, name))}" for name in names)]
+    parts = [
+        result.title,
+        *(f"{shared[name].label} {shared[name].kind.text(getattr(settings, name))}" for name in names),
+    ]
     parts += [step.describe() for step in settings.steps]
-    scores = [f"r² {result.r2:.4f}"] if result.r2 is not None else []
-    scores += [f"RMSE {result.held_out.rmse:.3g}"] if result.held_out else []
     line = result.predicted_axis.numbers, result.predicted
-    return Pin(" · ".join([", ".join(parts), *scores]), line, _identity(result.prepared.input))
+    return Pin(" · ".join([", ".join(parts), *scores(result)]), line, _identity(result.prepared.input))
 
 
 def _identity(series: Series) -> tuple[object, ...]:
@@ -157,7 +161,7 @@ def _y_span(result: Result, options: PredictionOptions, x_span: Span) -> Span:
             min(values.max(initial=high), high + reach * size),
         )
 
-    if result.diverging and len(result.models) > 1:
+    if len(result.models) > 1 and result.diverging:
         return widened(seen(ahead, np.delete(result.forecasts, result.diverging, axis=0)), 0.5)
     low, high = widened(seen(ahead, result.predicted), 4)
-    return widened(seen(ahead, result.interval), 0.5) if options.interval else (low, high)
+    return widened(seen(ahead, result.interval), 0.5) if options.interval and result.n else (low, high)

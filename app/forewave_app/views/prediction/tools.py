@@ -51,7 +51,9 @@ class Tools:
         several = len(scene.result.models) > 1
         for name in ("orders", "fits", "labels", "bars"):
             self.toggles[name].setEnabled(several)
-            self.toggles[name].setToolTip(PredictionOptions.options()[name].help if several else "This needs several orders.")
+            self.toggles[name].setToolTip(
+                PredictionOptions.options()[name].help if several else "This needs several orders."
+            )
         self.toggles["transformed"].setVisible(bool(scene.result.settings.steps))
 
     def _set(self, **changes: Any) -> None:

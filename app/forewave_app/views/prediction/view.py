@@ -100,10 +100,15 @@ class PredictionView(View):
             self.fit: Key("Fit", theme.accent),
             self.against: Key("Reverse fit", theme.marks[0]),
             self.forecast: Key("Average" if len(result.models) > 1 else "Prediction", theme.accent, "thick"),
-            self.band: Key(f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"),
+            self.band: Key(
+                f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"
+            ),
             self.bars: Key(_bars_name(self.options.error_bars), theme.text, "bar"),
         }
-        pins = [Key(pin.label, trace.opts["pen"].color(), "thick") for pin, trace in zip(scene.pins, self.pins, strict=False)]
+        pins = [
+            Key(pin.label, trace.opts["pen"].color(), "thick")
+            for pin, trace in zip(scene.pins, self.pins, strict=False)
+        ]
         return [*(key for item, key in keys.items() if item.isVisible()), *member_keys, *pins]
 
     def _handle(self, name: str, marker: str) -> pg.InfiniteLine:

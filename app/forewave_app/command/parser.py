@@ -1,0 +1,64 @@
+"""The command line's grammar. Each subcommand adds itself, and sets `run`."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from forewave import __version__
+from forewave.errors import ForewaveError
+from forewave.samples import SAMPLES
+from forewave_app.command import forecast, generate
+from forewave_app.desktop import application, has_display
+
+_NO_DISPLAY = """There is no display to open the window on. The command needs none:
+  forewave predict FILE -o OUT.csv
+  forewave predict --sample three-sinusoids"""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ForewaveError(f"{message[0].upper()}{message[1:]}. See: {self.prog} --help")
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    main = Parser(
+        prog="forewave",
+        usage="forewave [FILE]  |  forewave COMMAND ...",
+        description="Linear prediction of sampled signals. Without a command, the window opens, on FILE if given.",
+    )
+    main.add_argument("--version", action="version", version=f"Forewave {__version__}")
+    commands = main.add_subparsers(title="commands", metavar="COMMAND", prog="forewave")
+    forecast.add(commands)
+    generate.add(commands)
+    if arguments and arguments[0] in (*commands.choices, "-h", "--help", "--version"):
+        return main.parse_args(_with_negatives_joined(arguments))
+    window = Parser(prog="forewave", add_help=False)
+    window.add_argument("file", nargs="?")
+    window.add_argument("--sample", choices=SAMPLES, default=next(iter(SAMPLES)))
+    window.set_defaults(run=_open_window)
+    asked, rest = window.parse_known_args(arguments)
+    if rest:
+        main.error(f"the window takes one file, and the commands are {', '.join(commands.choices)}")
+    return asked
+
+
+def _with_negatives_joined(arguments: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--x-start -6e-06` for a flag."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and re.match(r"-\.?\d", word) and re.fullmatch(r"--[a-z-]+", joined[-1]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _open_window(asked: argparse.Namespace) -> NoReturn:
+    if not has_display():
+        raise ForewaveError(_NO_DISPLAY)
+    app = application(_NO_DISPLAY)
+    from forewave_app.launch import launch
+
+    sys.exit(launch(app, asked.file, asked.sample))

@@ -1,0 +1,91 @@
+"""What the user is working on. Every change is one undoable edit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from forewave.errors import ForewaveError
+from forewave.project import Project
+from forewave.reproduce import Source
+
+_UNDO_STEPS = 500
+
+
+@dataclass(frozen=True)
+class State:
+    """`source` is None once the table is in no file; `path` is the project's own file, if it has one."""
+
+    project: Project
+    source: Source | None = None
+    path: Path | None = None
+
+
+class Document(QObject):
+    changed = Signal()
+    refused = Signal(object)  # the ForewaveError of an edit that could not be made
+
+    def __init__(self, state: State, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.stack = QUndoStack(self)
+        self.stack.setUndoLimit(_UNDO_STEPS)
+
+    @property
+    def project(self) -> Project:
+        return self.state.project
+
+    def push(self, text: str, state: State, continues: bool = False) -> None:
+        """An edit that `continues` the last one of the same `text` is undone with it."""
+        if state != self.state:
+            self.stack.push(_Edit(self, text, state, continues))
+
+    def edit(self, text: str, project: Project, continues: bool = False) -> None:
+        source = self.state.source if project.table is self.project.table else None
+        self.push(text, replace(self.state, project=project, source=source), continues)
+
+    def set_options(self, changes: Mapping[str, Any], continues: bool = False) -> None:
+        """Change settings. The key "procedure" goes to another procedure first."""
+        options = dict(changes)
+        try:
+            project = self.project.using(options.pop("procedure", self.project.active)).changed(**options)
+        except ForewaveError as error:
+            self.refused.emit(error)
+            return
+        declared = project.settings.options()
+        text = next((declared[name].label for name in options if name in declared), project.settings.title)
+        self.edit(text, project, continues)
+
+    def open(self, text: str, state: State) -> None:
+        """Go to other data. There is nothing to save in that until it changes, unless it is in no file."""
+        self.push(text, state)
+        if state.source:
+            self.stack.setClean()
+
+    def _become(self, state: State) -> None:
+        self.state = state
+        self.changed.emit()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: Document, text: str, after: State, continues: bool) -> None:
+        super().__init__(text)
+        self._document, self._before, self._after, self._continues = document, document.state, after, continues
+
+    def id(self) -> int:
+        return 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not (isinstance(other, _Edit) and other._continues and other.text() == self.text()):
+            return False
+        self._after = other._after
+        return True
+
+    def redo(self) -> None:
+        self._document._become(self._after)
+
+    def undo(self) -> None:
+        self._document._become(self._before)

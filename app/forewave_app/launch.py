@@ -1,0 +1,65 @@
+"""Opening the window, and what holds for the whole process while it is open."""
+
+import gc
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from forewave import __version__
+from forewave.project import Project
+from forewave.reproduce import Source
+from forewave.resources import resource
+from forewave_app import menus, theme
+from forewave_app.document import State
+from forewave_app.window import Window
+
+
+def open_window(app: QApplication, file: str | None, sample: str) -> Window:
+    app.setDesktopFileName("forewave")
+    app.setWindowIcon(QIcon(str(resource("icons", "forewave.svg"))))
+    theme.apply(app, theme.of_system())
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(app, theme.of_system()))
+    window = Window(State(Project.of_sample(sample), Source(sample=sample)))
+    window.show()
+    if file:
+        menus.perform(window, "files.open_file", Path(file))
+    return window
+
+
+def launch(app: QApplication, file: str | None, sample: str) -> int:
+    # A collection on a worker thread could destroy Qt objects there, so only the GUI thread collects.
+    gc.disable()
+    collector = QTimer(app, interval=2000)
+    collector.timeout.connect(gc.collect)
+    collector.start()
+    sys.setswitchinterval(0.001)  # the GUI thread waits this long for the interpreter, at every call from Qt
+    sys.excepthook = show_unexpected
+    window = open_window(app, file, sample)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    gc.freeze()
+    status = app.exec()
+    window.runner.stop(wait=5)
+    return status
+
+
+def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    details = f"Forewave {__version__}, Python {sys.version}\n\n" + "".join(traceback.format_exception(error))
+    if sys.stderr:
+        print(details, file=sys.stderr)
+    if any(widget.objectName() == "unexpected" and widget.isVisible() for widget in QApplication.topLevelWidgets()):
+        return
+    message = "Something went wrong that should not have. Your work is still open, and can be saved."
+    box = QMessageBox(QMessageBox.Icon.Critical, "Forewave", message, QMessageBox.StandardButton.Close)
+    box.setObjectName("unexpected")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setDetailedText(details)
+    copy = box.addButton("Copy Details", QMessageBox.ButtonRole.ActionRole)
+    copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
+    QTimer.singleShot(0, box.exec)  # not now: the error may have come from inside a paint event
+    box.show()
