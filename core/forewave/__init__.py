@@ -1,5 +1,7 @@
 """Forewave: linear prediction of evenly sampled signals."""
 
+from forewave.automation.acquisition import Acquisition
+from forewave.automation.call import batch
 from forewave.errors import ForewaveError
 from forewave.output import write
 from forewave.prepare.decimate import Decimate
@@ -23,6 +25,7 @@ from forewave.series import Series
 __version__ = "0.1.0"
 
 __all__ = [
+    "Acquisition",
     "Decimate",
     "Detrend",
     "Difference",
@@ -38,6 +41,7 @@ __all__ = [
     "arma",
     "auto",
     "backtest",
+    "batch",
     "fir",
     "load",
     "open_project",

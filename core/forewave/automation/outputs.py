@@ -1,0 +1,201 @@
+"""The files of a run: what they can hold, which is settled before the work, and their writing."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+
+import numpy as np
+
+from forewave.automation.outcome import Batch, Outcome
+from forewave.automation.sources import DataSet
+from forewave.axis import iso_text
+from forewave.errors import Cancelled, ForewaveError
+from forewave.formats import Format, check_fits, format_for, replacing, table_text, write_table, write_tables
+from forewave.kinds import Flag
+from forewave.options import option
+from forewave.output import Extras
+from forewave.prepare.pipeline import prepare
+from forewave.procedures.forecast import horizon
+from forewave.procedures.procedure import Procedure
+from forewave.table import Column, Table
+
+BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")
+_SEPARATORS = {"csv": ",", "ascii": "\t"}
+_MOST_MODELS = 60  # that Auto blends
+_BLOCK = 100_000  # cells that a worker turns into text at a time
+_FULL_SHEET = 20_000_000  # cells, blank ones included
+
+Mapper = Callable[[Callable[..., str], Iterable[tuple[Table, str]]], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Contents(Extras):
+    sheet_each: bool = option(False, Flag(), "A sheet each", "Give each data set its own sheet of the workbook.")
+
+
+@dataclass(frozen=True)
+class Output:
+    """A workbook has the summary as its first sheet. A text file has it in a second file."""
+
+    path: Path
+    format_key: str | None = None
+    contents: Contents = field(default_factory=Contents)
+
+    @cached_property
+    def format(self) -> Format:
+        with suppress(ForewaveError):
+            if (format := format_for(self.path, self.format_key)).key in BATCH_FORMATS:
+                return format
+        raise ForewaveError(
+            f"Many data sets cannot be saved as {self.format_key or self.path.name}. "
+            f"End the name in .xlsx, .xls, .csv or .txt, or give one of the formats {', '.join(BATCH_FORMATS)}.",
+            "format",
+        )
+
+    @property
+    def is_text(self) -> bool:
+        return self.format.key in _SEPARATORS
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, *([self.path.with_stem(f"{self.path.stem}-summary")] if self.is_text else [])]
+
+    def check_rows(self, data_set: DataSet, settings: Procedure) -> None:
+        most = self.format.rows
+        if not most or data_set.rows + (settings.n or data_set.rows // 4) <= most:
+            return
+        try:  # the range and the local options may shorten it
+            prepared = prepare(data_set.load(), settings)
+            rows = len(prepared.data) + horizon(prepared, settings)
+        except ForewaveError:  # it fails in its turn
+            return
+        try:
+            check_fits(self.format, rows)
+        except ForewaveError as error:
+            raise ForewaveError(f"The output of {data_set.name} is too long. {error}", "format") from None
+
+    def capacity(self, settings: Procedure, count: int | None) -> int | None:
+        """The most sets that surely fit; None is no limit. More than that are refused."""
+        format, contents = self.format, self.contents
+        if self.is_text and contents.sheet_each:
+            raise ForewaveError(f"{format.title} has no sheets. Save as xlsx, or without a sheet each.", "format")
+        if not (format.rows and format.columns):
+            return None
+        models = len(getattr(settings, "order", None) or [1]) if settings.keyword == "predict" else _MOST_MODELS
+        width = 2 + contents.input + 2 * contents.interval + contents.orders * models
+        check_fits(format, settings.n or 0, width)
+        on_a_sheet = 1 if contents.sheet_each else format.columns // width
+        most = min(format.rows - 1, (format.sheets - 1) * on_a_sheet if format.sheets else format.rows)
+        if count and count > most:
+            raise ForewaveError(
+                f"{format.title} holds at most {most:,} such data sets, and there are {count:,}. "
+                f"Save as {'csv' if format.key == 'xlsx' else 'xlsx or csv'}.",
+                "format",
+            )
+        return most
+
+    def write(self, batch: Batch, mapper: Mapper) -> None:
+        done = [outcome for outcome in batch if not outcome.error]
+        if self.is_text:
+            self._write_text(_columns(done) or [Column("x", np.zeros(0))], mapper)
+            write_table(batch.summary(), self.paths[1], self.format.key)
+            return
+        groups = [[outcome] for outcome in done] if self.contents.sheet_each else list(_pages(done, self.format))
+        names = [f"Data {number}" if len(groups) > 1 else "Data" for number in range(1, len(groups) + 1)]
+        sheets = [batch.summary()]
+        for name, group in zip(names, groups, strict=True):
+            rows = max(len(outcome.table) for outcome in group)
+            sheets.append(_rows(_columns(group), 0, rows, group[0].name if self.contents.sheet_each else name))
+        write_tables(sheets, self.path, self.format.key)
+
+    def _write_text(self, columns: list[Column], mapper: Mapper) -> None:
+        """Turning numbers into text takes a third as long as fitting them, so the workers share it."""
+        columns = [replace(each, values=iso_text(each.values)) if each.is_dates else each for each in columns]
+        separator, rows = _SEPARATORS[self.format.key], max(len(column.values) for column in columns)
+        size = max(64, _BLOCK // len(columns))
+        blocks = ((_rows(columns, start, min(rows, start + size)), separator) for start in range(0, rows, size))
+        with replacing(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.write(table_text(_rows(columns, 0, 0), separator))
+            file.writelines(mapper(_body, blocks))
+
+
+def _body(table: Table, separator: str) -> str:
+    return table_text(table, separator).partition("\n")[2]
+
+
+def _pages(outcomes: Sequence[Outcome], format: Format) -> Iterator[list[Outcome]]:
+    """As many whole sets on each sheet as fit there."""
+    page: list[Outcome] = []
+    width = rows = 0
+    for outcome in outcomes:
+        own = len(outcome.table.columns)
+        more, rows = own - bool(page and _share_x(page[-1], outcome)), max(rows, len(outcome.table))
+        if page and width + more > min(format.columns or 0, _FULL_SHEET // rows):
+            yield page
+            page, width, more, rows = [], 0, own, len(outcome.table)
+        page.append(outcome)
+        width += more
+    if page:
+        yield page
+
+
+def _share_x(one: Outcome, other: Outcome) -> bool:
+    return one.x is other.x and one.table.columns[0].heading == other.table.columns[0].heading
+
+
+def _columns(outcomes: Sequence[Outcome]) -> list[Column]:
+    """Side by side. A set has no x column of its own if it has the x of the set before it."""
+    columns = []
+    for index, outcome in enumerate(outcomes):
+        x, y, *more = outcome.table.columns
+        columns += [] if index and _share_x(outcomes[index - 1], outcome) else [x]
+        columns += [replace(y, name=outcome.name), *(replace(own, name=f"{outcome.name} {own.name}") for own in more)]
+    return columns
+
+
+def _rows(columns: Sequence[Column], start: int, stop: int, name: str = "") -> Table:
+    """Those rows, with blanks below the end of a shorter column."""
+
+    def part(column: Column) -> Column:
+        values = column.values[start:stop]
+        if missing := stop - start - len(values):
+            blank = "" if column.is_text else "NaT" if column.is_dates else np.nan
+            values = np.concatenate([values, np.full(missing, blank, values.dtype)])
+        return Column(column.name, values, column.unit)
+
+    return Table(tuple(map(part, columns)), name)
+
+
+def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
+    """Refuse a file that is also read, is written twice, or cannot be saved."""
+    taken = {_identity(path): "one of the inputs" for path in inputs}
+    for target in targets:
+        if role := taken.get(_identity(target)):
+            raise ForewaveError(f"{target} is {role}, and would be lost. Save under another name, or elsewhere.")
+        taken[_identity(target)] = "another of the outputs"
+        with suppress(Cancelled), replacing(target):
+            raise Cancelled
+
+
+def _identity(path: Path) -> object:
+    """The same for all the names of one file."""
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
+
+
+def rescuing(write: Callable[[Path], None], path: Path) -> None:
+    """Hours of work must outlive a full disk, or a file that was opened meanwhile."""
+    try:
+        write(path)
+    except ForewaveError as error:
+        try:
+            write(spare := Path(mkdtemp(prefix="forewave-")) / path.name)
+        except (ForewaveError, OSError):
+            raise error from None
+        raise ForewaveError(f"{error} It was saved as {spare} instead.") from None

@@ -1,0 +1,274 @@
+"""A run: sets go from the source to the workers a few at a time, and whatever is finished is written."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from forewave.automation.child import cause_of
+from forewave.automation.outcome import Batch, Outcome
+from forewave.automation.outputs import Contents, Output, check_targets, rescuing
+from forewave.automation.pool import Pool, cores
+from forewave.automation.sources import DataSet, Source, Stream
+from forewave.automation.work import Attach, Task, one_thread
+from forewave.errors import Cancelled, ForewaveError
+from forewave.formats.sheet import distinct
+from forewave.kinds import Integer
+from forewave.options import Option
+from forewave.procedures.procedure import Procedure
+from forewave.progress import report, watched
+from forewave.project import takes_input
+from forewave.series import Series
+from forewave.wording import counted
+
+WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
+STOPPED = "The run was stopped."
+_SLICE = 0.1  # seconds of work in one message to a worker, and between two looks at the user's wishes
+_MOST_IN_A_MESSAGE = 200_000  # points
+_REMOTE_WORKERS = 32  # assumed of an executor, which does not tell
+_LARGE = 2_000_000  # bytes of input: reading them takes long enough for a worker to start meanwhile
+
+Part = list[tuple[int, Series]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """A second file. The workers make an attachment for each set, and `write` puts them together."""
+
+    path: Path
+    attach: Attach | None
+    write: Callable[[Batch, Path], None]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`apart` keeps all the fitting out of this process. `protected` are inputs besides the source's own."""
+
+    source: Source
+    settings: Procedure
+    contents: Contents
+    output: Output | None = None
+    report: Report | None = None
+    workers: int | None = None
+    executor: Executor | None = None
+    apart: bool = False
+    protected: Sequence[Path] = ()
+
+    @property
+    def targets(self) -> list[Path]:
+        return [*(self.output.paths if self.output else ()), *([self.report.path] if self.report else ())]
+
+    def check(self) -> None:
+        """All that can be refused without reading any data."""
+        if takes_input(self.settings):
+            raise ForewaveError("FIR needs an input for each set, and has no batch. Use AR, ARMA or Auto.")
+        WORKERS.check(self.workers)
+        check_targets(self.targets, [*self.source.files(), *self.protected])
+        if self.output:
+            self.output.capacity(self.settings, None)
+
+
+class Run:
+    """`go` works once. A progress watcher that raises Cancelled, or Ctrl-C, stops it and keeps what is finished.
+
+    `each` hears of every set as it ends, with its input if that could be read. Other threads may read `status`.
+    """
+
+    def __init__(self, plan: Plan, each: Callable[[Outcome, Series | None], None] | None = None) -> None:
+        self.plan, self._each = plan, each
+        self.total: int | None = None
+        self._stage = "Reading the data"
+        self._outcomes: dict[int, Outcome] = {}
+        self._pending: dict[Future[Any], Part] = {}
+        self._workers = WORKERS.check(plan.workers) or (_REMOTE_WORKERS if plan.executor else cores())
+        self._seconds_each = _SLICE
+        self._first: tuple[float, int] | None = None
+        self._last_x: deque[Any] = deque(maxlen=8)
+
+    @property
+    def done(self) -> int:
+        return len(self._outcomes)
+
+    @property
+    def fraction(self) -> float:
+        return min(1.0, self.done / self.total) if self.total else 0.0
+
+    @property
+    def status(self) -> str:
+        """As in "120 of 1,000 data sets, 2 min 5 s left"."""
+        if self._stage or not self.total:
+            return self._stage or counted(self.done, "data set")
+        text = f"{self.done:,} of {counted(self.total, 'data set')}"
+        if self._first and self._first[1] < self.done < self.total:
+            pace = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
+            text += f", {_duration(pace * (self.total - self.done))} left"
+        return text
+
+    def go(self) -> Batch:
+        plan = self.plan
+        plan.check()
+        attach = plan.report and plan.report.attach
+        self._task = Task(plan.settings, plan.contents, plan.output.format.key if plan.output else "csv", attach)
+        with ExitStack() as stack:
+            stack.enter_context(one_thread())
+            # Pictures are drawn on a main thread, which only another process can offer.
+            here = not (plan.apart or attach)
+            self._executor = plan.executor or stack.enter_context(Pool(self._workers, here=here))
+            if isinstance(self._executor, Pool) and (not here or _size(plan.source.files()) > _LARGE):
+                self._executor.grow()
+            stopped = self._work()
+            if stopped:
+                stack.close()
+            names = distinct((self._outcomes[at].name for at in sorted(self._outcomes)), lambda name, _: name)
+            ordered = zip(names, sorted(self._outcomes), strict=True)
+            batch = Batch(tuple(replace(self._outcomes[at], name=name) for name, at in ordered), plan.settings, stopped)
+            if batch.outcomes:  # else older files are worth more
+                self._write(batch, shared=not (stopped or plan.executor))
+        return batch
+
+    def _work(self) -> str:
+        """Returns why it ended early, if it did."""
+        output, settings = self.plan.output, self.plan.settings
+        inspect = partial(output.check_rows, settings=settings) if output else lambda _: None
+        try:
+            with self.plan.source.open(inspect) as stream:
+                self.total, self._stage = stream.count, ""
+                stopped = self._feed(stream, output and output.capacity(settings, stream.count))
+            while self._pending:
+                self._collect(_SLICE)
+        except (Cancelled, KeyboardInterrupt):
+            stopped = STOPPED
+        except Exception as error:
+            if not self._outcomes:
+                raise
+            stopped = f"The run broke off. {cause_of(error)}"
+        for future, part in self._pending.items():
+            if not future.cancel() and future.done() and not future.exception():
+                self._outcomes |= zip((index for index, _ in part), future.result()[0], strict=True)
+        if not (stopped or self._outcomes):
+            raise ForewaveError("The source holds no data sets. Give at least one.")
+        return stopped
+
+    def _feed(self, stream: Stream, capacity: int | None) -> str:
+        part: Part = []
+        index, points, since = 0, 0, time.monotonic()
+        for data_set in stream.sets:
+            if data_set and index == capacity:
+                self._submit(part)
+                return f"The output holds no more than {counted(index, 'data set')}: save as csv for more."
+            if data_set:
+                if (series := self._load(index, data_set)) is not None:
+                    part.append((index, series))
+                    points += len(series)
+                index += 1
+            is_full = len(part) >= self._part_size(index) or points > _MOST_IN_A_MESSAGE
+            if is_full or not data_set or time.monotonic() - since > _SLICE:
+                self._submit(part)
+                self._collect(0)
+                while len(self._pending) >= 2 * self._workers:
+                    self._collect(_SLICE)
+                part, points, since = [], 0, time.monotonic()
+        self._submit(part)
+        return ""
+
+    def _part_size(self, sent: int) -> float:
+        """Parts shrink towards the end, so that the workers finish together."""
+        size = min(_SLICE / self._seconds_each, 2 * self.done + 1)
+        return min(size, (self.total - sent) / self._workers) if self.total and sent <= self.total else size
+
+    def _load(self, index: int, data_set: DataSet) -> Series | None:
+        try:
+            return replace(data_set.load(), name=data_set.name)
+        except Cancelled:
+            raise
+        except Exception as error:
+            self._keep(index, Outcome(data_set.name, cause_of(error)), None)
+            return None
+
+    def _submit(self, part: Part) -> None:
+        if part:
+            self._pending[self._executor.submit(self._task, [series for _, series in part])] = part
+
+    def _collect(self, timeout: float) -> None:
+        report(self.fraction)
+        done = wait(self._pending, timeout, FIRST_COMPLETED).done
+        for future, part in [entry for entry in self._pending.items() if entry[0] in done]:
+            if not (error := future.exception()):
+                outcomes, seconds = future.result()
+                self._seconds_each = max(seconds, 1e-6)
+                for (index, series), outcome in zip(part, outcomes, strict=True):
+                    self._keep(index, outcome, series)
+            elif len(part) > 1:  # a worker died: find the set that killed it
+                for entry in part:
+                    self._submit([entry])
+            else:
+                self._keep(part[0][0], Outcome(part[0][1].name, cause_of(error)), part[0][1])
+            del self._pending[future]
+        if self.done and not self._first:  # the time to start the workers says nothing of the time left
+            self._first = time.monotonic(), self.done
+
+    def _keep(self, index: int, outcome: Outcome, series: Series | None) -> None:
+        self._outcomes[index] = outcome = outcome if outcome.error else self._sharing_x(outcome)
+        if self._each:
+            self._each(outcome, series)
+
+    def _sharing_x(self, outcome: Outcome) -> Outcome:
+        """Sets on the same x keep one copy of it."""
+        x, *rest = outcome.table.columns
+        for values in self._last_x:
+            if values.dtype == x.values.dtype and np.array_equal(values, x.values):
+                return replace(outcome, table=replace(outcome.table, columns=(replace(x, values=values), *rest)))
+        self._last_x.appendleft(x.values)
+        return outcome
+
+    def _write(self, batch: Batch, *, shared: bool) -> None:
+        self._stage = "Saving"
+        output, second, problems = self.plan.output, self.plan.report, []
+        writers: list[tuple[Callable[[Path], None], Path]] = []
+        if output:
+            mapper = partial(self._texts, shared=shared)
+            writers.append((lambda path: replace(output, path=path).write(batch, mapper), output.path))
+        if second:
+            writers.append((partial(second.write, batch), second.path))
+        for write, path in writers:
+            try:
+                with watched(None):  # a wish to stop must not stop the saving
+                    rescuing(write, path)
+            except ForewaveError as error:
+                problems.append(str(error))
+        if problems:
+            raise ForewaveError(" ".join(problems))
+
+    def _texts(self, function: Callable[..., str], calls: Iterable[tuple[Any, ...]], *, shared: bool) -> Iterator[str]:
+        """In order, a few at a time. What no worker can do is done here."""
+
+        def text(call: tuple[Any, ...], future: Future[str] | None) -> str:
+            return future.result() if future and not future.exception() else function(*call)
+
+        queue: deque[tuple[tuple[Any, ...], Future[str] | None]] = deque()
+        for call in calls:
+            future = None
+            with suppress(RuntimeError):  # Python is closing
+                future = self._executor.submit(function, *call) if shared else None
+            queue.append((call, future))
+            if len(queue) > 2 * self._workers:
+                yield text(*queue.popleft())
+        yield from (text(*entry) for entry in queue)
+
+
+def _size(files: Iterable[Path]) -> int:
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _duration(seconds: float) -> str:
+    minutes, seconds = divmod(max(1, round(seconds)), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
