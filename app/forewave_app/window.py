@@ -33,7 +33,7 @@ class Window(QMainWindow):
         self.graph = LiveView(PredictionView, self.analysis)
         self.pane = ViewPane(self.analysis)
         self.notes = Notes(self.analysis)
-        self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        self.splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         for part, share in ((self.graph, 3), (self.pane, 2)):
             self.splitter.addWidget(part)
             self.splitter.setStretchFactor(self.splitter.count() - 1, share)
@@ -41,6 +41,9 @@ class Window(QMainWindow):
         edge = QFrame(frameShape=QFrame.Shape.VLine, frameShadow=QFrame.Shadow.Sunken)
         self.setCentralWidget(holding(row(self.panel, edge, column(self.splitter, self.notes, spacing=0), spacing=0)))
 
+        self.pane.offer_pictures(self.graph)
+        self.pane.enlarged.connect(self.graph.setHidden)
+        self.pane.picture_wanted.connect(lambda action, live: menus.perform(self, f"pictures.{action}", live))
         self.panel.pick_signal.connect(lambda: self.pane.show_view("subspace"))
         self.panel.columns.test.clicked.connect(lambda: menus.perform(self, "files.toggle_test_file"))
         recent = cast(QMenu, self.commands["recent"].menu())
@@ -80,6 +83,7 @@ class Window(QMainWindow):
         if not menus.perform(self, "projects.may_close"):
             event.ignore()
             return
+        self.pane.dock_all()
         self.memory.setValue("geometry", self.saveGeometry())
         self.memory.setValue("splitter", self.splitter.saveState())
         self.runner.stop()
