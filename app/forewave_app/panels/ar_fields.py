@@ -44,7 +44,7 @@ class SweepField(Field):
             grid.addWidget(self.sliders.get(part, Text()), line, 2)
         self._range = holding(grid)
         self._one = holding(row(self.entries["only"], self.sliders["only"]))
-        self.entries["only"].setMinimumWidth(88)
+        self.entries["only"].digits = 8
         self.single.setMinimumHeight(self.fontMetrics().height() + SPACE)
         self.setLayout(column(self.single, self._one, self._range, spacing=SPACE // 2))
         self.setFocusProxy(self.single)
@@ -102,7 +102,7 @@ class SignalField(TextField):
         super().__init__(option)
         self.slider, self.meaning = Slider(option.label), Text(tone="muted")
         self.slider.moved.connect(self.edited)
-        self.entry.setMinimumWidth(88)
+        self.entry.digits = 8
         self.pick_button = tool_button("eigen", "Pick the signal space on the singular values")
         self.pick_button.clicked.connect(self.pick)
         self.line.setDirection(self.line.Direction.TopToBottom)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
 
@@ -83,8 +83,8 @@ class Entry(_Scrollable, QAbstractSpinBox):
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(56)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.digits = 3
         if not arrows:
             self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self._typing = self._sent = False
@@ -92,6 +92,12 @@ class Entry(_Scrollable, QAbstractSpinBox):
         self._pause.timeout.connect(self._rest)
         self.lineEdit().textEdited.connect(self._type)
         self.editingFinished.connect(self.finish)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0" * (self.digits + 4)), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def display(self, text: str, placeholder: str = "") -> None:
         self.lineEdit().setPlaceholderText(placeholder)

@@ -6,6 +6,7 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from forewave.samples import SAMPLES
 from forewave_app.analysis import Analysis
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, holding, row, tool_button
@@ -57,7 +58,12 @@ class Notes(QWidget):
     def _notes(self) -> list[str]:
         """The latest stage's first, and routine ones last."""
         result = self._analysis.result
-        return sorted(reversed(result.notes), key=lambda note: note.startswith(_ROUTINE)) if result else []
+        notes = sorted(reversed(result.notes), key=lambda note: note.startswith(_ROUTINE)) if result else []
+        state = self._analysis.document.state
+        if state.source and state.source.sample:
+            credit = SAMPLES[state.source.sample].credit
+            return [note for note in notes if not note.startswith("Took ")] + [f"Data: {credit}"] * bool(credit)
+        return notes
 
     def _display(self) -> None:
         result, problem, notes = self._analysis.result, self._analysis.problem, self._notes()

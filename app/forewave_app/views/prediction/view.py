@@ -44,7 +44,7 @@ class PredictionView(View):
         self.filled = plot.add(Dots(theme.warning, theme.warning, 7, "x"))
         for item in (*self.pins, self.bars, self.held_out, self.forecast, self._forecast_dots, self.filled):
             item.setZValue(5)
-        self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "v"), ("x_end", "^"))}
+        self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "|>"), ("x_end", "<|"))}
         self._dragging = False
         plot.hovered.connect(self._hover)
 
