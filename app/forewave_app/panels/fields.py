@@ -179,8 +179,8 @@ class ChoiceField(Field):
         self.setLayout(row(self.box))
         self.setFocusProxy(self.box)
 
-    def offer(self, labels: dict[Any, str]) -> None:
-        labels = ({None: self.option.unset} if self.option.unset else {}) | labels
+    def offer(self, labels: dict[Any, str], unset: str = "") -> None:
+        labels = ({None: unset or self.option.unset} if self.option.unset else {}) | labels
         self._values = list(labels)
         self.box.blockSignals(True)
         self.box.clear()

@@ -28,7 +28,7 @@ class Form(QWidget):
         super().__init__()
         self.fields: dict[str, Field] = {}
         self._labels: dict[str, Text] = {}
-        self._problems: dict[str, Text] = {}
+        self.problems: dict[str, Text] = {}
         self._refused: str | None = None
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
@@ -47,27 +47,27 @@ class Form(QWidget):
         for name, field in self.fields.items():
             if name != self._refused:
                 field.display(getattr(value, name), self._resolved.get(name))
-                self._problems[name].say("")
+                self.problems[name].say("")
             for widget in (field, self._labels[name]):
                 widget.setEnabled(name not in unused)
                 widget.setToolTip(f"<p>{html.escape(unused.get(name, field.option.help))}</p>")
 
     def show_problem(self, error: ForewaveError) -> bool:
         """Put the message beside its cause, if that is on this form."""
-        if error.option in self._problems:
-            self._problems[error.option].say(str(error))
-        return error.option in self._problems
+        if error.option in self.problems:
+            self.problems[error.option].say(str(error))
+        return error.option in self.problems
 
     def _add(self, field: Field) -> None:
         name, line = field.option.name, 2 * len(self.fields)
         self.fields[name] = field
         self._labels[name] = label = Text(field.option.label)
-        self._problems[name] = Text(tone="error", wrap=True)
+        self.problems[name] = Text(tone="error", wrap=True)
         label.setBuddy(field)
         label.setMinimumHeight(self.fontMetrics().height() + SPACE)
         self.grid.addWidget(label, line, 0, Qt.AlignmentFlag.AlignTop)
         self.grid.addWidget(field, line, 1)
-        self.grid.addWidget(self._problems[name], line + 1, 0, 1, 2)
+        self.grid.addWidget(self.problems[name], line + 1, 0, 1, 2)
         field.edited.connect(lambda value, continues: self._edit(name, value, continues))
 
     def _edit(self, name: str, entry: Any, continues: bool) -> None:
@@ -76,7 +76,7 @@ class Form(QWidget):
             value = self.value.changed(**changes)
         except ForewaveError as error:
             self._refused = name
-            self._problems[name].say(str(error))
+            self.problems[name].say(str(error))
             return
         self._refused = None
         self.display(value, self._resolved)

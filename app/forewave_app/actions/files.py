@@ -1,0 +1,156 @@
+"""Getting data in: files, samples and the clipboard. The window keeps what it has until the new data is read."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from forewave.formats import FORMATS, parse_text, read_tables
+from forewave.project import Project, is_project, load, open_project, takes_input
+from forewave.reading import Pick, has_choice
+from forewave.reproduce import Source
+from forewave_app.actions.projects import may_close
+from forewave_app.dialogs.importer import Attempt, ImportDialog, Reader
+from forewave_app.document import State
+from forewave_app.widgets import menu_text
+from forewave_app.window import Window
+
+_RECENT = 10
+_LANE = "open"
+
+
+def choose_and_open(window: Window) -> None:
+    if path := _choose(window, "Open"):
+        open_file(window, path)
+
+
+def open_file(window: Window, path: Path) -> None:
+    path = path.absolute()
+    if is_project(path):
+        window.runner.submit(_LANE, "Reading", partial(open_project, path), partial(_take_project, window, path))
+    else:
+        _read(window, path.name, Reader(partial(read_tables, path)), Pick(), partial(_take, window, path))
+
+
+def open_sample(window: Window, name: str) -> None:
+    def take(project: Project) -> None:
+        _go_to(window, "Open", State(project, Source(sample=name)))
+
+    window.runner.submit(_LANE, "Reading", partial(Project.of_sample, name), take)
+
+
+def paste(window: Window) -> None:
+    offered = QApplication.clipboard().mimeData()
+    if files := [url.toLocalFile() for url in offered.urls() if url.isLocalFile()]:
+        open_file(window, Path(files[0]))
+    elif text := offered.text():
+        reader = Reader(lambda layout: (parse_text(text, layout),))
+        _read(window, "pasted data", reader, Pick(), partial(_take, window, None))
+    else:
+        window.complain("The clipboard holds no text. Copy a column of numbers, or several, and paste again.")
+
+
+def choose_columns(window: Window) -> None:
+    """The import dialog again, for the data that is open."""
+    state, project = window.document.state, window.document.project
+    path = state.source and state.source.path
+    if path and not is_project(path):
+        reader, pick = Reader(partial(read_tables, path)), project.pick
+    else:
+        reader, pick = Reader(lambda _layout: (project.table,)), project.pick.changed(sheet=None)
+
+    def take(chosen: Project) -> None:
+        changed = replace(project, table=chosen.table, pick=chosen.pick)
+        window.document.push("Columns", replace(state, project=changed))
+
+    _read(window, project.table.name, reader, pick, take, always_ask=True)
+
+
+def toggle_test_file(window: Window) -> None:
+    def take(path: Path | None, test: Project | None) -> None:
+        state = window.document.state
+        project = replace(state.project, test=test and test.table)
+        window.document.push("Test file", State(project, state.source and replace(state.source, test=path), state.path))
+
+    if window.document.project.test:
+        take(None, None)
+    elif path := _choose(window, "Choose the Test File"):
+        window.runner.submit(_LANE, "Reading", partial(load, path), partial(take, path))
+
+
+def remember(window: Window, path: Path) -> None:
+    others = [name for name in _recent(window) if name != str(path)]
+    window.memory.setValue("recent", [str(path), *others][:_RECENT])
+
+
+def list_recent(window: Window, menu: QMenu) -> None:
+    menu.clear()
+    for name in _recent(window):
+        menu.addAction(menu_text(name), partial(open_file, window, Path(name)))
+    if menu.isEmpty():
+        menu.addAction("None yet").setEnabled(False)
+
+
+def last_folder(window: Window) -> Path:
+    recent = _recent(window)
+    return Path(recent[0]).parent if recent else Path.cwd()
+
+
+def _recent(window: Window) -> list[str]:
+    return cast(list[str], window.memory.value("recent", [], list))
+
+
+def _choose(window: Window, title: str) -> Path | None:
+    patterns = " ".join(dict.fromkeys(f"*{ending}" for format in FORMATS.values() for ending in format.extensions))
+    name, _ = QFileDialog.getOpenFileName(window, title, str(last_folder(window)), f"Data ({patterns});;All files (*)")
+    return Path(name) if name else None
+
+
+def _read(
+    window: Window, name: str, reader: Reader, pick: Pick, take: Callable[[Project], None], always_ask: bool = False
+) -> None:
+    """Read off the GUI thread, and ask only if there is a choice to make."""
+    paired = takes_input(window.document.project.settings)
+
+    def work() -> tuple[Attempt, bool]:
+        attempt = reader.attempt(pick)
+        if attempt.problem:
+            if attempt.problem.option is None and not (attempt.tables and has_choice(attempt.tables, pick)):
+                raise attempt.problem
+            return attempt, True
+        return attempt, always_ask or (has_choice(attempt.tables, pick) and not (paired and len(attempt.tables) == 1))
+
+    def done(outcome: tuple[Attempt, bool]) -> None:
+        attempt, ask = outcome
+        if ask:
+            dialog = ImportDialog(window, window.runner, name, reader, attempt)
+            dialog.accepted.connect(lambda: take(cast(Project, dialog.attempt.project)))
+            dialog.open()
+        else:
+            take(cast(Project, attempt.project))
+
+    window.runner.submit(_LANE, "Reading", work, done)
+
+
+def _take(window: Window, path: Path | None, project: Project) -> None:
+    """New data starts from the defaults, which are safe for any signal, in the procedure that is open."""
+    state = State(project.using(window.document.project.active), path and Source(path, project.pick))
+    if _go_to(window, "Open" if path else "Paste", state) and path:
+        remember(window, path)
+
+
+def _take_project(window: Window, path: Path, project: Project) -> None:
+    if _go_to(window, "Open", State(project, Source(path, project.pick), path)):
+        remember(window, path)
+
+
+def _go_to(window: Window, text: str, state: State) -> bool:
+    """Undo brings the old state back, so only data in no file and changes to a project are worth a question."""
+    old = window.document.state
+    if (old.source is None or old.path) and not may_close(window):
+        return False
+    window.document.open(text, state)
+    return True

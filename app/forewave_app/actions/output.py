@@ -1,0 +1,62 @@
+"""Getting the output stream out: List, Copy and Save."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, QMimeData
+from PySide6.QtWidgets import QApplication
+
+from forewave.formats import FORMATS, table_bytes, table_text, write_table
+from forewave.output import Extras, output_table
+from forewave.result import Result
+from forewave_app.actions.files import last_folder
+from forewave_app.dialogs.listing import Listing
+from forewave_app.dialogs.save import SaveDialog
+from forewave_app.window import Window
+
+# Excel and Gnumeric know a workbook on the clipboard by the first name, LibreOffice by the second.
+_WORKBOOK_NAMES = ("Biff8", 'application/x-openoffice-biff-8;windows_formatname="Biff8"')
+
+
+def list_data(window: Window) -> None:
+    (window.findChild(Listing) or Listing(window)).show()
+
+
+def copy(window: Window) -> None:
+    decimal = "," if QLocale().decimalPoint() == "," else "."
+
+    def work(result: Result) -> tuple[int, str, bytes]:
+        table = output_table(result)
+        fits = len(table) <= (FORMATS["xls97"].rows or 0)
+        return len(table), table_text(table, "\t", decimal), table_bytes(table, "xls97") if fits else b""
+
+    def offer(made: tuple[int, str, bytes]) -> None:
+        rows, text, workbook = made
+        offered = QMimeData()
+        offered.setText(text)
+        for name in _WORKBOOK_NAMES if workbook else ():
+            offered.setData(name, workbook)
+        QApplication.clipboard().setMimeData(offered)
+        window.tell(f"Copied {rows:,} rows of time and output.")
+
+    window.analysis.when_current(lambda result: window.runner.submit("copy", "Copying", partial(work, result), offer))
+
+
+def save(window: Window) -> None:
+    name = re.sub(r'[<>:"/\\|?*]', "-", window.document.project.table.name)
+    dialog = SaveDialog(window, last_folder(window) / f"{name} forecast", window.memory)
+    dialog.fileSelected.connect(lambda path: save_to(window, Path(path), dialog.format_key(path), dialog.extras))
+    dialog.open()
+
+
+def save_to(window: Window, path: Path, format: str | None = None, extras: Extras | None = None) -> None:
+    def write(result: Result) -> None:
+        window.runner.submit(
+            ("save", path),
+            "Saving",
+            lambda: write_table(output_table(result, extras), path, format),
+            lambda _: window.tell(f"Saved {path}."),
+        )
+
+    window.analysis.when_current(write)
