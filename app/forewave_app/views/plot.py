@@ -38,6 +38,12 @@ class Scale(pg.AxisItem):
         text = html.escape(title if symbol or not unit else f"{title} ({unit})")
         self.setLabel(text, units=symbol, color=self._theme.muted)
 
+    def paint(self, painter: Any, *rest: Any) -> None:
+        if self._exportOpts is False:
+            super().paint(painter, *rest)
+        elif specs := self.generateDrawSpecs(painter):  # a figure's painter must see each line, not a recording
+            self.drawPicture(painter, *specs)
+
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if self._dates is None:
             return super().tickValues(low, high, size)

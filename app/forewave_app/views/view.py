@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.options import Options
@@ -48,6 +49,23 @@ class View(QWidget):
 
     def draw(self, data: Any) -> None:
         raise NotImplementedError
+
+    def zoom(self) -> Any:
+        """Where the user has zoomed to, for `become_figure`."""
+        return [plot.box.viewRect() if plot.zoomed else None for plot in self.canvas.plots]
+
+    def become_figure(self, zoom: Any) -> None:
+        """Called after `draw` on a view that is made for export. Hide here what only the mouse needs."""
+        for plot, area in zip(self.canvas.plots, zoom or (), strict=False):
+            if area is not None:
+                plot.box.setRange(area, padding=0)
+
+    def paint_figure(self, painter: QPainter) -> None:
+        """The whole figure, at the view's size. A view that has more than its canvas draws that too."""
+        scene, area = self.canvas.scene(), QRectF(self.canvas.rect())
+        painter.fillRect(self.rect(), self.theme.paper)
+        scene.prepareForPaint()
+        scene.render(painter, QRectF(self.canvas.geometry()), area)
 
     def set_options(self, options: Options) -> None:
         self.options = options

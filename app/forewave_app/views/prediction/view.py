@@ -90,6 +90,12 @@ class PredictionView(View):
         self.overview.display(scene if len(source) > LONG else None)
         self.tools.display(scene)
 
+    def become_figure(self, zoom: Any) -> None:
+        super().become_figure(zoom)
+        self.overview.display(None)
+        for handle in self.handles.values():
+            handle.hide()
+
     def _keys(self, scene: Scene, member_keys: list[Key]) -> list[Key]:
         theme, result = self.theme, scene.result
         filtered = " of the filtered signal" if any(step.filters for step in result.settings.steps) else ""

@@ -1,0 +1,65 @@
+"""Painters for figures. Plots draw in the data's units, with pens measured in the screen's pixels."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QImage, QPainter, QPainterPath, QPen, QPolygonF
+
+
+class FinePainter(QPainter):
+    """For an image of several dots a pixel, where lines would otherwise stay one dot wide."""
+
+    def __init__(self, image: QImage) -> None:
+        super().__init__(image)
+        self._scale = image.devicePixelRatio()
+
+    def setPen(self, pen: Any) -> None:
+        if isinstance(pen, QPen) and pen.isCosmetic():
+            pen = QPen(pen)
+            pen.setWidthF((pen.widthF() or 1) * self._scale)
+        super().setPen(pen)
+
+
+class FlatPainter(QPainter):
+    """Writes shapes in the page's own units.
+
+    SVG keeps six digits, too few for dates or an offset signal, and many readers ignore its unscaled strokes.
+    """
+
+    def drawPath(self, path: QPainterPath) -> None:
+        self._put(path, self.pen(), self.brush())
+
+    def fillPath(self, path: QPainterPath, brush: Any) -> None:
+        self._put(path, QPen(Qt.PenStyle.NoPen), QBrush(brush))
+
+    def drawLine(self, *ends: Any) -> None:
+        self.drawLines([QLineF(*ends)])
+
+    def drawLines(self, lines: Iterable[QLineF]) -> None:  # type: ignore[override]
+        path = QPainterPath()
+        for line in lines:
+            path.moveTo(line.p1())
+            path.lineTo(line.p2())
+        self._put(path, self.pen(), QBrush())
+
+    def drawRect(self, *corners: Any) -> None:
+        self.drawPolygon(QPolygonF(QRectF(*corners)))
+
+    def drawPolygon(self, points: Any) -> None:  # type: ignore[override]
+        path = QPainterPath()
+        path.addPolygon(QPolygonF(points))
+        path.closeSubpath()
+        self.drawPath(path)
+
+    def _put(self, path: QPainterPath, pen: QPen, brush: QBrush) -> None:
+        self.save()
+        if pen.isCosmetic() or pen.style() == Qt.PenStyle.NoPen:
+            path = self.transform().map(path)
+            self.resetTransform()
+            pen.setWidthF(pen.widthF() or 1)
+            pen.setCosmetic(False)
+        self.setPen(pen)
+        self.setBrush(brush)
+        super().drawPath(path)
+        self.restore()
