@@ -20,7 +20,7 @@ from forewave.models.burg import Burg
 from forewave.models.least_squares import LeastSquares
 from forewave.models.model import Model
 from forewave.models.naive import Naive
-from forewave.models.sinusoids import Sinusoids, fit_sinusoids
+from forewave.models.sinusoids import AMPLE, Sinusoids, fit_sinusoids
 from forewave.models.smoothing import fit_damped
 from forewave.models.theta import fit_theta
 from forewave.prepare.detrend import Detrend, Retrend
@@ -29,11 +29,13 @@ from forewave.prepare.log import Log
 from forewave.prepare.step import Step
 
 SHORT = 150  # points; too few to tell methods apart, so their record on other series counts
-_FEW = 12  # points; below this only the simplest methods are tried
+_FEWEST_FOR_AR = 8
+_FEW = 12  # points; fewer cannot settle a nonlinear search
 _MANY = 20_000  # points; beyond this a long AR model does all that ARMA and smoothing do
 _LONGEST_SEASON = 400
 _ORDERS_AVERAGED = 6
 LAST_VALUE, MEAN = "Last value", "Mean"
+_SEASONAL, _LAST_CYCLE = ", seasonal", "Last cycle"
 _DIFFERENCE, _DETREND = (Difference((1,)),), (Detrend("linear"),)
 
 
@@ -51,7 +53,14 @@ class Candidate:
     prior: float = 1.0
     plain: bool = False
 
-    def fit(self, values: Floats) -> Model:
+    @property
+    def seasonal(self) -> bool:
+        return bool(self.options.get("seasonal")) or self.label.endswith((_SEASONAL, _LAST_CYCLE))
+
+    def fit(self, values: Floats, earlier: Model | None = None) -> Model:
+        """`earlier` is its model of the first of these values, which spares a second search for sinusoids."""
+        if isinstance(earlier, Sinusoids) and earlier.shape.tones:
+            return fit_sinusoids(values, len(values) // 4, earlier)
         prepared = after_steps(values, self.steps)
         model = self.method(prepared.values)
         return model if isinstance(model, Sinusoids) else Stepped(self.label, prepared, model)
@@ -77,19 +86,19 @@ def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[C
     yield Candidate(LAST_VALUE, Naive, plain=True)
     yield Candidate(MEAN, lambda values: LeastSquares(values, 1).mean(), plain=True)
     if period > 1:
-        yield Candidate(f"Last cycle of {period}", partial(Naive, period=period))
+        yield Candidate(_LAST_CYCLE, partial(Naive, period=period))
     if 4 <= count <= _MANY:
         yield from _smoothers(count, period, log)
-    if count < _FEW:
-        return
-    yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=2 if count < SHORT else 10)
-    yield from _autoregressions(values, n, period)
-    if count <= _MANY:
+    if count >= _FEWEST_FOR_AR:
+        yield from _autoregressions(values, n, period)
+    if count >= _FEW:
+        yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=2 if count < SHORT else 10)
+    if _FEW <= count <= _MANY:
         yield from _armas(values, period, log)
 
 
 def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
-    seasons, seasonal = ((Deseason(period, relative=bool(log)),), ", seasonal") if 1 < period <= count / 2 else ((), "")
+    seasons, seasonal = ((Deseason(period, relative=bool(log)),), _SEASONAL) if 1 < period <= count / 2 else ((), "")
     favourite = 12 if count < SHORT else 1
     yield Candidate(f"Theta{seasonal}", fit_theta, seasons, prior=1 if log else favourite)
     if log:
@@ -98,14 +107,14 @@ def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candi
 
 
 def _autoregressions(values: Floats, n: int, period: int) -> Iterator[Candidate]:
-    highest = highest_order(len(values) * 3 // 4)
+    values, highest = values[-AMPLE:], highest_order(len(values) * 3 // 4)
     plain, changes = LeastSquares(values, highest), Burg(np.diff(values), highest)
     detrended = LeastSquares(after_steps(values, _DETREND).values, highest)
 
     def around(estimator: LeastSquares, least: int = 0) -> list[int]:
         """Criteria err either way, and an average over the neighbours forecasts better than their choice."""
         order = min(max(best_order(estimator.factor), least), highest)
-        orders = np.linspace(max(1, order * 3 // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
+        orders = np.linspace(max(1, order - order // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
         return sorted(set(np.rint(orders).astype(int).tolist()))
 
     yield _averaged("AR", plain, around(plain), n)
@@ -134,7 +143,8 @@ def _averaged(
 
     def method(values: Floats) -> Model:
         fitting = sorted({min(order, highest_order(len(values))) for order in orders})
-        return ArAverage.equal(kind(values, fitting[-1]).fit(fitting, signal))
+        models = kind(values[-AMPLE:], fitting[-1]).fit(fitting, signal)
+        return ArAverage.equal([replace(model, values=values) for model in models])
 
     algorithm = "burg" if kind is Burg else "data-svd-fwd" if signal else "data-fwd"
     options = {"procedure": "predict", "algorithm": algorithm, "order": tuple(orders), "signal": signal}

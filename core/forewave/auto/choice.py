@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from forewave.arrays import EPS, Floats, deviation, rms
+from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.auto.candidates import SHORT, Candidate, parameters
 from forewave.diagnose.backtest import forecast_misses, origins
 from forewave.diagnose.growth import explodes
@@ -17,10 +18,11 @@ from forewave.progress import tracked
 
 _ORIGINS = 3
 _LONG = 100_000  # values; one origin then gives errors enough
-_TEMPER = 10.0  # no candidate is the truth, so the criterion's odds are taken to this root
+_CLEAR_GAP = 40.0  # in MDL; it quarters a weight
 _POINTS_A_VOTE = 100
-_MOST_VOTES = 10.0
+_MOST_VOTES = 20.0
 _SLIGHT = 0.03  # of the largest weight
+_BEYOND_LUCK = 0.4  # a back-test error this much smaller than another refutes it
 _VINDICATED = 0.05  # of the naive error
 
 
@@ -40,12 +42,16 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """For each trial: its back-test error over the naive one, its MDL above the lowest, and its weight."""
+    """For each trial: its back-test error over the naive one, its MDL above the lowest, and its weight.
+
+    One that is not `tame` explodes.
+    """
 
     trials: Sequence[Trial]
     errors: Floats
     criteria: Floats
     weights: Floats
+    tame: Bools
 
 
 def try_all(candidates: Iterable[Candidate], values: Floats, n: int) -> list[Trial]:
@@ -60,38 +66,66 @@ def _trial(candidate: Candidate, values: Floats, starts: Sequence[int], n: int) 
         model = candidate.fit(values)
     except ForewaveError:  # too few values for this method
         return None
-    if isinstance(model, Sinusoids) and not model.shape.tones:
+    if isinstance(model, Sinusoids) and model.idle:
         return None
-    misses = forecast_misses(lambda origin, steps: candidate.fit(values[:origin]).extend(steps), values, starts, n)
+    earlier: Model | None = None
+
+    def forecast(origin: int, steps: int) -> Floats:
+        nonlocal earlier
+        earlier = candidate.fit(values[:origin], earlier)
+        return earlier.extend(steps)
+
+    misses = forecast_misses(forecast, values, starts, n)
     return Trial(candidate, model, model.extend(n), misses)
 
 
 def weigh(trials: Sequence[Trial]) -> Verdict:
     """The first trial is the naive forecast."""
-    values, naive = trials[0].model.values, trials[0].misses
+    values = trials[0].model.values
     rounding = max(1e-12 * deviation(values), 4 * EPS * rms(values)) or 1.0
-    errors = np.array([_relative_error(trial.misses, naive, rounding) for trial in trials])
+    errors = np.array([_relative_error(trial.misses, trials[0].misses, rounding) for trial in trials])
     criteria = _criteria([trial.model for trial in trials], rounding)
     # Growth beyond a straight line is believed only where the back-test has borne it out.
-    tame = [
-        np.isfinite(trial.path).all() and (error < _VINDICATED or not explodes(values, trial.path))
-        for trial, error in zip(trials, errors, strict=True)
-    ]
-    fittest = int(np.where(tame, criteria, np.inf).argmin())
-    if len(values) >= SHORT and trials[fittest].candidate.plain:
-        return Verdict(trials, errors, criteria, np.eye(1, len(trials), fittest)[0])
+    believed = (errors < _VINDICATED) | [not explodes(values, trial.path) for trial in trials]
+    tame = believed & np.isfinite(errors + criteria) & [np.isfinite(trial.path).all() for trial in trials]
+    weights = np.zeros(len(trials))
+    weights[tame] = _weights(
+        list(compress(trials, tame)), errors[tame], criteria[tame] - criteria[tame].min(), rounding
+    )
+    return Verdict(trials, errors, criteria, weights, tame)
 
+
+def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: float) -> Floats:
+    """`gaps` are the criteria above the lowest."""
+    unrefuted = np.flatnonzero(_BEYOND_LUCK * errors < errors.min()).tolist()
+    for index in sorted(unrefuted, key=lambda index: (not isinstance(trials[index].model, Sinusoids), gaps[index])):
+        if _leaves_nothing(trials[index], gaps[index], rounding):
+            return np.asarray(np.eye(1, len(trials), index)[0])
+
+    count, scored = len(trials[0].model.values), trials[0].misses[~np.isnan(trials[0].misses)]
     # The criterion judges one step ahead. That counts for as much as one step's error is of the whole horizon's.
-    scored = naive[~np.isnan(naive)]
-    whole = errors[tame].min() * max(rms(scored), rounding)
-    relevance = min(1.0, max(rms(trials[fittest].model.residuals), rounding) / whole)
-    # A back-test on a short series is mostly luck.
-    votes = min(len(values) / _POINTS_A_VOTE, len(scored) / 3, _MOST_VOTES)
-    merit = np.log([trial.candidate.prior for trial in trials]) - relevance * criteria / (2 * _TEMPER)
-    merit = np.where(tame, merit - votes * np.log(errors), -np.inf)
+    one_step = max(rms(trials[int(gaps.argmin())].model.residuals), rounding)
+    relevance = min(1.0, one_step / errors.min() / max(rms(scored), rounding))
+    # No candidate is the truth, so a weight falls as a power of the gap, where MDL's own odds fall exponentially.
+    merit = np.log([trial.candidate.prior for trial in trials]) - 2 * np.log1p(relevance * gaps / _CLEAR_GAP)
+    # A back-test on a short series is mostly luck, unless a much worse fit confirms it.
+    votes = min(count / _POINTS_A_VOTE, len(scored) / 3, _MOST_VOTES) + np.minimum(gaps / count, 3)
+    merit -= votes * np.log(errors / errors.min())
     weights = np.exp(merit - merit.max())
     weights[weights < _SLIGHT] = 0.0
-    return Verdict(trials, errors, criteria, weights / weights.sum())
+    return np.asarray(weights / weights.sum())
+
+
+def _leaves_nothing(trial: Trial, gap: float, rounding: float) -> bool:
+    """It is exact, or it leaves white noise and no other fits better. A blend would only add the others' errors."""
+    model, count = trial.model, len(trial.model.values)
+    if model.freedom > count / 3 and rms(model.residuals) <= rounding:
+        return True
+    if not isinstance(model, Sinusoids):
+        return trial.candidate.plain and count >= SHORT and gap == 0
+    if count < SHORT:  # a curved trend and a slow wave fit any short record
+        return not model.noise.order and gap == 0 and model.shape.terms <= 1
+    return not model.noise.order and gap < _CLEAR_GAP / 2  # frequencies are charged dearly, so they need not lead
 
 
 def _relative_error(misses: Floats, naive: Floats, rounding: float) -> float:

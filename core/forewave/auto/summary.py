@@ -47,6 +47,9 @@ def _sinusoids(model: Sinusoids, axis: Axis, backward: bool) -> str:
     kind = "swept " if all(part.sweep for part in found) else kind
     periods = [_three_figures(part.period) for part in found[:_NAMED]]
     words = f"{counted(len(found), kind + 'sinusoid')}{' on a trend' if model.shape.terms > 1 else ''}, "
+    if len(model.shape.tones) == 1 and found[1:]:
+        period = 2 * math.pi / abs(model.shape.tones[0].rates[0]) * axis.step
+        return f"{words}harmonics of period {_three_figures(period)}{_unit(axis)}"
     if len(found) > _NAMED:
         return f"{words}the strongest with periods {listed(periods)}{_unit(axis)}"
     return (

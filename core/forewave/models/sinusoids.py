@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from forewave.arrays import Floats, standardize
+from forewave.arrays import Floats, deviation, rms, standardize
 from forewave.linear.recursion import integrate, recurse
 from forewave.models.ar import ArModel
 from forewave.models.ar_choice import HIGHEST, best_order, safest
 from forewave.models.least_squares import LeastSquares
 from forewave.models.tone_search import ROUNDING, ROWS_A_COEFFICIENT, charge, find_tones, with_unit_root
-from forewave.models.tones import Shape, ToneFit
+from forewave.models.tones import Shape, Target, ToneFit
 from forewave.wording import counted
 
+AMPLE = 200_000  # points; more would not improve an AR model enough to wait for
 _GRADIENT_CELLS = 10_000_000
 
 
@@ -63,8 +64,8 @@ class Sinusoids:
     @cached_property
     def components(self) -> tuple[Component, ...]:
         """In the model's direction, the one with most energy first."""
-        amplitudes, times = self.shape.amplitudes(self.weights), np.linspace(0, len(self.values) - 1, 256)
-        energies = np.abs(amplitudes) ** 2 * np.exp(-2 * np.outer(self.shape.lines[:, 1], times)).sum(axis=1)
+        amplitudes, times = self.shape.amplitudes(self.weights), Target.sampled(self.values, 4096).times
+        energies = np.linalg.norm((amplitudes[:, None] * self.shape.phasors(times)).real, axis=1)
         components = []
         for row in np.argsort(-energies):
             frequency, damping, sweep = self.shape.lines[row].tolist()
@@ -75,6 +76,12 @@ class Sinusoids:
             phase = sign * float(np.angle(amplitudes[row]))
             components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0))
         return tuple(components)
+
+    @property
+    def idle(self) -> bool:
+        """It has no sinusoids, or only ripples on noise that does all the forecasting."""
+        faint = rms(self.noise.values) > 0.99 * deviation(self.values) and self.noise.order > 0
+        return faint or not self.shape.tones
 
     @property
     def parameters(self) -> float:
@@ -122,10 +129,13 @@ class Sinusoids:
         return np.append(errors, errors[reach // 2 :].max() * growth ** (1 + len(differences)))
 
 
-def fit_sinusoids(values: Floats, n: int) -> Sinusoids:
-    """It may find none. `n` is how far the noise model must stay stable."""
+def fit_sinusoids(values: Floats, n: int, earlier: Sinusoids | None = None) -> Sinusoids:
+    """It may find none. `n` is how far the noise model must stay stable.
+
+    The tones of an `earlier` model, of the first of these values, are refined in place of a new search.
+    """
     z, offset, scale = standardize(values)
-    fit = find_tones(z, -offset / scale)
+    fit = find_tones(z, -offset / scale, earlier.shape if earlier else None)
     offset = offset if fit.shape.terms else 0.0
     return Sinusoids(values, offset, scale, fit.shape, fit.weights, fit.covariance, _noise(fit, scale, n))
 
@@ -141,6 +151,6 @@ def _noise(fit: ToneFit, scale: float, n: int) -> ArModel:
 
 
 def _autoregression(values: Floats, highest: int, n: int) -> ArModel:
-    estimator = LeastSquares(values, max(1, highest), constant=False)
+    estimator = LeastSquares(values[-AMPLE:], max(1, highest), constant=False)
     order = best_order(estimator.factor) if highest else 0
-    return safest(estimator, order, lambda order: estimator.fit([order])[0], n)
+    return replace(safest(estimator, order, lambda order: estimator.fit([order])[0], n), values=values)

@@ -12,17 +12,25 @@ _LONG = 20_000
 _HIGHEST_MULTIPLE = 40
 
 
-def strongest(values: Floats) -> tuple[Tone, float]:
-    """The highest peak of the periodograms matched to a few rates of decay."""
-    count = len(values)
+def strongest(values: Floats, most: int) -> tuple[list[Tone], float]:
+    """The highest peaks of the periodograms matched to a few rates of decay, and the gain of the first.
+
+    Those under a third of the first one's height may be its side lobes, and are left for later.
+    """
+    count, size = len(values), _padded(len(values))
     dampings = np.array(_DECAYS if count < _LONG else _DECAYS[:1]) / max(count, 50)
     windows = np.exp(-dampings[:, None] * np.arange(count))
-    size = _padded(count)
-    spectra = np.abs(np.fft.rfft(values * windows, size)) / np.linalg.norm(windows, axis=1)[:, None]
     # At both ends the sine vanishes, and the fit could not move the frequency.
-    row, peak = np.unravel_index(spectra[:, 1:-1].argmax(), (len(dampings), size // 2 - 1))
-    frequency = 2 * math.pi * (peak + 1) / size
-    return Tone((float(frequency), float(dampings[row]), 0.0)), 2 * float(spectra[row, peak + 1]) ** 2
+    spectra = np.abs(np.fft.rfft(values * windows, size))[:, 1:-1] / np.linalg.norm(windows, axis=1)[:, None]
+    heights = spectra.max(axis=0)
+    tones: list[Tone] = []
+    highest = float(heights.max())
+    while len(tones) < most and heights[peak := int(heights.argmax())] >= highest / 3:
+        damping = float(dampings[spectra[:, peak].argmax()])
+        tones.append(Tone((2 * math.pi * (peak + 1) / size, damping, 0.0)))
+        width = math.ceil(size * (2 / count + abs(damping)))
+        heights[max(0, peak - width) : peak + width + 1] = -1.0
+    return tones, 2 * highest**2
 
 
 def chirp(values: Floats) -> tuple[Tone, float]:
@@ -42,7 +50,7 @@ def fundamental(frequencies: Floats, count: int) -> tuple[float, Ints]:
     tolerance = math.pi / count
     frequencies = np.abs(frequencies)
     bases = np.concatenate([frequencies, frequencies / 2, frequencies / 3, np.diff(np.sort(frequencies))])
-    bases = bases[bases > 3 * tolerance]  # a waveform must be seen to repeat
+    bases = bases[bases > 4 * tolerance]  # a waveform must be seen to repeat
     if len(frequencies) < 2 or not len(bases):
         return 0.0, np.zeros(len(frequencies), dtype=np.int64)
     multiples = np.rint(frequencies / bases[:, None])

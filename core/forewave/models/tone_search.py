@@ -18,7 +18,7 @@ from forewave.models.tone_guesses import chirp, fundamental, strongest
 from forewave.models.tones import DAMPING, FREQUENCY, SWEEP, Shape, Target, Tone, ToneFit
 from forewave.progress import report
 
-MOST_TONES = 16
+MOST_TONES = 32
 MOST_HARMONICS = 64
 ROWS_A_COEFFICIENT = 14  # of the noise: on a short record, the leftover of a fit only looks coloured
 ROUNDING = 1e-24  # a variance of standardized values that is no more than their rounding
@@ -37,29 +37,41 @@ _NOISE_ORDER = 8
 _NOISE_ROWS = 65_536
 _UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
 _PATIENCE = 3
+_SMOOTH = 0.03  # the share of its size that the filter leaves of noise
+_PRUNING_EFFORT = 130  # tones refined; data that needs more is not made of tones, and is not worth the wait
 # Noise that AR would predict to better than this share of its size is really more tones. A faint white floor
 # keeps the filter from explaining them away.
-_FLOOR = 0.003
+_FLOOR = 1e-5
 
 
-def find_tones(values: Floats, zero: float) -> ToneFit:
+def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneFit:
     """The cheapest description of standardized values. It may have no tones.
 
-    `zero` is where the data's own zero lies. A fit with no terms is one of the values less that.
+    `zero` is where the data's own zero lies: a fit with no terms is one of the values less that. A shape that is
+    `known` from the earlier values is only refined.
     """
-    fit = ToneFit(Target.sampled(values, _SEARCH_ROWS), Shape(len(values), 3))
-    fit, fullest = _peaks(fit)
-    fit = min(fit, _as_waveform(fullest), key=cost)
-    fit = _pruned(_grown(_recoloured(fit)))
-    if fit.shape.tones and (wandering := _wandering(fit)):
-        fit = _pruned(wandering)
+    target = Target.sampled(values, _SEARCH_ROWS)
+    if known:
+        fit = _recoloured(_coloured(ToneFit(target, Shape(len(values), max(1, known.terms), known.tones))))
+    else:
+        fit = _search(ToneFit(target, Shape(len(values), 3)))
     if not fit.shape.tones:
         return fit
+    fit = _wandering(fit)
     if fit.shape.terms == 1:  # a level that is only noise would be most of the error, once tones have decayed
         about_zero = ToneFit(replace(fit.target, values=values - zero), replace(fit.shape, terms=0))
         fit = min(fit, about_zero.refined(most=2), key=cost)
     rows = Target.sampled(values, max(_SEARCH_ROWS, _FINAL_CELLS // fit.shape.parameters)).times
-    return ToneFit(replace(fit.target, times=rows), fit.shape).refined(tolerance=1e-3, most=20)
+    # Real data is never quite tones, and there the last digits would take many steps for no gain.
+    return ToneFit(replace(fit.target, times=rows), fit.shape).refined(1e-3, most=2 if len(fit.target.ar) else 12)
+
+
+def _search(fit: ToneFit) -> ToneFit:
+    fit, fullest = _peaks(fit)
+    if fit.target.ar.sum() > 0.5:  # red noise fills the list of peaks, but a first-order filter notches out nothing
+        flattened = ToneFit(replace(fit.target, ar=np.ones(1), floor=0.0), fit.shape)
+        fit, fullest = min((fit, fullest), _peaks(flattened), key=lambda stages: cost(stages[0]))
+    return _pruned(_grown(_recoloured(min(fit, _as_waveform(fullest), key=cost))))
 
 
 def charge(shape: Shape) -> float:
@@ -95,26 +107,33 @@ def _with(fit: ToneFit, *tones: Tone) -> ToneFit:
 
 
 def _with_next(fit: ToneFit) -> ToneFit:
-    """One more tone: the strongest peak of the whitened leftover, or a chirp if that is stronger."""
+    """One more tone: the strongest peak of the whitened leftover, or a chirp if that is stronger.
+
+    Refining many tones is costly, so a fit that has many takes several peaks at once.
+    """
     report(len(fit.shape.tones) / MOST_TONES)
-    everywhere = replace(fit.target, values=fit.leftover, times=np.arange(fit.shape.count))
-    tone, gain = strongest(everywhere.white)
-    if len(fit.shape.tones) < 3:
-        tone, gain = max((tone, gain), chirp(everywhere.white), key=lambda guess: guess[1])
-    return _with(fit, *fit.shape.tones, tone)
+    white = replace(fit.target, values=fit.leftover, times=np.arange(fit.shape.count)).white
+    found = len(fit.shape.tones)
+    tones, gain = strongest(white, min(max(1, found // 3), MOST_TONES - found))
+    if found < 3 and (swept := chirp(white))[1] > gain:
+        tones = [swept[0]]
+    return _with(fit, *fit.shape.tones, *tones)
 
 
 def _has_room(fit: ToneFit) -> bool:
-    return len(fit.shape.tones) < MOST_TONES and fit.variance > ROUNDING and cost(fit) < math.inf
+    # Tones can mimic any smooth curve, which takes long and forecasts nothing.
+    most = MOST_TONES if fit.target.share > _SMOOTH else MOST_TONES // 2
+    return len(fit.shape.tones) < most and fit.variance > ROUNDING and cost(fit) < math.inf
 
 
 def _peaks(fit: ToneFit) -> tuple[ToneFit, ToneFit]:
-    """Add tones as if the noise were white, since a noise filter would notch out those not yet found.
+    """Add tones under a fixed filter, since one fitted to the noise would notch out those not yet found.
 
     Returns the stage that costs least with its noise coloured, and the last stage.
     """
-    best, waited = _coloured(fit), 0
-    while waited < _PATIENCE and _has_room(fit):
+    best = coloured = _coloured(fit)
+    waited = 0
+    while waited < _PATIENCE and _has_room(coloured):
         more = _with_next(fit)
         if cost(more) >= cost(fit):
             break
@@ -146,15 +165,18 @@ def _filter(noise: Floats, fit: ToneFit) -> tuple[Floats, float]:
     return np.zeros(0), 1.0
 
 
-def _wandering(fit: ToneFit) -> ToneFit | None:
-    """The fit in noise with a root at 1, unless Dickey and Fuller's test rejects that. A curve hides wandering."""
-    if (pull := 1 - fit.target.ar.sum()) > 0.5:
-        return None
-    changes = np.diff(fit.leftover[-_NOISE_ROWS:])
-    ar = _filter(changes / rms(changes), fit)[0]
-    if len(changes) * pull > _UNIT_ROOT[fit.shape.terms] * (1 - ar.sum()):
-        return None
-    return ToneFit(replace(fit.target, ar=with_unit_root(ar)), fit.shape).refined()
+def _wandering(fit: ToneFit) -> ToneFit:
+    """Give red noise a root at 1, unless Dickey and Fuller's test rejects that: a fitted curve hides wandering."""
+    if fit.target.ar.sum() < 0.5 or fit.variance <= ROUNDING:
+        return fit
+    noise = fit.leftover[-_NOISE_ROWS:] / rms(fit.leftover)
+    ar, of_changes = _filter(noise, fit)[0], _filter(np.diff(noise), fit)[0]
+    if len(noise) * (1 - ar.sum()) > _UNIT_ROOT[fit.shape.terms] * (1 - of_changes.sum()):
+        return fit
+    fit = ToneFit(replace(fit.target, ar=with_unit_root(of_changes)), fit.shape).refined()
+    while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < _price(fit):  # the trend was wandering too
+        fit = ToneFit(fit.target, replace(fit.shape, terms=terms - 1))
+    return fit
 
 
 def with_unit_root(ar: Floats) -> Floats:
@@ -185,7 +207,7 @@ def _as_waveform(fit: ToneFit) -> ToneFit:
     """Tie the tones that are harmonics of one frequency together, and add harmonics while they pay."""
     tones, count = fit.shape.tones, fit.shape.count
     frequency, multiples = fundamental(np.array([tone.rates[FREQUENCY] for tone in tones]), count)
-    if np.count_nonzero(multiples) < 3:
+    if np.count_nonzero(multiples) < 3 or np.mean(multiples > 0) < 1.5 * 2 * math.pi / count / frequency:  # chance
         return fit
     others = [tone for tone, multiple in zip(tones, multiples, strict=True) if not multiple]
     # Sharp edges have harmonics beyond half the sampling rate. They fold back, and matter unless they coincide.
@@ -242,10 +264,23 @@ def _parts(shape: Shape) -> Iterator[_Part]:
         yield _Part((len(shape.tones), index, rate), columns, saving, Shape(count, terms, tuple(tones)))
 
 
+def _steadied(fit: ToneFit) -> ToneFit:
+    """Without the dampings that plainly do not pay, if there are too many to try one by one."""
+    shape, tones = fit.shape, list(fit.shape.tones)
+    if len(tones) <= 2 * _PATIENCE:
+        return fit
+    for column, (index, rate) in enumerate(shape.free, shape.parameters - len(shape.free)):
+        if rate == DAMPING and fit.support([column]) < _RATE[rate] * _price(fit):
+            tones[index] = tones[index].without(rate)
+    return _with(fit, *tones)
+
+
 def _pruned(fit: ToneFit) -> ToneFit:
     """Drop the parts that do not pay, weakest first. Wald's estimate only says which are worth a trial."""
     kept: set[object] = set()
-    while len(kept) < _PATIENCE:
+    fit = min(fit, _steadied(fit), key=cost)
+    effort = 0
+    while len(kept) < _PATIENCE and (effort := effort + len(fit.shape.tones)) < _PRUNING_EFFORT:
         worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
         support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
         # Coloured noise may take over the work of a part, which the estimate does not foresee.

@@ -76,11 +76,14 @@ class Auto(Procedure):
         order = np.lexsort((verdict.errors, -verdict.weights))
         used = order[: np.count_nonzero(verdict.weights)]
         blend = Mixture(tuple(verdict.trials[index].model for index in used), verdict.weights[used])
-        title = sentence(blend, prepared.series.axis, self.backward, period)
+        seasonal = verdict.weights @ [trial.candidate.seasonal for trial in verdict.trials] > 1 / 3
+        title = sentence(blend, prepared.series.axis, self.backward, period if seasonal else 1)
         table = self._table(verdict, order.tolist(), steps)
         if steps != self.steps:
             title = f"On a log scale: {title}"
         result = forecast(prepared, self, blend, title, lambda: table)
+        if not verdict.tame[fittest := int(verdict.criteria.argmin())]:
+            notes.append(f"The closest fit, {verdict.trials[fittest].label}, was left out: its forecast explodes.")
         notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
         notes = [*prepared.series.notes, *notes]
         return AutoResult(prepared, self, blend, result.paths, title, result.select, tuple(notes), period=period)

@@ -24,21 +24,17 @@ def backtest(result: Result) -> Backtest:
     settings, prepared = result.settings, result.prepared
     if isinstance(result, FirResult) or not isinstance(settings, Procedure):
         raise ForewaveError("A FIR model needs its input, so it has no back-test: use a hold-out instead.")
-    axis, source, turn = prepared.data.axis, prepared.input, -1 if result.backward else 1
-    actual = prepared.turned(source.on(axis))
-    places = [(row - source.axis.rows.start) // source.axis.rows.step for row in axis.rows[:: len(axis) - 1]]
+    axis, source, turned = prepared.data.axis, prepared.input, prepared.turned
+    actual, ahead = turned(source.on(axis)), axis[:: -1 if result.backward else 1]
     again = replace(settings, x_start=None, x_end=None, holdout=0)
 
     def forecast(origin: int, steps: int) -> Floats:
-        seen = axis.rows[::turn][origin - 1]
-        first, last = places
-        edge = (seen - source.axis.rows.start) // source.axis.rows.step
-        past = source[edge : last + 1] if result.backward else source[first : edge + 1]
-        # Gaps at the end of the past move the forecast's start back.
-        gap = int(np.isnan(past.y[::-turn]).argmin())
-        trial = replace(again, n=steps + gap).run(past)
-        future = axis[::turn][origin : origin + steps][::turn]
-        return prepared.turned(trial.output.on(future))
+        # The input may be finer than the processed points, so its rows are looked up.
+        first, last = sorted(source.axis.rows.index(ahead.rows[end]) for end in (0, origin - 1))
+        past = source[first : last + 1]
+        gap = int(np.isnan(turned(past.y)[::-1]).argmin())  # missing values at its end are forecast too
+        future = ahead[origin : origin + steps][:: -1 if result.backward else 1]
+        return turned(replace(again, n=steps + gap).run(past).output.on(future))
 
     def naive(origin: int, steps: int) -> Floats:
         known = actual[:origin][~np.isnan(actual[:origin])]
