@@ -25,6 +25,7 @@ class Scale(pg.AxisItem):
         super().__init__(side, pen=theme.line, textPen=theme.muted, tickPen=faded(theme.muted, 0.5), maxTickLength=4)
         self._theme = theme
         self._dates: Any = None
+        self.whole = False  # it counts things, so only whole numbers are marked
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
 
@@ -46,7 +47,8 @@ class Scale(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if self._dates is None:
-            return super().tickValues(low, high, size)
+            levels = super().tickValues(low, high, size)
+            return [(step, [at for at in ticks if not (self.whole and round(at, 6) % 1)]) for step, ticks in levels]
         self._dates.fontMetrics = pg.QtGui.QFontMetrics(self.font())
         return self._dates.tickValues(low, high, size)
 

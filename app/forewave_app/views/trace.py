@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from forewave.arrays import Floats
@@ -129,3 +130,38 @@ class Bars(Thinned, pg.PlotCurveItem):
         low, high, left, right = y - half, y + half, x - 2 * pixel, x + 2 * pixel
         ends = np.clip(np.column_stack([low, high, low, low, high, high]).ravel(), *bounds)
         self.setData(np.column_stack([x, x, left, right, left, right]).ravel(), ends, connect="pairs")
+
+
+class Cloud(Dots):
+    """Points in any number: of those that would cover each other, one is drawn."""
+
+    def __init__(self, colour: str, fill: str | None, size: float = 4, symbol: str = "o") -> None:
+        super().__init__(colour, fill, size, symbol)
+        self._cell = size
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y = (values[part] for values in self.full)
+        box = self.getViewBox()
+        (left, right), (bottom, top) = box.viewRange()
+        shown = np.flatnonzero((y >= bottom) & (y <= top) & (x >= left) & (x <= right))
+        if len(shown) > self._most:
+            columns, rows = int(pixels / self._cell), int(max(100, box.height()) / self._cell)
+            across = ((x[shown] - left) * (columns / (right - left))).astype(np.intp)
+            up = ((y[shown] - bottom) * (rows / (top - bottom))).astype(np.intp)
+            cells = np.full((columns + 1) * (rows + 1), -1)
+            cells[across * (rows + 1) + up] = shown
+            shown = cells[cells >= 0]
+        self.setData(x[shown], y[shown])
+
+
+class Stems(Thinned, pg.PlotCurveItem):
+    """Upright lines from zero."""
+
+    def __init__(self, colour: str, width: float = 2) -> None:
+        pg.PlotCurveItem.__init__(self, pen=pg.mkPen(colour, width=width))
+        self.opts["pen"].setCapStyle(Qt.PenCapStyle.FlatCap)
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y = (values[part] for values in self.full)
+        ends = np.clip(np.column_stack([np.zeros(len(y)), y]).ravel(), *bounds)
+        self.setData(np.repeat(x, 2), ends, connect="pairs")

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from forewave.arrays import Floats
+import numpy as np
+
+from forewave.arrays import EPS, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,3 +16,8 @@ class Subspace:
     order: int
     singular_values: Callable[[], Floats]
     suggested: Callable[[], int]
+
+    def levels(self) -> Floats:
+        """The singular values in dB below the largest, down to rounding."""
+        values = self.singular_values()
+        return np.asarray(20 * np.log10(np.maximum(values / (values[0] or 1.0), EPS)))

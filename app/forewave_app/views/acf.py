@@ -1,0 +1,100 @@
+"""The ACF and PACF of the data and of the residuals."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+
+from forewave.diagnose.correlation import Correlogram, LjungBox, correlogram
+from forewave.diagnose.residuals import Residuals
+from forewave.kinds import Integer
+from forewave.options import option
+from forewave.result import Result
+from forewave_app.panels.form import Form
+from forewave_app.theme import SPACE, Theme, faded
+from forewave_app.views.diagnostic import Chooser, Diagnostic, ModelOptions, Picked, pick_residuals, rule, span
+from forewave_app.views.legend import Key
+from forewave_app.views.trace import Stems
+
+_PANELS = (("Data", "acf"), ("Data", "pacf"), ("Residuals", "acf"), ("Residuals", "pacf"))
+
+
+@dataclass(frozen=True)
+class AcfOptions(ModelOptions):
+    lags: int | None = option(None, Integer(1, 2000), "Lags", "How many lags are shown.", unset="Auto")
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    result: Result
+    picked: Picked
+    of: dict[str, Correlogram]
+    test: LjungBox | None
+    verdict: str
+
+
+class AcfView(Diagnostic):
+    title = "ACF and PACF"
+    default_options = AcfOptions()
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.correlations: Correlations | None = None
+        self.model = Chooser(self, "model", "Whose residuals are shown")
+        self.form = Form(self.options)
+        self.form.setFixedWidth(18 * SPACE)
+        self.form.edited.connect(lambda changes: self.set_options(replace(self.options, **changes)))
+        self.controls.addSpacing(SPACE)
+        self.controls.addWidget(self.form)
+        self.bands, self.stems = [], []
+        for source, kind in _PANELS:
+            plot = self.add_plot(partial(self._describe, source, kind))
+            plot.bottom.whole = True
+            plot.bottom.name("Lag")
+            plot.left.name(kind.upper())
+            band = pg.LinearRegionItem((0, 0), "horizontal", faded(theme.accent, 0.14), pg.mkPen(None), movable=False)
+            self.bands.append(plot.add(band))
+            rule(plot, theme.muted, dashed=False)
+            self.stems.append((plot.add(Stems(theme.data)), plot.add(Stems(theme.accent))))
+
+    @staticmethod
+    def compute(result: Result, options: AcfOptions) -> Correlations:
+        picked, prepared = pick_residuals(result, options.model), result.prepared
+        residuals = Residuals(prepared, picked.model)
+        data = np.where(prepared.filled[-len(prepared.series) :], np.nan, prepared.series.y)
+        of = {"Data": correlogram(data, options.lags), "Residuals": correlogram(residuals.with_gaps, options.lags)}
+        return Correlations(result, picked, of, residuals.whiteness, residuals.verdict)
+
+    def draw(self, correlations: Correlations) -> None:
+        self.correlations, test = correlations, correlations.test
+        self.about(correlations.result, self.options.lags)
+        self.model.offer_models(correlations.picked)
+        self.form.display(self.options, {"lags": len(correlations.of["Data"].acf)})
+        self.conclude(
+            correlations.verdict + (f" Ljung-Box Q = {test.statistic:.4g} on {test.lags} lags." if test else "")
+        )
+        band_key = Key("95% band", faded(self.theme.accent, 0.25), "area")
+        chance = "no test" if not test else "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+        more = ([band_key], [], [band_key], [Key(f"Ljung-Box {chance}", mark="none")])
+        for (source, kind), plot, band, (inside, outside), keys in zip(
+            _PANELS, self.canvas.plots, self.bands, self.stems, more, strict=True
+        ):
+            found = correlations.of[source]
+            y = getattr(found, kind)
+            x, stands_out = np.arange(1.0, len(y) + 1), np.abs(y) > found.band
+            reach = min(1.0, max(1.5 * found.band, span(np.abs(found.acf), np.abs(found.pacf))[1]))
+            plot.frame((0, len(y) + 1), (-reach, reach))
+            band.setRegion((-found.band, found.band))
+            inside.set(x[~stands_out], y[~stands_out])
+            outside.set(x[stands_out], y[stands_out])
+            plot.legend.set([Key(source, mark="none"), *keys])
+
+    def _describe(self, source: str, kind: str, point: QPointF) -> str:
+        if not self.correlations:
+            return ""
+        found = self.correlations.of[source]
+        lag = min(max(round(point.x()), 1), len(found.acf))
+        return f"{source}, lag {lag}: {kind.upper()} {getattr(found, kind)[lag - 1]:.4f}   95% band ±{found.band:.4f}"

@@ -1,0 +1,70 @@
+"""The error against the horizon, from forecasts of the data's own past."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QPointF
+
+from forewave.diagnose.backtest import Backtest
+from forewave.procedures.backtest import backtest
+from forewave.result import Result
+from forewave.wording import counted
+from forewave_app.theme import Theme
+from forewave_app.views.diagnostic import Diagnostic, nearest, span
+from forewave_app.views.legend import Key
+from forewave_app.views.trace import Dots, Trace
+
+_WORST = 4  # times the naive error: a forecast that diverges must not flatten the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    result: Result
+    test: Backtest
+
+
+class BacktestView(Diagnostic):
+    title = "Back-test"
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.test: Backtest | None = None
+        self.plot = plot = self.add_plot(self._describe)
+        plot.bottom.whole = True
+        self.naive = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 4, most=60))
+        self.error = plot.add(Trace(theme.accent, 2)), plot.add(Dots(theme.accent, theme.accent, 5, most=60))
+
+    @staticmethod
+    def compute(result: Result, options: Any) -> Tested:
+        return Tested(result, backtest(result))
+
+    def draw(self, tested: Tested) -> None:
+        self.test = test = tested.test
+        plot, x = self.plot, test.horizon
+        self.about(tested.result)
+        plot.bottom.name(f"Points {'back' if tested.result.backward else 'ahead'}")
+        plot.left.name("RMS error", tested.result.prepared.data.unit)
+        naive, error = span(test.naive)[1], span(test.error)[1]
+        plot.frame((0.5, len(x) + 0.5), (0, max(naive, min(error, _WORST * naive or error))))
+        for items, y in ((self.naive, test.naive), (self.error, test.error)):
+            for item in items:
+                item.set(x, y)
+        keys = [Key("These settings", self.theme.accent, "thick"), Key("Naive: the last value", self.theme.data)]
+        plot.legend.set([*keys, Key(f"Refitted at {counted(test.origins, 'origin')}", mark="none")])
+        self.conclude(_finding(test.ratio))
+
+    def _describe(self, point: QPointF) -> str:
+        if not (test := self.test):
+            return ""
+        at = nearest(test.horizon, point.x())
+        errors = f"RMS error {test.error[at]:.4g}   naive {test.naive[at]:.4g}"
+        return f"{counted(at + 1, 'point')}: {errors}   from {counted(int(test.counts[at]), 'origin')}"
+
+
+def _finding(ratio: float | None) -> str:
+    if ratio is None:
+        return "The naive forecast is exact here, so nothing can beat it."
+    if not ratio < 1e6:
+        return "These settings diverge on the data's own past: stabilize them, or lower the order."
+    worse = ": repeating the last value does better" if ratio > 1 else ""
+    return f"On the data's own past, the error is {ratio:.3g} times the naive forecast's{worse}."

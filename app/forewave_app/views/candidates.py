@@ -1,0 +1,84 @@
+"""Auto's candidates: a table of all, and bars of their back-test errors."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QFontMetricsF
+from PySide6.QtWidgets import QPushButton
+
+from forewave.diagnose.selection import Selection
+from forewave.procedures.auto import BACKTEST_ERROR
+from forewave_app.theme import SPACE, faded
+from forewave_app.views.diagnostic import Diagnostic, rule
+from forewave_app.views.grid import Grid, Rows
+from forewave_app.views.legend import Key
+
+_TABS = {"predict": "AR", "arma": "ARMA"}
+_WORST = 2.0  # of the naive error; longer bars run off the plot
+_LONGEST_NAME = 30
+
+
+class Candidates:
+    def __init__(self, view: Diagnostic) -> None:
+        self._view = view
+        self._table: Selection | None = None
+        self.grid = Grid("Candidates")
+        self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        self.grid.selectionModel().selectionChanged.connect(self._offer)
+        self.grid.activated.connect(self._carry)
+        self.carry = QPushButton()
+        self.carry.clicked.connect(self._carry)
+        view.controls.addWidget(self.carry)
+        view.put_before_canvas(self.grid)
+        self.plot = view.add_plot(lambda point: "")
+        self.plot.box.setMouseEnabled(False, False)
+        self.plot.box.sigResized.connect(self._draw_bars)
+        self.plot.bottom.name("Back-test error over the naive forecast's")
+        self.bars = self.plot.add(pg.BarGraphItem(x0=0, y=[0], width=[0], height=0.7, pen=pg.mkPen(None)))
+        rule(self.plot, view.theme.text, upright=True).setValue(1)
+        self.display(None)
+
+    def display(self, table: Selection | None) -> None:
+        self._table = table
+        self.grid.setVisible(table is not None)
+        self.carry.setVisible(table is not None)
+        if table is None or table.weights is None:
+            return
+        columns = (table.weights, table.scores[BACKTEST_ERROR], table.scores["MDL"])
+        cells = list(zip(table.labels, *(column.tolist() for column in columns), strict=True))
+        self.grid.display(Rows(("Candidate", "Weight", "Error / naive", "ΔMDL"), cells, (".0%", ".3g", ",.0f")))
+        self.grid.selectRow(next((row for row, choice in enumerate(table.choices) if choice), 0))
+        self._offer()
+        theme = self._view.theme
+        keys = [Key("Blended", theme.accent, "area"), Key("Unused", faded(theme.data, 0.6), "area")]
+        self.plot.legend.set([*keys, Key("Naive", theme.text, "dash")])
+        self._draw_bars()
+
+    def _draw_bars(self) -> None:
+        """The leading candidates: as many as there is room to name."""
+        if (table := self._table) is None or table.weights is None:
+            return
+        theme, line = self._view.theme, QFontMetricsF(self.plot.font()).height() + SPACE / 4
+        count = min(len(table.labels), max(1, int(self.plot.box.height() / line)))
+        errors, places = table.scores[BACKTEST_ERROR][:count], -np.arange(count)
+        brushes = [theme.accent if weight else faded(theme.data, 0.6) for weight in table.weights[:count]]
+        self.bars.setOpts(y=places, width=np.fmin(errors, 2 * _WORST), brushes=brushes)
+        names = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in table.labels]
+        self.plot.left.setTicks([list(zip(places.tolist(), names, strict=False))])
+        self.plot.left.setWidth(max(map(QFontMetricsF(self.plot.font()).horizontalAdvance, names[:count])) + 2 * SPACE)
+        self.plot.frame((0, 1.05 * np.clip(errors.max(), 1, _WORST)), (0.5 - count, 0.5), (0, 0))
+
+    @property
+    def _choice(self) -> dict[str, object]:
+        rows = self.grid.selectionModel().selectedRows()
+        return dict(self._table.choices[rows[0].row()]) if self._table and rows else {}
+
+    def _offer(self) -> None:
+        tab = _TABS.get(str(self._choice.get("procedure")))
+        self.carry.setEnabled(bool(tab))
+        self.carry.setText(f"Open in the {tab} tab" if tab else "Open in its tab")
+        tip = "Carry the selected candidate's settings into its own tab" if tab else "Select an AR or ARMA candidate."
+        self.carry.setToolTip(tip)
+
+    def _carry(self) -> None:
+        if choice := self._choice:
+            self._view.edited.emit(choice, False)

@@ -1,0 +1,186 @@
+"""What the diagnostic views share: their controls, the pick of a model, and marks on a plot."""
+
+import html
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QWidget
+
+from forewave.arrays import Floats
+from forewave.axis import Axis
+from forewave.models.model import Model
+from forewave.options import Options
+from forewave.procedures.auto import AutoResult
+from forewave.result import Result
+from forewave_app.panels.fields import ComboBox
+from forewave_app.theme import SPACE, Theme
+from forewave_app.views.plot import Plot, Span
+from forewave_app.views.view import View
+from forewave_app.widgets import holding, row
+
+NOTHING = np.zeros(0)
+REACH = 12  # pixels within which the mouse is on a point
+
+
+@dataclass(frozen=True)
+class ModelOptions(Options):
+    model: str = ""  # a label; where the result has no such model, the view shows its usual one
+
+
+@dataclass(frozen=True)
+class Picked:
+    """One of a result's models, or their blend, and the labels of all that can be picked."""
+
+    model: Model
+    label: str
+    labels: tuple[str, ...]
+
+
+def pick(result: Result, label: str, whole: str = "", *, whole_first: bool = False) -> Picked:
+    """`whole` names the blend of several models, where the view can show it."""
+    models: dict[str, Model] = {model.label: model for model in result.blend.models}
+    if whole and len(models) > 1:
+        models = {whole: result.blend, **models} if whole_first else {**models, whole: result.blend}
+    label = label if label in models else next(iter(models))
+    return Picked(models[label], label, tuple(models))
+
+
+def pick_residuals(result: Result, label: str) -> Picked:
+    """The lowest order, or Auto's blend, unless another is asked for."""
+    auto = isinstance(result, AutoResult)
+    return pick(result, label, "Blend" if auto else "Average", whole_first=auto)
+
+
+class Chooser(ComboBox):
+    """Sets one of a view's options."""
+
+    def __init__(self, view: View, name: str, tip: str) -> None:
+        super().__init__()
+        self.setAccessibleName(tip)
+        self.setToolTip(tip)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+        self.setMaximumWidth(240)
+        self._labels: dict[str, str] = {}
+        self.currentIndexChanged.connect(lambda: view.set_options(replace(view.options, **{name: self.currentData()})))
+        view.controls.addWidget(self)
+
+    def offer(self, labels: Mapping[str, str], current: str) -> None:
+        self.blockSignals(True)
+        if labels != self._labels:
+            self._labels = dict(labels)
+            self.clear()
+            for key, label in labels.items():
+                self.addItem(label, key)
+        self.setCurrentIndex(self.findData(current))
+        self.blockSignals(False)
+
+    def offer_models(self, picked: Picked) -> None:
+        self.offer({label: label for label in picked.labels}, picked.label)
+        self.setEnabled(len(picked.labels) > 1)
+
+
+class Diagnostic(View):
+    """The read-out holds the view's `finding`, except while the mouse is on something that has more to say."""
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.finding = ""
+        self._subject: object = None
+        self._pointed_at: Plot | None = None
+        self.bar.setMinimumHeight(ComboBox().sizeHint().height() + 4)
+
+    def conclude(self, finding: str) -> None:
+        self.finding, self._pointed_at = finding, None
+        self.readout.setText(finding)
+        self.readout.setToolTip(f"<p>{html.escape(finding)}</p>")
+        self.canvas.setAccessibleDescription(finding)
+
+    def about(self, result: Result, *more: object) -> None:
+        """The user's zoom lasts while the data and `more` stay the same."""
+        if (subject := (result.prepared.input, result.settings.steps, type(result.settings), *more)) != self._subject:
+            self._subject = subject
+            for plot in self.canvas.plots:
+                plot.zoomed = False
+
+    def add_plot(self, describe: Callable[[QPointF], str], **options: bool) -> Plot:
+        """The next plot to the right. `describe` gives the words for a point under the mouse, if it has any."""
+        plot = self.canvas.add_plot(0, len(self.canvas.plots), **options)
+        plot.setPreferredWidth(1000)  # so that they share the width equally, whatever they hold
+
+        def hover(point: QPointF | None) -> None:
+            text = describe(point) if point is not None and self._subject else ""
+            if text or self._pointed_at is plot:
+                self._pointed_at = plot if text else None
+                self.readout.setText(text or self.finding)
+
+        plot.hovered.connect(hover)
+        return plot
+
+    def lay_out(self, plots: Sequence[Plot], widths: Sequence[int] = ()) -> None:
+        """Show only these plots, side by side, with widths in the given ratio."""
+        sheet = self.canvas.ci
+        if list(sheet.items) != list(plots):
+            for plot in list(sheet.items):
+                sheet.removeItem(plot)
+            for column, plot in enumerate(plots):
+                sheet.addItem(plot, 0, column)
+        for column, plot in enumerate(plots):
+            plot.setPreferredWidth(1000 * widths[column] if widths else 1000)
+        for plot in self.canvas.plots:
+            plot.setVisible(plot in plots)
+
+    def put_before_canvas(self, *widgets: QWidget) -> None:
+        """Side by side, on the canvas' own paper."""
+        line = row(*widgets, self.canvas, spacing=SPACE)
+        line.setStretch(len(widgets), 1)
+        self.canvas.setMinimumWidth(24 * SPACE)
+        sheet = holding(line)
+        sheet.setBackgroundRole(QPalette.ColorRole.Base)
+        sheet.setAutoFillBackground(True)
+        self.body.addWidget(sheet, 1)
+
+
+def rule(plot: Plot, colour: str | QColor, *, upright: bool = False, dashed: bool = True) -> pg.InfiniteLine:
+    """A straight line across the plot, at zero until it is moved."""
+    pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    return plot.add(pg.InfiniteLine(angle=90 if upright else 0, pen=pen))
+
+
+def span(*values: Floats | list[float]) -> Span:
+    """From the least finite value to the greatest."""
+    joined = np.concatenate(values)
+    finite = joined[np.isfinite(joined)]
+    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+
+
+def nearest(x: Floats, value: float) -> int:
+    """For ascending x."""
+    index = min(int(np.searchsorted(x, value)), len(x) - 1)
+    return index - int(index > 0 and value - x[index - 1] < x[index] - value)
+
+
+def under(plot: Plot, point: QPointF, x: Floats, y: Floats, reach: float = REACH) -> int | None:
+    """The nearest of some points, as the eye sees it, if it is within `reach` pixels."""
+    box, view = plot.box, plot.box.viewRect()
+    distances = np.hypot((x - point.x()) / view.width() * box.width(), (y - point.y()) / view.height() * box.height())
+    return int(np.nanargmin(distances)) if (distances < reach).any() else None
+
+
+def frequency_unit(axis: Axis) -> str:
+    unit = axis.step_unit
+    return "Hz" if unit.lower() in ("s", "sec", "second", "seconds") else f"cycles per {unit or 'x unit'}"
+
+
+def period_text(frequency: float, axis: Axis) -> str:
+    plural = "s" if axis.pace.unit else ""
+    return f"{1 / frequency if frequency else math.inf:.5g} {axis.step_unit}{plural}".strip().replace("inf", "∞", 1)
+
+
+def frequency_text(frequency: float, axis: Axis) -> str:
+    return f"frequency {frequency:.5g} {frequency_unit(axis)}   period {period_text(frequency, axis)}"

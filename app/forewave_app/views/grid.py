@@ -1,0 +1,110 @@
+"""A small read-only table, whose numbers are shown short and copied in full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+
+from forewave_app.theme import SPACE
+
+Cell = str | float | None
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The first column names the rows. `formats` has one for each of the others, where the usual will not do."""
+
+    headings: Sequence[str] = ()
+    cells: Sequence[Sequence[Cell]] = ()
+    formats: Sequence[str] = ()
+
+    def text(self, rows: Sequence[int] | None = None) -> str:
+        """Separated by tabs, as spreadsheets paste it."""
+        lines = [self.headings, *(self.cells if rows is None else (self.cells[row] for row in rows))]
+        return "".join("\t".join("" if cell is None else str(cell) for cell in line) + "\n" for line in lines)
+
+    def shown(self, row: int, column: int) -> str:
+        cell = self.cells[row][column]
+        if cell is None or isinstance(cell, str):
+            return "–" if cell is None else cell
+        return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞")
+
+
+class _Model(QAbstractTableModel):
+    rows = Rows()
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.rows.cells)
+
+    def columnCount(self, parent: Any = None) -> int:
+        return len(self.rows.headings)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.rows.shown(index.row(), index.column())
+        return _alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.rows.headings[section]
+        return _alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft)
+
+
+class Grid(QTableView):
+    """As wide as its columns. Ctrl+C copies the selected rows, or all."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(10 * SPACE, 6 * SPACE)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SPACE // 2)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+
+    @property
+    def rows(self) -> Rows:
+        return self._model.rows
+
+    def display(self, rows: Rows) -> None:
+        self._model.beginResetModel()
+        self._model.rows = rows
+        self._model.endResetModel()
+        self.resizeColumnsToContents()
+        for column in range(len(rows.headings)):
+            self.setColumnWidth(column, self.columnWidth(column) + SPACE // 2)
+        self.setMaximumWidth(self.horizontalHeader().length() + self.verticalScrollBar().sizeHint().width())
+        self.updateGeometry()
+
+    def sizeHint(self) -> Any:
+        size = super().sizeHint()
+        size.setWidth(self.maximumWidth())
+        return size
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
+            if event.type() == QEvent.Type.KeyPress:
+                selected = sorted(index.row() for index in self.selectionModel().selectedRows())
+                QGuiApplication.clipboard().setText(self.rows.text(selected or None))
+            event.accept()  # ahead of the window's own shortcut
+            return True
+        return super().event(event)

@@ -1,0 +1,141 @@
+"""A model in words and tables: its equation, its coefficients and its components."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from forewave.arrays import Floats
+from forewave.auto.stepped import Stepped
+from forewave.auto.summary import components_on
+from forewave.axis import Axis
+from forewave.diagnose.components import Modes, modes
+from forewave.diagnose.parts import linear_parts
+from forewave.models.arma import ArmaModel
+from forewave.models.fir import FirModel
+from forewave.models.linear import LinearModel
+from forewave.models.sinusoids import Component, Sinusoids
+from forewave.procedures.auto import AutoResult
+from forewave.result import Result
+from forewave_app.views.diagnostic import ModelOptions, Picked, frequency_unit, pick
+from forewave_app.views.grid import Cell, Rows
+
+_LONGEST = 2000  # lags whose roots can be found while the user waits
+_COEFFICIENTS = ("Term", "Value", "Std. error")
+
+Term = tuple[float, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`stems` are drawn against their lag. `polynomials` are the texts to copy, by name."""
+
+    result: Result
+    picked: Picked
+    terms: Sequence[Term]
+    coefficients: Rows
+    stems: dict[str, tuple[Floats, Floats]]
+    note: str
+    components: Rows = field(default_factory=Rows)
+    polynomials: dict[str, str] = field(default_factory=dict)
+    axes: tuple[str, str] = ("Lag", "Coefficient")
+
+    def equation(self, digits: int | None = None) -> str:
+        """In full precision, or in so many digits."""
+        text = "y[t] ="
+        for index, (value, name) in enumerate(term for term in self.terms if term[0]):
+            size = "" if abs(value) == 1 and name else f"{abs(value):.{digits}g}" if digits else repr(abs(value))
+            sign = " - " if value < 0 else " + "
+            text += (sign if index else " -" if value < 0 else " ") + f"{size} {name}".strip()
+        return text.replace("-", "−") if digits else text
+
+
+def sheet_of(result: Result, options: ModelOptions) -> Sheet:
+    picked = pick(result, options.model, "Blend" if isinstance(result, AutoResult) else "", whole_first=True)
+    model, axis, backward = picked.model, result.prepared.series.axis, result.backward
+    if isinstance(model, FirModel):
+        return _fir(result, picked, model)
+    if isinstance(result, AutoResult) and model is result.blend:
+        return _blend(result, picked)
+
+    parts = linear_parts(model)
+    part = max(parts, key=lambda weighted: weighted[0])[1]
+    sheet = _linear(result, picked, part)
+    if isinstance(model, Sinusoids):
+        found = Modes(components_on(model, axis, backward), ())
+        note = "The equation is that of the noise: what the sinusoids, on their level or trend, leave."
+        return replace(sheet, components=_components(found, axis), note=note)
+    notes = [f"{getattr(part, 'label', 'This')} is one of {len(parts)} averaged."] if parts[1:] else []
+    if result.prepared.inverses or (isinstance(model, Stepped) and model.prepared.inverses):
+        notes.append("y is the transformed series.")
+    notes += [part.status] if isinstance(part, ArmaModel) else []
+    found = modes(part, axis.step, backward=backward) if len(part.ar) <= _LONGEST else Modes((), ())
+    return replace(sheet, components=_components(found, axis), note=" ".join([sheet.note, *notes]))
+
+
+def _linear(result: Result, picked: Picked, model: LinearModel) -> Sheet:
+    way = "+" if result.backward else "-"
+    lags = {"a": np.arange(1.0, len(model.ar) + 1), "m": np.arange(1.0, len(model.ma) + 1)}
+    terms = [
+        (float(model.constant), ""),
+        *((a, f"y[t{way}{k}]") for k, a in enumerate(model.ar.tolist(), 1)),
+        (1.0, "e[t]"),
+    ]
+    terms += [(m, f"e[t{way}{k}]") for k, m in enumerate(model.ma.tolist(), 1)]
+    names = ["c", *(f"{letter}{lag:.0f}" for letter, each in lags.items() for lag in each)]
+    values = [float(model.constant), *model.ar.tolist(), *model.ma.tolist()]
+    errors = model.coefficient_errors
+    polynomials = {"[1, -a]": _listed(np.append(1.0, -model.ar))}
+    polynomials |= {"[1, m]": _listed(np.append(1.0, model.ma))} if len(model.ma) else {}
+    stems = {"a": (lags["a"], model.ar), "m": (lags["m"] + 0.15, model.ma)}
+    note = f"e has SD {model.sigma:.4g}.{'' if errors is not None else ' Standard errors are not defined here.'}"
+    return Sheet(result, picked, terms, _coefficients(names, values, errors), stems, note, polynomials=polynomials)
+
+
+def _fir(result: Result, picked: Picked, model: FirModel) -> Sheet:
+    taps = model.taps.tolist()
+    terms = [*((tap, f"u[t-{lag}]" if lag else "u[t]") for lag, tap in enumerate(taps)), (1.0, "e[t]")]
+    rows = _coefficients([f"h{lag}" for lag in range(len(taps))], taps, model.tap_errors)
+    smallest = ": the input leaves some taps undetermined, and these are the smallest" * (model.rank < len(taps))
+    note = f"Rank {model.rank} of {len(taps)}{smallest}. e has SD {model.sigma:.4g}."
+    stems = {"h": (np.arange(float(len(taps))), model.taps)}
+    return Sheet(
+        result, picked, terms, rows, stems, note, polynomials={"[h]": _listed(model.taps)}, axes=("Lag", "Tap")
+    )
+
+
+def _blend(result: AutoResult, picked: Picked) -> Sheet:
+    members = result.models
+    cells = [(f"{place}. {member.label}", member.weight) for place, member in enumerate(members, 1)]
+    terms = [(member.weight, f"({member.label})") for member in members]
+    stems = {"Weight": (np.arange(1.0, len(members) + 1), result.blend.weights)}
+    components = _components(Modes(result.components, ()), result.prepared.series.axis)
+    rows = Rows(("Member", "Weight"), cells, (".1%",))
+    return Sheet(result, picked, terms, rows, stems, result.title, components, axes=("Member", "Weight"))
+
+
+def _coefficients(names: list[str], values: list[float], errors: Floats | None) -> Rows:
+    """Terms that were not fitted are left out."""
+    known: list[Cell] = [None] * len(values) if errors is None else errors.tolist()
+    cells = list(zip(names, values, known, strict=True))
+    return Rows(_COEFFICIENTS, [cell for cell in cells if cell[1] or cell[2]] or cells[:1], (".7g", ".3g"))
+
+
+def _components(found: Modes, axis: Axis) -> Rows:
+    unit, swept = axis.step_unit, any(part.sweep for part in found.pairs)
+
+    def cells(name: str, part: Component) -> list[Cell]:
+        usual: list[Cell] = [name, part.frequency, part.period, part.amplitude, math.degrees(part.phase), part.damping]
+        return [*usual, part.sweep] if swept else usual
+
+    frequency = frequency_unit(axis).replace("cycles per ", "1/")
+    headings = [f"Frequency ({frequency})", f"Period ({unit})"] if unit else ["Frequency", "Period"]
+    headings += ["Amplitude", "Phase (°)", "Damping", *["Sweep"] * swept]
+    rows = [cells(str(place), part) for place, part in enumerate(found.pairs, 1)]
+    rows += [cells("Real", part) for part in found.real]
+    return Rows(["Part", *headings], rows, (".6g", ".6g", ".4g", ".1f", ".3g", ".3g"))
+
+
+def _listed(values: Floats) -> str:
+    return str((values + 0.0).tolist())

@@ -1,0 +1,51 @@
+"""A model's roots as damped sinusoids, in the data's units and in the direction of time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from forewave.arrays import EPS, Floats, standardize
+from forewave.linear.roots import Roots
+from forewave.models.linear import LinearModel
+from forewave.models.sinusoids import Component
+
+_ROWS = 4096  # further on, a slight error in a root has turned its phase
+
+
+def rates(roots: Roots, step: float = 1.0, *, backward: bool = False) -> tuple[Floats, Floats]:
+    """Each root's frequency and damping. What dies out towards the past grows with time."""
+    damping = -np.log(np.maximum(np.abs(roots), EPS)) / step
+    return np.abs(np.angle(roots)) / (2 * np.pi * step), (-damping if backward else damping) + 0.0
+
+
+@dataclass(frozen=True)
+class Modes:
+    """One component for each conjugate pair of roots, and one for each real root; those with most energy first."""
+
+    pairs: tuple[Component, ...]
+    real: tuple[Component, ...]
+
+
+def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> Modes:
+    """Amplitudes and phases at the oldest value, by least squares on the model's roots (Prony's method)."""
+    roots = model.roots[(model.roots.imag >= 0) & (np.abs(model.roots) > EPS)]
+    if not len(roots):
+        return Modes((), ())
+    values = model.values[:: -1 if backward else 1][: max(_ROWS, 2 * len(model.ar))]
+    z, _, scale = standardize(values, centred=bool(model.constant))
+    frequency, damping = rates(roots, backward=backward)
+    # Each wave is 1 at its larger end, so that none overflows.
+    t, start = np.arange(len(z))[:, None], np.minimum(0.0, damping * (len(z) - 1))
+    waves = np.exp(start + t * (2j * np.pi * frequency - damping))
+    paired = roots.imag > 0
+    basis = np.hstack([waves.real, -waves.imag[:, paired], np.ones((len(z), int(bool(model.constant))))])
+    weights = linalg.lstsq(basis, z, cond=1e-10, lapack_driver="gelsy")[0]
+    phasors = weights[: len(roots)].astype(complex)
+    phasors[paired] += 1j * weights[len(roots) :][: paired.sum()]
+    table = np.column_stack(
+        [frequency / step, scale * np.abs(phasors) * np.exp(start), np.angle(phasors), damping / step]
+    )
+    ranked = np.argsort(-np.linalg.norm((waves * phasors).real, axis=0))
+    pairs, real = (tuple(Component(*row) for row in table[ranked[kind[ranked]]].tolist()) for kind in (paired, ~paired))
+    return Modes(pairs, real)
