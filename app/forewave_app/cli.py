@@ -1,5 +1,6 @@
 """The `forewave` command: a subcommand, or else the window."""
 
+import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from collections.abc import Sequence
 def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small: more BLAS threads gain nothing, slow the start, and compete with the drawing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    multiprocessing.freeze_support()  # in a bundle, the workers of a batch start through this same program
 
     from forewave.errors import ForewaveError
     from forewave_app.command.parser import parse

@@ -9,7 +9,7 @@ from typing import NoReturn
 from forewave import __version__
 from forewave.errors import ForewaveError
 from forewave.samples import SAMPLES
-from forewave_app.command import forecast, generate
+from forewave_app.command import batch, forecast, generate
 from forewave_app.desktop import application, has_display
 
 _NO_DISPLAY = """There is no display to open the window on. The command needs none:
@@ -31,6 +31,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     main.add_argument("--version", action="version", version=f"Forewave {__version__}")
     commands = main.add_subparsers(title="commands", metavar="COMMAND", prog="forewave")
     forecast.add(commands)
+    batch.add(commands)
     generate.add(commands)
     if arguments and arguments[0] in (*commands.choices, "-h", "--help", "--version"):
         return main.parse_args(_with_negatives_joined(arguments))

@@ -96,7 +96,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             function, arguments = pipe.recv()
             try:
-                reply = function(*arguments), None
+                reply: tuple[Any, ForewaveError | None] = function(*arguments), None
             except Exception as error:
                 reply = None, ForewaveError(cause_of(error))
             pipe.send(reply)

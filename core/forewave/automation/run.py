@@ -26,7 +26,7 @@ from forewave.procedures.procedure import Procedure
 from forewave.progress import report, watched
 from forewave.project import takes_input
 from forewave.series import Series
-from forewave.wording import counted
+from forewave.wording import counted, listed
 
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
 STOPPED = "The run was stopped."
@@ -64,6 +64,12 @@ class Plan:
     @property
     def targets(self) -> list[Path]:
         return [*(self.output.paths if self.output else ()), *([self.report.path] if self.report else ())]
+
+    def saved(self, batch: Batch) -> str:
+        """A sentence on the files that the run left."""
+        if not self.targets:
+            return ""
+        return f"Saved {listed(path.name for path in self.targets)}." if batch.outcomes else "Nothing was saved."
 
     def check(self) -> None:
         """All that can be refused without reading any data."""
@@ -114,7 +120,7 @@ class Run:
     def go(self) -> Batch:
         plan = self.plan
         plan.check()
-        attach = plan.report and plan.report.attach
+        attach = plan.report.attach if plan.report else None
         self._task = Task(plan.settings, plan.contents, plan.output.format.key if plan.output else "csv", attach)
         with ExitStack() as stack:
             stack.enter_context(one_thread())
@@ -140,7 +146,7 @@ class Run:
         try:
             with self.plan.source.open(inspect) as stream:
                 self.total, self._stage = stream.count, ""
-                stopped = self._feed(stream, output and output.capacity(settings, stream.count))
+                stopped = self._feed(stream, output.capacity(settings, stream.count) if output else None)
             while self._pending:
                 self._collect(_SLICE)
         except (Cancelled, KeyboardInterrupt):

@@ -74,7 +74,7 @@ class Items(Source):
             for number, entry in enumerate(self.data.items() if named else self.data, 1):
                 name, item = entry if named else (getattr(entry, "name", None), entry)
                 name = str(name) if named or name not in (None, "y") else f"Set {number}"
-                rows = len(item) if isinstance(item, Sized) and getattr(item, "ndim", 1) else 0
+                rows = len(item) if isinstance(item, Sized) and getattr(item, "ndim", None) != 0 else 0
                 yield DataSet(name, partial(_own_copy, item), rows)
         except Cancelled:
             raise

@@ -1,0 +1,189 @@
+"""The left of the Automation dialog: where the data sets come from, and where the results go."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QTabWidget,
+    QWidget,
+)
+
+from forewave.automation.acquisition import TIMEOUT, Acquisition
+from forewave.automation.call import picks_of
+from forewave.automation.files import Files
+from forewave.automation.outputs import BATCH_FORMATS, Contents, Output
+from forewave.automation.run import Plan
+from forewave.automation.sources import Source
+from forewave.errors import ForewaveError
+from forewave.formats import FORMATS
+from forewave.project import Project
+from forewave_app.panels.fields import ComboBox
+from forewave_app.panels.form import Form
+from forewave_app.report import GRAPHS, report_at
+from forewave_app.theme import SPACE
+from forewave_app.views.catalog import VIEWS
+from forewave_app.widgets import Text, column, holding, row, tool_button
+
+_USUAL_PICKS = ("sets", "x", "y")
+
+
+class Setup(QWidget):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.sources = QTabWidget()
+        self.sources.addTab(self._files_page(project), "Files")
+        self.sources.addTab(self._library_page(), "Acquisition")
+        self.format = ComboBox()
+        self.format.setAccessibleName("Format")
+        for key in BATCH_FORMATS:
+            self.format.addItem(FORMATS[key].title, key)
+        self.format.setMinimumContentsLength(8)
+        self.output, self.report = _entry("Data and summary", "Not saved"), _entry("Report", "No report")
+        self.format.activated.connect(self._follow_format)
+        self.output.textChanged.connect(self._follow_name)
+        self.contents = {name: _box(each.label, each.help) for name, each in Contents.options().items()}
+        self.graphs = {view: _box(VIEWS[view].tab or {"snp": "SNP"}.get(view, view.capitalize())) for view in GRAPHS}
+        self.graphs["prediction"].setChecked(True)
+        parts = column(
+            self.sources,
+            Text("Data and summary", "heading"),
+            row(self.output, self._browse(self.output, self._ask_output), self.format, spacing=SPACE // 2),
+            _grid(list(self.contents.values()), 2),
+            Text("Word report", "heading"),
+            row(self.report, self._browse(self.report, self._ask_report), spacing=SPACE // 2),
+            _grid(list(self.graphs.values()), 4),
+        )
+        parts.setStretch(0, 1)
+        self.setLayout(parts)
+
+    def add(self, paths: list[str]) -> None:
+        self.files.addItems([path for path in paths if path])
+        self.sources.setCurrentIndex(0)
+
+    def plan(self, project: Project, protected: list[Path]) -> Plan:
+        contents = Contents().changed(**{name: box.isChecked() for name, box in self.contents.items()})
+        source, key = self._source(), self.format.currentData()
+        path, second = _path(self.output, FORMATS[key].extensions[0]), _path(self.report, ".rtf")
+        if not (path or second):
+            raise ForewaveError("Name a file for the data, for the report, or for both.")
+        if path and path.suffix.lower() not in FORMATS[key].extensions:
+            raise ForewaveError(
+                f"The name {path.name} does not suit the format: end it in {FORMATS[key].extensions[0]}."
+            )
+        output = Output(path, key, contents) if path else None
+        graphs = [view for view, box in self.graphs.items() if box.isChecked()]
+        report = report_at(second, graphs) if second else None
+        return Plan(source, project.settings, contents, output, report, apart=True, protected=protected)
+
+    def _source(self) -> Source:
+        if self.sources.currentIndex():
+            if not (library := _path(self.library)):
+                raise ForewaveError("Name the library that gives the data sets.")
+            return Acquisition(library, self.argument.text(), self.timeout.text() or TIMEOUT)  # type: ignore[arg-type]
+        if not self.files.count():
+            raise ForewaveError("Add the files or the folder that hold the data sets.")
+        return Files([self.files.item(index).text() for index in range(self.files.count())], self.picks.value)
+
+    def _files_page(self, project: Project) -> QWidget:
+        self.files = QListWidget(selectionMode=QListWidget.SelectionMode.ExtendedSelection)
+        self.files.setAccessibleName("Files and folders")
+        self.files.setMinimumHeight(6 * SPACE)
+        buttons = {
+            "Add &Files…": lambda: self.add(QFileDialog.getOpenFileNames(self, "Data Files")[0]),
+            "Add F&older…": lambda: self.add([QFileDialog.getExistingDirectory(self, "Folder of Data Files")]),
+            "Re&move": self._remove,
+        }
+        line = row(spacing=SPACE // 2)
+        for text, action in buttons.items():
+            line.addWidget(button := QPushButton(text, autoDefault=False))
+            button.clicked.connect(action)
+        picks = picks_of(project)
+        rare = [name for name in picks.options() if name not in _USUAL_PICKS]
+        self.picks = Form(picks, (*_USUAL_PICKS, *rare))
+        more = _box("More reading options")
+        more.toggled.connect(lambda on: self._show_picks(rare, on))
+        self._show_picks(rare, False)
+        page = column(self.files, line, self.picks, more, margin=SPACE)
+        page.setStretch(0, 1)
+        return holding(page)
+
+    def _show_picks(self, names: list[str], visible: bool) -> None:
+        for name in names:
+            grid, field = self.picks.grid, self.picks.fields[name]
+            line = grid.getItemPosition(grid.indexOf(field))[0]  # type: ignore[index]
+            for place in (0, 1):
+                grid.itemAtPosition(line, place).widget().setVisible(visible)  # type: ignore[union-attr]
+
+    def _library_page(self) -> QWidget:
+        self.library = _entry("Library", "A DLL, .so or .dylib")
+        self.argument, self.timeout = _entry("Argument", "Passed to the library"), _entry("Timeout", f"{TIMEOUT:g}")
+        browse = self._browse(self.library, lambda: QFileDialog.getOpenFileName(self, "Acquisition Library")[0])
+        form = QFormLayout()
+        form.addRow("Library", row(self.library, browse, spacing=SPACE // 2))
+        form.addRow("Argument", self.argument)
+        form.addRow("Timeout, s", self.timeout)
+        warning = "A library is a program, and runs with your rights: name only one that you trust."
+        return holding(column(form, Text(warning, "muted", wrap=True), None, margin=SPACE))
+
+    def _remove(self) -> None:
+        for item in self.files.selectedItems():
+            self.files.takeItem(self.files.row(item))
+
+    def _browse(self, entry: QLineEdit, ask: Callable[[], str]) -> QWidget:
+        button = tool_button("open", f"Choose: {entry.accessibleName()}")
+        button.clicked.connect(lambda: entry.setText(ask() or entry.text()))
+        return button
+
+    def _ask_output(self) -> str:
+        format = FORMATS[self.format.currentData()]
+        return self._ask_to_save(self.output, format.title, format.extensions[0])
+
+    def _ask_report(self) -> str:
+        return self._ask_to_save(self.report, "Rich text", ".rtf")
+
+    def _ask_to_save(self, entry: QLineEdit, title: str, extension: str) -> str:
+        start, quiet = entry.text() or f"results{extension}", QFileDialog.Option.DontConfirmOverwrite  # Run asks
+        return QFileDialog.getSaveFileName(self, "Save As", start, f"{title} (*{extension})", options=quiet)[0]
+
+    def _follow_format(self) -> None:
+        if (path := Path(self.output.text().strip())).stem:
+            self.output.setText(str(path.with_suffix(FORMATS[self.format.currentData()].extensions[0])))
+
+    def _follow_name(self, text: str) -> None:
+        suited = [key for key in BATCH_FORMATS if Path(text.strip()).suffix.lower() in FORMATS[key].extensions]
+        if suited and self.format.currentData() not in suited:
+            self.format.setCurrentIndex(BATCH_FORMATS.index(suited[0]))
+
+
+def _entry(name: str, placeholder: str) -> QLineEdit:
+    entry = QLineEdit(placeholderText=placeholder)
+    entry.setAccessibleName(name)
+    return entry
+
+
+def _box(text: str, tip: str = "") -> QCheckBox:
+    box = QCheckBox(text)
+    box.setToolTip(tip)
+    return box
+
+
+def _grid(boxes: list[QCheckBox], across: int) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(SPACE // 2)
+    for index, box in enumerate(boxes):
+        grid.addWidget(box, *divmod(index, across))
+    return grid
+
+
+def _path(entry: QLineEdit, extension: str = "") -> Path | None:
+    if not (text := entry.text().strip()):
+        return None
+    return Path(os.path.expanduser(text if Path(text).suffix else text + extension)).absolute()  # noqa: PTH111
