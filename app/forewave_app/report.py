@@ -19,7 +19,7 @@ from forewave_app.desktop import application
 from forewave_app.views.catalog import VIEWS
 
 GRAPHS = tuple(view for view in VIEWS if view != "model")
-_SIZE = (900, 400)
+_SIZE = (1360, 600)
 _SUMMARY = (17, 23, 9, 11, 32, 8)
 _FIGURES = ("r²", "points", "predicted", "held out", "RMSE", "MAE", "RMSE / naive")
 
@@ -33,14 +33,14 @@ def report_at(path: Path, graphs: Sequence[str]) -> Report:
 def _draw(graphs: Sequence[str], result: Result) -> list[bytes | str]:
     """In a worker: each graph as PNG, or why this result has none."""
     application()
-    from forewave_app.figures import figure_png
+    from forewave_app.figures import Figure, Size
 
     drawn: list[bytes | str] = []
     for view in graphs:
         try:
-            drawn.append(figure_png(result, view, size=_SIZE))
+            drawn.append(Figure.of(result, view).png(Size(*_SIZE)))
         except Exception as error:  # a graph must not cost the numbers
-            drawn.append(f"There is no {view} graph. {cause_of(error)}")
+            drawn.append(cause_of(error))
     return drawn
 
 

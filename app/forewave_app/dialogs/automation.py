@@ -70,7 +70,8 @@ class AutomationDialog(QDialog):
         close.clicked.connect(self.reject)
         self.rejected.connect(self.stop)
 
-        side = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        side = QScrollArea(widgetResizable=True)
+        side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.setup)
         side.setFixedWidth(self.setup.minimumSizeHint().width() + 5 * SPACE)
         middle, bottom = (
@@ -103,7 +104,7 @@ class AutomationDialog(QDialog):
     def _ask_to_start(self) -> None:
         self.start.setFocus()  # which takes in a half-typed option
         state = self._window.document.state
-        in_use = [Path(path) for path in (state.path, state.source and state.source.path) if path]  # type: ignore[arg-type]
+        in_use = [Path(path) for path in (state.path, state.source and state.source.path) if path]
         try:
             plan = self.setup.plan(state.project, in_use)
             plan.check()

@@ -73,7 +73,8 @@ class Results(QWidget):
         self.plot.legend.set([Key("Each data set is shown here as it passes.", mark="none")])
         self.shown: Outcome | None = None
         self.summary = Summary(self)
-        self.table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.table = QTableView(showGrid=False, wordWrap=False)
+        self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName("Summary")
         self.table.setModel(self.summary)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

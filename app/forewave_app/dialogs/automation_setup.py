@@ -93,7 +93,8 @@ class Setup(QWidget):
         return Files([self.files.item(index).text() for index in range(self.files.count())], self.picks.value)
 
     def _files_page(self, project: Project) -> QWidget:
-        self.files = QListWidget(selectionMode=QListWidget.SelectionMode.ExtendedSelection)
+        self.files = QListWidget()
+        self.files.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.files.setAccessibleName("Files and folders")
         self.files.setMinimumHeight(6 * SPACE)
         buttons = {

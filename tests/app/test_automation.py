@@ -1,0 +1,129 @@
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QMessageBox
+
+import forewave as fw
+from driving import shown
+from forewave_app.cli import main
+from forewave_app.dialogs.automation import AutomationDialog
+from signals import tones
+
+AWKWARD = r"Ω 波 😀 {a} C:\par\x <b>"
+
+
+def sets_file(folder, names, points=200):
+    columns = [np.full(points, np.nan) if name == "bad" else tones(points, seed=at) for at, name in enumerate(names)]
+    table = np.column_stack([np.arange(points), *columns])
+    np.savetxt(folder / "in.csv", table, "%.5f", ",", header=",".join(["t", *names]), comments="", encoding="utf-8")
+    return folder / "in.csv"
+
+
+def batch(*words):
+    return main(["batch", *map(str, words)])
+
+
+def summary(path):
+    return [(row[0], row[-1]) for row in openpyxl.load_workbook(path)["Summary"].iter_rows(2, values_only=True)]
+
+
+def test_exit_status_and_messages(tmp_path, capsys):
+    path, out = sets_file(tmp_path, ["a", "bad"]), tmp_path / "out.xlsx"
+    assert batch(path, "--order", "4:8", "--step", "detrend:linear", "-o", out) == 1
+    assert "bad failed. There are no values" in capsys.readouterr().err
+    assert summary(out) == [("a", "ok"), ("bad", "failed")]
+    assert batch(path, "--y", "a", "--procedure", "arma", "--order", "2,1") == 0
+    assert "ARMA(2" in capsys.readouterr().out
+    for wrong in (["-o", path], ["--report", path], ["--period", "4"], ["--workers", "0"], ["-o", "out.wk1"]):
+        assert batch(path, *wrong) == 2
+
+
+def test_a_project_is_the_recipe(tmp_path, capsys):
+    fw.save_project(fw.Project.of_sample("sunspots").changed(order=7), recipe := tmp_path / "tuned.forewave")
+    for words in ([recipe], ["--recipe", recipe]):
+        assert batch(*words, sets_file(tmp_path, ["a"])) == 0
+        assert re.fullmatch(r'Name.*\na,"[^"]*order 7".*\n', capsys.readouterr().out)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    path, views = sets_file(folder, [AWKWARD, "bad", "c"]), ["--view", "prediction", "--view", "subspace"]
+    assert batch(path, "--order", "6", "--holdout", "20", "--workers", "1", "--report", folder / "out.rtf", *views) == 1
+    return folder / "out.rtf"
+
+
+def test_the_report_has_a_graph_of_each_set(report):
+    text = report.read_text(encoding="ascii")
+    pictures = {bytes.fromhex(digits) for digits in re.findall(r"\\pichgoal\d+\n([^}]+)", text)}
+    assert len(pictures) + text.count("There is no subspace figure") == 4
+    assert len(pictures) >= 2
+    assert not any(QImage.fromData(png).allGray() for png in pictures)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_libreoffice_reads_the_report(report):
+    profile = f"-env:UserInstallation={(report.parent / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "txt:Text (encoded):UTF8", report.name]
+    subprocess.run(command, cwd=report.parent, check=True, capture_output=True)
+    text = report.with_suffix(".txt").read_text(encoding="utf-8")
+    assert text.count(AWKWARD) == 2
+    assert f"{fw.predict(tones(200).round(5), order=6, holdout=20).held_out.rmse:.4g}" in text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_saves_what_is_finished(tmp_path):
+    path = sets_file(tmp_path, [*(f"s{at}" for at in range(5)), "bad", *(f"u{at}" for at in range(300))])
+    command = [sys.executable, "-m", "forewave_app", "batch", path, "--procedure", "arma", "-o", tmp_path / "out.xlsx"]
+    with subprocess.Popen([*command, "--workers", "2"], stderr=subprocess.PIPE, text=True) as process:
+        assert "bad failed" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    statuses = [status for _, status in summary(tmp_path / "out.xlsx")]
+    assert "ok" in statuses
+    assert statuses[-1] == "not run"
+
+
+@pytest.fixture
+def dialog(qtbot, window, tmp_path):
+    window.commands["automation"].trigger()
+    dialog = shown(qtbot, window, AutomationDialog)
+    dialog.setup.output.setText(str(tmp_path / "out.xlsx"))
+    return dialog
+
+
+def test_the_dialog_applies_the_windows_settings(qtbot, window, dialog, tmp_path):
+    dialog.start.click()
+    assert "Add the files" in dialog.status.text()
+    dialog.setup.add([str(path := sets_file(tmp_path, ["a", "bad"]))])
+    window.document.set_options({"order": 9, "x_start": None, "x_end": None, "steps": "detrend:linear"})
+    assert "detrend:linear" in dialog.recipe.text()
+    (tmp_path / "out.xlsx").write_text("older")
+    dialog.start.click()
+    shown(qtbot, dialog, QMessageBox).button(QMessageBox.StandardButton.Yes).click()
+    qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
+    assert dialog.status.text() == "1 data set done, 1 failed. Saved out.xlsx."
+    assert summary(tmp_path / "out.xlsx") == [("a", "ok"), ("bad", "failed")]
+    expected = window.document.project.settings.run(fw.read(path, y="a"))
+    np.testing.assert_allclose(dialog.results.forecast.full[1], expected.predicted)
+
+
+@pytest.mark.parametrize("how", ["cancel", "reset", "close"])
+def test_stopping_from_the_window_saves_what_is_finished(qtbot, window, dialog, tmp_path, how):
+    dialog.setup.add([str(sets_file(tmp_path, [f"s{at}" for at in range(600)]))])
+    window.document.set_options({"procedure": "arma", "max_order": 3, "x_start": None, "x_end": None})
+    dialog.start.click()
+    qtbot.waitUntil(lambda: dialog.results.shown is not None, timeout=60_000)
+    window.document.stack.setClean()
+    {"cancel": dialog.cancel.click, "reset": window.runner.cancel, "close": window.close}[how]()
+    qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
+    statuses = [status for _, status in summary(tmp_path / "out.xlsx")]
+    assert (statuses[0], statuses[-1]) == ("ok", "not run")
