@@ -41,9 +41,11 @@ class Window(QMainWindow):
         edge = QFrame(frameShape=QFrame.Shape.VLine, frameShadow=QFrame.Shadow.Sunken)
         self.setCentralWidget(holding(row(self.panel, edge, column(self.splitter, self.notes, spacing=0), spacing=0)))
 
+        self.graph.drawn.connect(self.pane.wake)
         self.pane.offer_pictures(self.graph)
         self.pane.enlarged.connect(self.graph.setHidden)
         self.pane.picture_wanted.connect(lambda action, live: menus.perform(self, f"pictures.{action}", live))
+        self.panel.local_options.edit_wanted.connect(lambda index: menus.perform(self, "local.edit_step", index))
         self.panel.pick_signal.connect(lambda: self.pane.show_view("subspace"))
         self.panel.columns.test.clicked.connect(lambda: menus.perform(self, "files.toggle_test_file"))
         recent = cast(QMenu, self.commands["recent"].menu())

@@ -53,7 +53,6 @@ class LiveView(QWidget):
         self._view: View | None = None
         self._asked: tuple[Result, Any] | None = None
         self._answer: tuple[Result, str] | None = None  # what is drawn, or why nothing is
-        self.data: Any = None  # what the view last drew
         self._box = column()
         self.setLayout(self._box)
         self.veil = Veil(self)
@@ -109,7 +108,6 @@ class LiveView(QWidget):
 
     def _draw(self, result: Result, data: Any) -> None:
         self.view.draw(data)
-        self.data = data
         self._answer = result, ""
         self._update_veil()
         self.drawn.emit()

@@ -1,0 +1,62 @@
+"""Copying and exporting the picture of a view, as the user has set and zoomed it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from forewave.errors import ForewaveError
+from forewave.result import Result
+from forewave_app.actions.files import last_folder
+from forewave_app.dialogs.figure import FigureDialog, remembered_size
+from forewave_app.figures import KINDS, Figure, Size
+from forewave_app.views.live import LiveView
+from forewave_app.window import Window
+
+
+def copy(window: Window, live: LiveView | None = None) -> None:
+    def offer(figure: Figure) -> None:
+        QApplication.clipboard().setImage(figure.image(remembered_size()))
+        window.tell(f"Copied a picture: {figure.kind.title}.")
+
+    _with_figure(window, live, offer)
+
+
+def export(window: Window, live: LiveView | None = None) -> None:
+    def ask(figure: Figure) -> None:
+        dialog = FigureDialog(figure, window)
+        dialog.accepted.connect(lambda: _choose_file(window, figure, dialog.format.currentData(), dialog.form.value))
+        dialog.open()
+
+    _with_figure(window, live, ask)
+
+
+def _with_figure(window: Window, live: LiveView | None, use: Callable[[Figure], None]) -> None:
+    """The figure is of the result that matches the settings, even if the view is still catching up."""
+    view = (live or window.pane.focused or window.graph).view
+    kind, options, zoom = type(view), view.options, view.zoom()
+
+    def make(result: Result) -> None:
+        window.runner.submit("figure", "Drawing", lambda: Figure(kind, options, kind.compute(result, options), zoom), use)
+
+    window.analysis.when_current(make)
+
+
+def _choose_file(window: Window, figure: Figure, extension: str, size: Size) -> None:
+    dialog = QFileDialog(window, "Export Figure", str(last_folder(window)), f"{KINDS[extension]} (*{extension})")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(extension)
+    dialog.selectFile(figure.kind.title + extension)
+    dialog.fileSelected.connect(lambda path: _save(window, figure, Path(path), size))
+    dialog.open()
+
+
+def _save(window: Window, figure: Figure, path: Path, size: Size) -> None:
+    try:
+        figure.save(path, size)
+    except ForewaveError as error:
+        window.complain(str(error))
+    else:
+        window.tell(f"Saved {path}.")
