@@ -1,7 +1,7 @@
 """What the user is working on. Every change is one undoable edit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,15 @@ _UNDO_STEPS = 500
 
 @dataclass(frozen=True)
 class State:
-    """`source` is None once the table is in no file; `path` is the project's own file, if it has one."""
+    """`source` is None once the table is in no file; `path` is the project's own file, if it has one.
+
+    All the states that come of one opening of data have the same `origin`.
+    """
 
     project: Project
     source: Source | None = None
     path: Path | None = None
+    origin: object = field(default_factory=object, compare=False)
 
 
 class Document(QObject):
@@ -31,6 +35,8 @@ class Document(QObject):
     def __init__(self, state: State, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.state = state
+        self.on_disk = {state.path: state.project} if state.path else {}  # what the project files hold
+        self._saved_as: dict[object, Path] = {}  # by origin, as Undo does not take back a save
         self.stack = QUndoStack(self)
         self.stack.setUndoLimit(_UNDO_STEPS)
 
@@ -64,9 +70,20 @@ class Document(QObject):
         self.push(text, state)
         if state.source:
             self.stack.setClean()
+        if state.path:
+            self.on_disk[state.path] = state.project
+
+    def note_saved(self, state: State, path: Path) -> None:
+        """`state` is now in the file at `path`. The user may have gone on meanwhile."""
+        self.on_disk[path], self._saved_as[state.origin] = state.project, path
+        if state.project == self.project:
+            self.stack.setClean()
+        elif state.origin is self.state.origin:
+            self.stack.resetClean()
+        self._become(self.state)
 
     def _become(self, state: State) -> None:
-        self.state = state
+        self.state = replace(state, path=self._saved_as.get(state.origin, state.path))
         self.changed.emit()
 
 

@@ -41,7 +41,9 @@ class Size(Options):
 
     @property
     def scale(self) -> float:
-        return min(max(1.0, math.sqrt(self.width * self.height / _PAGE)), self.width / _LEAST[0], self.height / _LEAST[1])
+        return min(
+            max(1.0, math.sqrt(self.width * self.height / _PAGE)), self.width / _LEAST[0], self.height / _LEAST[1]
+        )
 
     @property
     def page(self) -> QSize:
@@ -128,7 +130,9 @@ class Figure:
             shiboken6.delete(view)  # now, as a command has no event loop to do it later
 
 
-def save_figure(result: Result, view: str, path: str | Path, size: Size = USUAL, options: Options | None = None) -> None:
+def save_figure(
+    result: Result, view: str, path: str | Path, size: Size = USUAL, options: Options | None = None
+) -> None:
     """Write a view of `result`, in the format that the extension names."""
     extension_of(path)
     Figure.of(result, view, options).save(path, size)

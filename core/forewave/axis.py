@@ -80,7 +80,9 @@ class Axis:
             return float(as_numbers(np.array([x], dtype=DATES))[0])
         except (TypeError, ValueError):
             wanted = "a date" if self.is_dates else "a number"
-            raise ForewaveError(f"{x!r} is not on this x axis: give {wanted}, such as {self.text(0)}.", option) from None
+            raise ForewaveError(
+                f"{x!r} is not on this x axis: give {wanted}, such as {self.text(0)}.", option
+            ) from None
 
     def text(self, index: int) -> str:
         """One x value as text that `number` reads back."""

@@ -30,9 +30,7 @@ class Option:
         except ForewaveError as error:
             raise ForewaveError(str(error), self.name) from None
         except (TypeError, ValueError, OverflowError):
-            raise ForewaveError(
-                f"{self.label} must be {self.kind.wanted}, not {value!r}.", self.name
-            ) from None
+            raise ForewaveError(f"{self.label} must be {self.kind.wanted}, not {value!r}.", self.name) from None
 
 
 def option(default: Any, kind: Kind, label: str, help: str, unset: str = "") -> Any:

@@ -40,9 +40,7 @@ def output_table(result: Result, extras: Extras | None = None) -> Table:
         blank = np.full(len(result.fitted), np.nan)
         more["Lower"], more["Upper"] = (result.stream(blank, edge) for edge in result.interval)
     if extras.orders:
-        more |= {
-            member.label: result.stream(member.fitted, member.predicted) for member in tracked(result.models)
-        }
+        more |= {member.label: result.stream(member.fitted, member.predicted) for member in tracked(result.models)}
     columns = (Column(name, values, output.unit) for name, values in more.items())
     return Table((*output.table().columns, *columns), output.name)
 
@@ -108,6 +106,4 @@ def plain(values: XValues) -> list[Any]:
     if values.dtype.kind == "M":
         return list(iso_text(values).tolist())
     finite = np.isfinite(values)
-    return list(
-        (values if finite.all() else np.where(finite, values.astype(object), np.array(None))).tolist()
-    )
+    return list((values if finite.all() else np.where(finite, values.astype(object), np.array(None))).tolist())

@@ -52,12 +52,8 @@ class Settings(Options):
         "S/N dB",
         "Add white noise at this signal-to-noise ratio, to see where a method breaks down. At 300 none is added.",
     )
-    seed: int = option(
-        0, Integer(0, 2**63 - 1), "Seed", "The same seed gives the same noise and random starts."
-    )
-    steps: tuple[Step, ...] = option(
-        (), Steps(), "Local options", "Changes to the data before the fit, in order."
-    )
+    seed: int = option(0, Integer(0, 2**63 - 1), "Seed", "The same seed gives the same noise and random starts.")
+    steps: tuple[Step, ...] = option((), Steps(), "Local options", "Changes to the data before the fit, in order.")
 
     @property
     def backward(self) -> bool:

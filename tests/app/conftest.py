@@ -2,9 +2,9 @@ import gc
 import threading
 
 import pytest
-from driving import settle
 from PySide6.QtCore import QEvent, QSettings
 
+from driving import settle
 from forewave.project import Project
 from forewave.reproduce import Source
 from forewave_app import theme

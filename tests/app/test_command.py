@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from signals import noise, tones
 
 import forewave as fw
 from forewave_app.cli import main
+from signals import noise, tones
 
 Y = tones(120)
 

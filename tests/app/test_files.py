@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
-from driving import complaint, settle, shown, type_into
 from numpy.testing import assert_array_equal
 from PySide6.QtCore import QLocale, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
-from signals import tones
 
 import forewave as fw
+from driving import complaint, settle, shown, type_into
 from forewave.formats import FORMATS, read_tables
 from forewave_app.actions import files, output
 from forewave_app.dialogs.importer import ImportDialog
 from forewave_app.dialogs.save import SaveDialog
+from signals import tones
 
 A, B = tones(80), tones(80, seed=1)[::-1]
 

@@ -4,12 +4,11 @@ import threading
 
 import numpy as np
 import pytest
-from driving import complaint, settle, shown, type_into
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint, QPointF, Qt
-from signals import tones
 
 import forewave as fw
+from driving import complaint, settle, shown, type_into
 from forewave.procedures import PROCEDURES
 from forewave.procedures.ar import Predict
 from forewave.progress import report
@@ -18,6 +17,7 @@ from forewave_app import theme
 from forewave_app.dialogs.listing import Listing
 from forewave_app.document import State
 from forewave_app.panels.form import Form
+from signals import tones
 
 LEFT = Qt.MouseButton.LeftButton
 SAMPLE = fw.sample("three-sinusoids")

@@ -29,9 +29,7 @@ def test_stabilizing_a_high_order_keeps_its_accuracy(stabilize):
     moved = 0
     for seed in range(6):
         options = {"algorithm": "data-svd-fwd", "order": 100, "signal": 4}
-        plain, stable = (
-            fw.predict(tones(300, seed=seed), stabilize=s, **options) for s in ("none", stabilize)
-        )
+        plain, stable = (fw.predict(tones(300, seed=seed), stabilize=s, **options) for s in ("none", stabilize))
         truth = tones(375, 0)[300:]
         assert np.std(stable.predicted - truth) < 1.5 * np.std(plain.predicted - truth) + 0.01
         assert np.abs(stable.models[0].roots).max() < 1 + 1e-9
@@ -45,9 +43,7 @@ def test_a_repeated_root_is_no_instability(stabilize):
     assert_allclose(r.predicted, np.arange(50, 62) ** 2, rtol=1e-8)
 
 
-@pytest.mark.parametrize(
-    ("stabilize", "next"), [("none", 11.4674), ("unit-circle", 10.921333), ("reflect", 10.40127)]
-)
+@pytest.mark.parametrize(("stabilize", "next"), [("none", 11.4674), ("unit-circle", 10.921333), ("reflect", 10.40127)])
 def test_growth(stabilize, next):
     r = fw.predict(1.05 ** np.arange(50), order=1, constant=False, stabilize=stabilize)
     assert r.predicted[0] == pytest.approx(next, abs=1e-6)
@@ -66,9 +62,7 @@ def test_overflow_names_the_largest_n_that_works():
         fw.predict(y, order=1, constant=False, n=n + 1)
 
 
-@pytest.mark.parametrize(
-    "shape", [lambda t: 1.05**t, lambda t: 3 + 2.0 * t, lambda t: t**2.0, lambda t: 0.9**t]
-)
+@pytest.mark.parametrize("shape", [lambda t: 1.05**t, lambda t: 3 + 2.0 * t, lambda t: t**2.0, lambda t: 0.9**t])
 def test_the_automatic_order_follows_clear_growth(shape):
     r = fw.predict(shape(np.arange(60)))
     assert_allclose(r.predicted, shape(r.predicted_x), rtol=1e-6)

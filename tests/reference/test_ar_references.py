@@ -68,10 +68,7 @@ def test_the_output_stream_and_r2_follow_their_definition(algorithm):
     y = tones(80)
     r = fw.predict(y, algorithm=algorithm, order=[2, 5, 9], n=7)
     fits = [
-        [
-            m.constant + sum(a * y[t - k if t >= m.order else t + k] for k, a in enumerate(m.ar, 1))
-            for t in range(80)
-        ]
+        [m.constant + sum(a * y[t - k if t >= m.order else t + k] for k, a in enumerate(m.ar, 1)) for t in range(80)]
         for m in r.models
     ]
     fit, predicted = np.mean(fits, axis=0), np.mean([m.predicted for m in r.models], axis=0)
@@ -91,9 +88,7 @@ def test_criteria_compare_orders_on_the_same_rows(algorithm):
     expected = [misfit + p * np.log(m), misfit + 2 * p, rss / m * (m + p) / (m - p), np.log(1 / f)]
     assert_allclose([score[-1] for score in selection.scores.values()], expected)
     if algorithm == "data-fwd":
-        assert selection.scores["AIC"][2] == pytest.approx(
-            m * np.log(AutoReg(y, 3, hold_back=8).fit().ssr / m) + 6
-        )
+        assert selection.scores["AIC"][2] == pytest.approx(m * np.log(AutoReg(y, 3, hold_back=8).fit().ssr / m) + 6)
 
 
 def test_the_interval_agrees_with_a_numerical_delta_method():
@@ -104,12 +99,8 @@ def test_the_interval_agrees_with_a_numerical_delta_method():
     def extend(params):
         return peer.model.predict(params, start=60, end=60 + n - 1)
 
-    gradient = np.array(
-        [(extend(peer.params + d) - extend(peer.params - d)) / 2e-6 for d in 1e-6 * np.eye(4)]
-    )
-    variance = peer.get_prediction(60, 60 + n - 1).se_mean ** 2 + np.diag(
-        gradient.T @ peer.cov_params() @ gradient
-    )
+    gradient = np.array([(extend(peer.params + d) - extend(peer.params - d)) / 2e-6 for d in 1e-6 * np.eye(4)])
+    variance = peer.get_prediction(60, 60 + n - 1).se_mean ** 2 + np.diag(gradient.T @ peer.cov_params() @ gradient)
     reach = stats.t.ppf(0.95, freedom) * np.sqrt(variance * peer.nobs / freedom)
     r = fw.predict(y, order=3, n=n, level=90)
     assert_allclose([r.lower, r.upper], [r.predicted - reach, r.predicted + reach], rtol=1e-6)

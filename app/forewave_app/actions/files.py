@@ -1,12 +1,13 @@
 """Getting data in: files, samples and the clipboard. The window keeps what it has until the new data is read."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from forewave.formats import FORMATS, parse_text, read_tables
 from forewave.project import Project, is_project, load, open_project, takes_input
@@ -37,7 +38,7 @@ def open_file(window: Window, path: Path) -> None:
 
 def open_sample(window: Window, name: str) -> None:
     def take(project: Project) -> None:
-        _go_to(window, "Open", State(project, Source(sample=name)))
+        go_to(window, "Open", State(project, Source(sample=name)))
 
     window.runner.submit(_LANE, "Reading", partial(Project.of_sample, name), take)
 
@@ -73,7 +74,8 @@ def toggle_test_file(window: Window) -> None:
     def take(path: Path | None, test: Project | None) -> None:
         state = window.document.state
         project = replace(state.project, test=test and test.table)
-        window.document.push("Test file", State(project, state.source and replace(state.source, test=path), state.path))
+        source = state.source and replace(state.source, test=path)
+        window.document.push("Test file", replace(state, project=project, source=source))
 
     if window.document.project.test:
         take(None, None)
@@ -97,6 +99,21 @@ def list_recent(window: Window, menu: QMenu) -> None:
 def last_folder(window: Window) -> Path:
     recent = _recent(window)
     return Path(recent[0]).parent if recent else Path.cwd()
+
+
+def suggested(window: Window, name: str) -> Path:
+    """A file named after a table, whose name may hold any character."""
+    return last_folder(window) / re.sub(r'[<>:"/\\|?*]', "-", name)
+
+
+def ask_where_to_save(parent: QWidget, kind: str, path: Path) -> Path | None:
+    """A file with the extension of `path`, which is proposed."""
+    ending = path.suffix
+    while name := QFileDialog.getSaveFileName(parent, f"Save {kind}", str(path), f"{kind} (*{ending})")[0]:
+        path = Path(name if name.lower().endswith(ending) else name + ending)
+        if path == Path(name) or not path.exists():  # otherwise the dialog has yet to ask about replacing it
+            return path
+    return None
 
 
 def _recent(window: Window) -> list[str]:
@@ -138,16 +155,16 @@ def _read(
 def _take(window: Window, path: Path | None, project: Project) -> None:
     """New data starts from the defaults, which are safe for any signal, in the procedure that is open."""
     state = State(project.using(window.document.project.active), path and Source(path, project.pick))
-    if _go_to(window, "Open" if path else "Paste", state) and path:
+    if go_to(window, "Open" if path else "Paste", state) and path:
         remember(window, path)
 
 
 def _take_project(window: Window, path: Path, project: Project) -> None:
-    if _go_to(window, "Open", State(project, Source(path, project.pick), path)):
+    if go_to(window, "Open", State(project, Source(path, project.pick), path)):
         remember(window, path)
 
 
-def _go_to(window: Window, text: str, state: State) -> bool:
+def go_to(window: Window, text: str, state: State) -> bool:
     """Undo brings the old state back, so only data in no file and changes to a project are worth a question."""
     old = window.document.state
     if (old.source is None or old.path) and not may_close(window):

@@ -1,6 +1,5 @@
 """Getting the output stream out: List, Copy and Save."""
 
-import re
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from forewave.formats import FORMATS, table_bytes, table_text, write_table
 from forewave.output import Extras, output_table
 from forewave.result import Result
-from forewave_app.actions.files import last_folder
+from forewave_app.actions.files import suggested
 from forewave_app.dialogs.listing import Listing
 from forewave_app.dialogs.save import SaveDialog
 from forewave_app.window import Window
@@ -44,8 +43,7 @@ def copy(window: Window) -> None:
 
 
 def save(window: Window) -> None:
-    name = re.sub(r'[<>:"/\\|?*]', "-", window.document.project.table.name)
-    dialog = SaveDialog(window, last_folder(window) / f"{name} forecast", window.memory)
+    dialog = SaveDialog(window, suggested(window, f"{window.document.project.table.name} forecast"), window.memory)
     dialog.fileSelected.connect(lambda path: save_to(window, Path(path), dialog.format_key(path), dialog.extras))
     dialog.open()
 

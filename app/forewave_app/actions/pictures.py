@@ -38,7 +38,9 @@ def _with_figure(window: Window, live: LiveView | None, use: Callable[[Figure], 
     kind, options, zoom = type(view), view.options, view.zoom()
 
     def make(result: Result) -> None:
-        window.runner.submit("figure", "Drawing", lambda: Figure(kind, options, kind.compute(result, options), zoom), use)
+        window.runner.submit(
+            "figure", "Drawing", lambda: Figure(kind, options, kind.compute(result, options), zoom), use
+        )
 
     window.analysis.when_current(make)
 

@@ -12,7 +12,9 @@ from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, holding, row
 
 _PREVIEW = QSize(640, 360)
-_NOTE = "More pixels make a PNG finer, not its text smaller. SVG and PDF take only the shape, and are sharp at any size."
+_NOTE = (
+    "More pixels make a PNG finer, not its text smaller. SVG and PDF take only the shape, and are sharp at any size."
+)
 
 
 class FigureDialog(QDialog):

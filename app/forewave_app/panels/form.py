@@ -29,7 +29,7 @@ class Form(QWidget):
         self.fields: dict[str, Field] = {}
         self._labels: dict[str, Text] = {}
         self.problems: dict[str, Text] = {}
-        self._refused: str | None = None
+        self.refused: str | None = None
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setHorizontalSpacing(SPACE)
@@ -41,11 +41,11 @@ class Form(QWidget):
 
     def display(self, value: Any, resolved: Mapping[str, Any] | None = None) -> None:
         if value != getattr(self, "value", None):
-            self._refused = None
+            self.refused = None
         self.value, self._resolved = value, resolved or {}
         unused = value.unused()
         for name, field in self.fields.items():
-            if name != self._refused:
+            if name != self.refused:
                 field.display(getattr(value, name), self._resolved.get(name))
                 self.problems[name].say("")
             for widget in (field, self._labels[name]):
@@ -75,9 +75,9 @@ class Form(QWidget):
             changes = {name: self.fields[name].option.check(entry)}
             value = self.value.changed(**changes)
         except ForewaveError as error:
-            self._refused = name
+            self.refused = name
             self.problems[name].say(str(error))
             return
-        self._refused = None
+        self.refused = None
         self.display(value, self._resolved)
         self.edited.emit(changes, continues)

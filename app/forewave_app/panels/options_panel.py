@@ -17,6 +17,7 @@ from forewave_app.panels.columns import Columns
 from forewave_app.panels.fields import Field, field_for
 from forewave_app.panels.form import Form
 from forewave_app.panels.readouts import Readouts
+from forewave_app.panels.steps import StepList
 from forewave_app.theme import PANEL_WIDTH, SPACE, icon
 from forewave_app.widgets import Text, column, holding, tool_button
 
@@ -48,7 +49,7 @@ class OptionsPanel(QWidget):
         self._advanced = holding(self._extras)
         self.fold.toggled.connect(self._unfold)
         self._unfold(False)
-        self.local_options = column()
+        self.local_options = StepList(analysis)
 
         self.groups = column(self.columns, spacing=SPACE // 2)
         for title, content in (

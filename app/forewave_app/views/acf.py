@@ -13,6 +13,7 @@ from forewave.diagnose.residuals import Residuals
 from forewave.kinds import Integer
 from forewave.options import option
 from forewave.result import Result
+from forewave.wording import counted
 from forewave_app.panels.form import Form
 from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.diagnostic import Chooser, Diagnostic, ModelOptions, Picked, pick_residuals, rule, span
@@ -54,7 +55,7 @@ class AcfView(Diagnostic):
             plot = self.add_plot(partial(self._describe, source, kind))
             plot.bottom.whole = True
             plot.bottom.name("Lag")
-            plot.left.name(kind.upper())
+            plot.left.name(f"{source.removesuffix('s')} {kind.upper()}")
             band = pg.LinearRegionItem((0, 0), "horizontal", faded(theme.accent, 0.14), pg.mkPen(None), movable=False)
             self.bands.append(plot.add(band))
             rule(plot, theme.muted, dashed=False)
@@ -73,14 +74,14 @@ class AcfView(Diagnostic):
         self.about(correlations.result, self.options.lags)
         self.model.offer_models(correlations.picked)
         self.form.display(self.options, {"lags": len(correlations.of["Data"].acf)})
-        self.conclude(
-            correlations.verdict + (f" Ljung-Box Q = {test.statistic:.4g} on {test.lags} lags." if test else "")
-        )
-        band_key = Key("95% band", faded(self.theme.accent, 0.25), "area")
-        chance = "no test" if not test else "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
-        more = ([band_key], [], [band_key], [Key(f"Ljung-Box {chance}", mark="none")])
-        for (source, kind), plot, band, (inside, outside), keys in zip(
-            _PANELS, self.canvas.plots, self.bands, self.stems, more, strict=True
+        self.conclude(correlations.verdict)
+        legends = [
+            Key("95% band", faded(self.theme.accent, 0.25), "area"),
+            Key("Beyond it", self.theme.accent, "thick"),
+        ]
+        legends += [Key(text, mark="none") for text in _test_texts(test)]
+        for (source, kind), plot, band, (inside, outside), key in zip(
+            _PANELS, self.canvas.plots, self.bands, self.stems, legends, strict=True
         ):
             found = correlations.of[source]
             y = getattr(found, kind)
@@ -90,7 +91,7 @@ class AcfView(Diagnostic):
             band.setRegion((-found.band, found.band))
             inside.set(x[~stands_out], y[~stands_out])
             outside.set(x[stands_out], y[stands_out])
-            plot.legend.set([Key(source, mark="none"), *keys])
+            plot.legend.set([key])
 
     def _describe(self, source: str, kind: str, point: QPointF) -> str:
         if not self.correlations:
@@ -98,3 +99,10 @@ class AcfView(Diagnostic):
         found = self.correlations.of[source]
         lag = min(max(round(point.x()), 1), len(found.acf))
         return f"{source}, lag {lag}: {kind.upper()} {getattr(found, kind)[lag - 1]:.4f}   95% band ±{found.band:.4f}"
+
+
+def _test_texts(test: LjungBox | None) -> tuple[str, str]:
+    if test is None:
+        return "No Ljung-Box test", ""
+    chance = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+    return f"Ljung-Box {chance}", f"Q = {test.statistic:.4g}, {counted(test.lags, 'lag')}"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QPushButton
 
@@ -14,7 +15,6 @@ from forewave_app.views.legend import Key
 
 _TABS = {"predict": "AR", "arma": "ARMA"}
 _WORST = 2.0  # of the naive error; longer bars run off the plot
-_LONGEST_NAME = 30
 
 
 class Candidates:
@@ -32,7 +32,7 @@ class Candidates:
         self.plot = view.add_plot(lambda point: "")
         self.plot.box.setMouseEnabled(False, False)
         self.plot.box.sigResized.connect(self._draw_bars)
-        self.plot.bottom.name("Back-test error over the naive forecast's")
+        self.plot.bottom.name("Back-test error / naive")
         self.bars = self.plot.add(pg.BarGraphItem(x0=0, y=[0], width=[0], height=0.7, pen=pg.mkPen(None)))
         rule(self.plot, view.theme.text, upright=True).setValue(1)
         self.display(None)
@@ -57,14 +57,15 @@ class Candidates:
         """The leading candidates: as many as there is room to name."""
         if (table := self._table) is None or table.weights is None:
             return
-        theme, line = self._view.theme, QFontMetricsF(self.plot.font()).height() + SPACE / 4
+        theme, metrics = self._view.theme, QFontMetricsF(self.plot.font())
+        line, room = metrics.height() + SPACE / 4, 0.45 * self.plot.width()
         count = min(len(table.labels), max(1, int(self.plot.box.height() / line)))
         errors, places = table.scores[BACKTEST_ERROR][:count], -np.arange(count)
         brushes = [theme.accent if weight else faded(theme.data, 0.6) for weight in table.weights[:count]]
         self.bars.setOpts(y=places, width=np.fmin(errors, 2 * _WORST), brushes=brushes)
-        names = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in table.labels]
+        names = [metrics.elidedText(name, Qt.TextElideMode.ElideRight, room) for name in table.labels[:count]]
         self.plot.left.setTicks([list(zip(places.tolist(), names, strict=False))])
-        self.plot.left.setWidth(max(map(QFontMetricsF(self.plot.font()).horizontalAdvance, names[:count])) + 2 * SPACE)
+        self.plot.left.setWidth(max(map(metrics.horizontalAdvance, names)) + 2 * SPACE)
         self.plot.frame((0, 1.05 * np.clip(errors.max(), 1, _WORST)), (0.5 - count, 0.5), (0, 0))
 
     @property

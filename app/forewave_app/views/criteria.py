@@ -19,6 +19,7 @@ from forewave_app.views.plot import Plot
 from forewave_app.views.trace import Dots, Trace
 
 _MOST_PANELS = 4
+_FEW = 20
 _BEHIND = {"Validation loss": "Training loss"}  # drawn together, so that overfitting shows
 
 
@@ -48,6 +49,9 @@ class _Panel:
         plot, theme, x, y = self.plot, self._theme, table.positions, table.scores[name]
         behind = table.scores.get(_BEHIND.get(name, ""), NOTHING)
         low, high = span(y, behind)
+        if len(x) > _FEW and len(table.scores) > 1 and np.isfinite(y).all():
+            # The first few orders would flatten the minimum.
+            high = min(high, low + max(4 * (np.quantile(y, 0.8) - low), 0.1 * (high - low)))
         # Failed candidates are drawn along the top.
         self.name, self._x, self._y = name, x, np.where(np.isfinite(y), y, high)
         plot.bottom.name(table.title)
@@ -103,7 +107,7 @@ class CriteriaView(Diagnostic):
         blended = table.weights is not None
         names = [] if blended else [name for name in table.scores if name not in _BEHIND.values()]
         plots = [self.candidates.plot] if blended else [panel.plot for panel in self.panels[: len(names)]]
-        self.lay_out(plots, [3 if name in _BEHIND else 2 for name in names])
+        self.lay_out(plots, [3 if name in _BEHIND else 2 for name in names] or [1])
         self.candidates.display(table if blended else None)
         for panel, name in zip(self.panels, names, strict=False):
             panel.display(table, name)
@@ -113,6 +117,10 @@ class CriteriaView(Diagnostic):
             self.conclude(f"Only {table.labels[0]} was scored: give a range to compare several.")
         else:
             self.conclude("Lower is better. Click a point to use that model.")
+
+    def become_figure(self, zoom: Any) -> None:
+        super().become_figure(zoom)
+        self.candidates.grid.hide()
 
     def _choose(self, panel: _Panel, point: QPointF) -> None:
         if self.table:

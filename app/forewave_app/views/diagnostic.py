@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from forewave.arrays import Floats
 from forewave.axis import Axis
@@ -93,6 +93,7 @@ class Diagnostic(View):
         self.finding = ""
         self._subject: object = None
         self._pointed_at: Plot | None = None
+        self.canvas.ci.setSpacing(2 * SPACE)
         self.bar.setMinimumHeight(ComboBox().sizeHint().height() + 4)
 
     def conclude(self, finding: str) -> None:
@@ -111,7 +112,8 @@ class Diagnostic(View):
     def add_plot(self, describe: Callable[[QPointF], str], **options: bool) -> Plot:
         """The next plot to the right. `describe` gives the words for a point under the mouse, if it has any."""
         plot = self.canvas.add_plot(0, len(self.canvas.plots), **options)
-        plot.setPreferredWidth(1000)  # so that they share the width equally, whatever they hold
+        plot.setPreferredWidth(0)  # so that stretch alone shares out the width, whatever they hold
+        self.canvas.ci.layout.setColumnStretchFactor(len(self.canvas.plots) - 1, 1)
 
         def hover(point: QPointF | None) -> None:
             text = describe(point) if point is not None and self._subject else ""
@@ -122,7 +124,7 @@ class Diagnostic(View):
         plot.hovered.connect(hover)
         return plot
 
-    def lay_out(self, plots: Sequence[Plot], widths: Sequence[int] = ()) -> None:
+    def lay_out(self, plots: Sequence[Plot], widths: Sequence[int]) -> None:
         """Show only these plots, side by side, with widths in the given ratio."""
         sheet = self.canvas.ci
         if list(sheet.items) != list(plots):
@@ -130,12 +132,11 @@ class Diagnostic(View):
                 sheet.removeItem(plot)
             for column, plot in enumerate(plots):
                 sheet.addItem(plot, 0, column)
-        for column, plot in enumerate(plots):
-            plot.setPreferredWidth(1000 * widths[column] if widths else 1000)
-        for plot in self.canvas.plots:
+        for column, plot in enumerate(self.canvas.plots):
+            sheet.layout.setColumnStretchFactor(column, widths[column] if column < len(plots) else 0)
             plot.setVisible(plot in plots)
 
-    def put_before_canvas(self, *widgets: QWidget) -> None:
+    def put_before_canvas(self, *widgets: QWidget) -> QBoxLayout:
         """Side by side, on the canvas' own paper."""
         line = row(*widgets, self.canvas, spacing=SPACE)
         line.setStretch(len(widgets), 1)
@@ -144,6 +145,7 @@ class Diagnostic(View):
         sheet.setBackgroundRole(QPalette.ColorRole.Base)
         sheet.setAutoFillBackground(True)
         self.body.addWidget(sheet, 1)
+        return line
 
 
 def rule(plot: Plot, colour: str | QColor, *, upright: bool = False, dashed: bool = True) -> pg.InfiniteLine:

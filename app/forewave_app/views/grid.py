@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtCore import QAbstractTableModel, QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from forewave_app.theme import SPACE
+from forewave_app.theme import SPACE, Theme
 
 Cell = str | float | None
+_MEASURED = 50  # rows that set a column's width
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,32 @@ class Rows:
         if cell is None or isinstance(cell, str):
             return "–" if cell is None else cell
         return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞")
+
+    def widths(self, metrics: QFontMetricsF) -> list[float]:
+        """Of the columns in a figure."""
+        rows = range(min(len(self.cells), _MEASURED))
+        texts = ([name, *(self.shown(row, column) for row in rows)] for column, name in enumerate(self.headings))
+        return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        """For a figure: as many rows as fit, and how many more there are."""
+        metrics, count = QFontMetricsF(painter.font()), len(self.cells)
+        line, widths = metrics.height() + SPACE / 4, self.widths(metrics)
+        room = max(1, int(area.height() / line) - 1)
+        shown = count if count <= room else room - 1
+        lines = [self.headings, *([self.shown(row, column) for column in range(len(widths))] for row in range(shown))]
+        painter.setPen(theme.line)
+        painter.drawLine(area.topLeft() + QPointF(0, line), area.topLeft() + QPointF(sum(widths), line))
+        for row, texts in enumerate(lines):
+            painter.setPen(theme.text if row else theme.muted)
+            for column, text in enumerate(texts):
+                cell = QRectF(area.left() + sum(widths[:column]), area.top() + row * line, widths[column], line)
+                painter.drawText(cell, _alignment(column), text)
+        if shown < count:
+            painter.setPen(theme.muted)
+            painter.drawText(
+                area.topLeft() + QPointF(0, len(lines) * line + metrics.ascent()), f"and {count - shown:,} more"
+            )
 
 
 class _Model(QAbstractTableModel):
@@ -78,7 +105,7 @@ class Grid(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SPACE // 2)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setResizeContentsPrecision(_MEASURED)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     @property

@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QGuiApplication, QPainter
+from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
-from forewave_app.theme import SPACE, Theme
+from forewave_app.theme import SPACE, Theme, icon
 from forewave_app.views.diagnostic import NOTHING, Chooser, Diagnostic, ModelOptions, rule, span, under
 from forewave_app.views.grid import Grid
 from forewave_app.views.legend import Key
 from forewave_app.views.model_sheet import Sheet, sheet_of
 from forewave_app.views.trace import Dots, Stems
-from forewave_app.widgets import tool_button
 
 _NAMES = {"a": "AR", "m": "MA", "h": "Tap"}
 
@@ -27,10 +26,9 @@ class ModelView(Diagnostic):
         super().__init__(theme, options)
         self.sheet: Sheet | None = None
         self.model = Chooser(self, "model", "Which model is shown")
-        self.copy = tool_button("copy", "Copy the equation, a table or a polynomial, in full precision", "Copy")
+        self.copy = QPushButton(icon("copy"), "Copy")
+        self.copy.setToolTip("Copy the equation, a table or a polynomial, in full precision")
         self.copy.setMenu(QMenu(self.copy))
-        self.copy.setProperty("split", True)
-        self.copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.controls.addWidget(self.copy)
         self.equation = QLineEdit(readOnly=True, frame=False, maxLength=10**6)
         self.equation.setAccessibleName("Equation")
@@ -40,7 +38,7 @@ class ModelView(Diagnostic):
         self.components.setToolTip(
             "<p>amplitude × exp(−damping t) × cos(2π frequency t + phase), with t from the first point fitted</p>"
         )
-        self.put_before_canvas(self.coefficients, self.components)
+        self._line = self.put_before_canvas(self.coefficients, self.components)
         self.plot = plot = self.add_plot(self._describe)
         plot.bottom.whole = True
         rule(plot, theme.muted, dashed=False)
@@ -70,6 +68,37 @@ class ModelView(Diagnostic):
         named = zip(sheet.stems.items(), self._colours, strict=False)
         keys = [Key(_NAMES.get(name, name), colour, "dot") for (name, points), colour in named if len(points[0])]
         plot.legend.set(keys or [Key("No coefficients", mark="none")])
+
+    def become_figure(self, zoom: Any) -> None:
+        super().become_figure(zoom)
+        for widget in (self.equation, self.coefficients, self.components):
+            widget.hide()
+        _, coefficients, components = self._areas()
+        self._line.setContentsMargins(round(coefficients.right()), round(components.bottom()), 0, 0)
+
+    def paint_figure(self, painter: QPainter) -> None:
+        super().paint_figure(painter)
+        if not self.sheet:
+            return
+        equation, coefficients, components = self._areas()
+        painter.setFont(self.font())
+        painter.setPen(self.theme.text)
+        text = f"{self.sheet.picked.label}:  {self.sheet.equation(5)}"
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(1.85 * equation.width()))
+        painter.drawText(equation, Qt.TextFlag.TextWordWrap, shown)
+        self.coefficients.rows.paint(painter, coefficients, self.theme)
+        if self.components.rows.cells:
+            self.components.rows.paint(painter, components, self.theme)
+
+    def _areas(self) -> tuple[QRectF, QRectF, QRectF]:
+        """In a figure the equation is on top, the coefficients on the left, and the components above the plot."""
+        metrics, page = QFontMetricsF(self.font()), QRectF(self.rect()).adjusted(SPACE, SPACE, -SPACE, -SPACE)
+        equation = QRectF(page.left(), page.top(), page.width(), 2 * metrics.lineSpacing() + 2)
+        page.setTop(equation.bottom() + SPACE)
+        left = QRectF(page.left(), page.top(), sum(self.coefficients.rows.widths(metrics)) + 2 * SPACE, page.height())
+        rows = len(self.components.rows.cells)
+        height = min(page.height() / 2, (rows + 2) * (metrics.height() + SPACE / 4)) if rows else 0
+        return equation, left, QRectF(left.right(), page.top(), page.right() - left.right(), height)
 
     def _offer_copies(self, sheet: Sheet) -> None:
         texts = {"Equation": sheet.equation(), "Coefficients": sheet.coefficients.text()}

@@ -52,7 +52,11 @@ class Sheet:
 
 
 def sheet_of(result: Result, options: ModelOptions) -> Sheet:
-    picked = pick(result, options.model, "Blend" if isinstance(result, AutoResult) else "", whole_first=True)
+    labels = [model.label for model in result.blend.models]
+    if isinstance(result, AutoResult):
+        picked = pick(result, options.model, "Blend", whole_first=True)
+    else:  # the highest order resolves the most components
+        picked = pick(result, options.model if options.model in labels else labels[-1])
     model, axis, backward = picked.model, result.prepared.series.axis, result.backward
     if isinstance(model, FirModel):
         return _fir(result, picked, model)
@@ -89,7 +93,7 @@ def _linear(result: Result, picked: Picked, model: LinearModel) -> Sheet:
     polynomials = {"[1, -a]": _listed(np.append(1.0, -model.ar))}
     polynomials |= {"[1, m]": _listed(np.append(1.0, model.ma))} if len(model.ma) else {}
     stems = {"a": (lags["a"], model.ar), "m": (lags["m"] + 0.15, model.ma)}
-    note = f"e has SD {model.sigma:.4g}.{'' if errors is not None else ' Standard errors are not defined here.'}"
+    note = f"The residuals e have SD {model.sigma:.4g}.{'' if errors is not None else ' Standard errors are not defined here.'}"
     return Sheet(result, picked, terms, _coefficients(names, values, errors), stems, note, polynomials=polynomials)
 
 
@@ -98,7 +102,7 @@ def _fir(result: Result, picked: Picked, model: FirModel) -> Sheet:
     terms = [*((tap, f"u[t-{lag}]" if lag else "u[t]") for lag, tap in enumerate(taps)), (1.0, "e[t]")]
     rows = _coefficients([f"h{lag}" for lag in range(len(taps))], taps, model.tap_errors)
     smallest = ": the input leaves some taps undetermined, and these are the smallest" * (model.rank < len(taps))
-    note = f"Rank {model.rank} of {len(taps)}{smallest}. e has SD {model.sigma:.4g}."
+    note = f"Rank {model.rank} of {len(taps)}{smallest}. The residuals e have SD {model.sigma:.4g}."
     stems = {"h": (np.arange(float(len(taps))), model.taps)}
     return Sheet(
         result, picked, terms, rows, stems, note, polynomials={"[h]": _listed(model.taps)}, axes=("Lag", "Tap")

@@ -25,6 +25,7 @@ class Scale(pg.AxisItem):
         super().__init__(side, pen=theme.line, textPen=theme.muted, tickPen=faded(theme.muted, 0.5), maxTickLength=4)
         self._theme = theme
         self._dates: Any = None
+        self.logarithms = False  # the values are powers of ten, and are marked as the numbers that they stand for
         self.whole = False  # it counts things, so only whole numbers are marked
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
@@ -55,6 +56,8 @@ class Scale(pg.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
         if self._dates is not None:
             return self._dates.tickStrings(values, scale, spacing)
+        if self.logarithms:
+            return [f"{10 ** min(value, 308):.3g}" for value in values]
         # Twelve digits tell 1e9 + 0.5 from 1e9, and hide the rounding in 0.1 + 0.2.
         return [f"{0 if abs(value) < spacing / 1e3 else value * scale:.12g}" for value in values]
 

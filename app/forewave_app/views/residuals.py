@@ -11,6 +11,7 @@ from forewave.arrays import Bools, Floats
 from forewave.diagnose.normality import LEVELS, Histogram, histogram
 from forewave.diagnose.residuals import Residuals
 from forewave.kinds import Choice
+from forewave.models.linear import LinearModel
 from forewave.options import option
 from forewave.result import Result
 from forewave_app.theme import Theme, faded
@@ -166,7 +167,8 @@ class ResidualsView(Diagnostic):
         elif mode == "actual":
             self.curve.set(np.array(picture.x_span), np.array(picture.x_span))
             keys.append(Key("Perfect", self.theme.text))
-        keys += [Key("Reverse fit, not tested", self.theme.muted, "ring")] if len(picture.untested[0]) else []
+        start = "Reverse fit" if isinstance(picture.picked.model, LinearModel) else "Start-up"
+        keys += [Key(f"{start}, not tested", self.theme.muted, "ring")] if len(picture.untested[0]) else []
         keys += [Key("Test data", self.theme.marks[2], "ring")] if len(picture.held_out[0]) else []
         keys += [Key(picture.note, mark="none")] if picture.note else []
         plot.legend.set([Key(picture.picked.label, mark="none"), *keys])

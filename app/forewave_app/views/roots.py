@@ -104,8 +104,8 @@ class RootsView(Diagnostic):
             "After": Key("Moved to", theme.warning, "ring"),
             "Outside": Key("Outside the circle", theme.error, "dot"),
         }
-        looks = {"Root": (True, 3.5, "o"), "Zero": (False, 7, "o"), "Before": (True, 7, "x")}
-        looks |= {"After": (False, 8, "o"), "Outside": (True, 7, "o")}
+        looks = {"Root": (True, 4.5, "o"), "Zero": (False, 7, "o"), "Before": (True, 7, "x")}
+        looks |= {"After": (False, 9, "o"), "Outside": (True, 7, "o")}
         self.moves, self.marks = [], []
         for plot in self.canvas.plots:
             self.moves.append(plot.add(pg.PlotCurveItem(pen=faded(theme.warning, 0.8), antialias=True)))
@@ -136,7 +136,7 @@ class RootsView(Diagnostic):
         far = np.count_nonzero(moduli > _FARTHEST)
         keys += [Key(f"{far:,} beyond the frame", mark="none")] if far else []
         self.unrolled.legend.set([Key(placed.picked.label, mark="none"), Key("Unit circle", self.theme.muted), *keys])
-        self.conclude(_finding(groups, fir=isinstance(placed.picked.model, FirModel)))
+        self.conclude(_finding(groups, placed))
 
     def _fit_circle(self) -> None:
         size = self.canvas.ci.size()
@@ -153,12 +153,13 @@ class RootsView(Diagnostic):
         return f"{name}: {frequency_text(frequency, axis)}   modulus {abs(root[0]):.6g}   damping {damping:.4g} {per}"
 
 
-def _finding(groups: dict[str, Roots], *, fir: bool) -> str:
-    if fir:
+def _finding(groups: dict[str, Roots], placed: Placed) -> str:
+    if isinstance(placed.picked.model, FirModel):
         return f"A FIR model has no feedback, so it is always stable. It has {counted(len(groups['Zero']), 'zero')}."
     if len(out := groups["Outside"]):
         growth = 100 * (np.abs(out).max() - 1)
-        return f"Unstable: {counted(len(out), 'root')} outside the circle, growing by up to {growth:.2g}% a step."
+        slight = " That is under 1% over the whole forecast." * bool(growth * placed.result.n < 1)
+        return f"{counted(len(out), 'root')} outside the circle, growing by up to {growth:.2g}% a step.{slight}"
     if len(moved := groups["Before"]):
         return f"Stabilization moved {counted(len(moved), 'root')}."
     if len(groups["Root"]):

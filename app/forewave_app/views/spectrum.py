@@ -50,6 +50,7 @@ class SpectrumView(Diagnostic):
         self.model = Chooser(self, "model", "Whose spectrum is shown")
         self.plot = plot = self.add_plot(self._describe)
         self.measured, self.curve = plot.add(Trace(faded(theme.data, 0.7))), plot.add(Trace(theme.accent, 2))
+        self.curve.detail = 2  # enough to draw it smooth
         self.peaks = plot.add(Dots(theme.marks[1], theme.marks[1], 6))
         self.labels: list[pg.TextItem] = []
         plot.box.sigTransformChanged.connect(self._place_labels)
@@ -72,7 +73,7 @@ class SpectrumView(Diagnostic):
         self.model.offer_models(spectra.picked)
         plot.bottom.name("Frequency", frequency_unit(axis))
         plot.left.name("Gain" if fir else "Density", "dB")
-        plot.frame((0, 0.5 / axis.step), (low - 3, high + 3 + 0.08 * (high - low)), (0.005, 0.02))
+        plot.frame((0, 0.5 / axis.step), (low - 3, high + 3 + 0.2 * (high - low)), (0.005, 0.02))
         self.measured.set(*found.measured)
         self.curve.set(*found.model)
         self.peaks.set(np.sort(f), db[np.argsort(f)])
@@ -102,7 +103,15 @@ class SpectrumView(Diagnostic):
             label.setPos(f, db)
             size, at = label.textItem.boundingRect().size(), box.mapFromView(QPointF(f, db))
             gap = 5 / size.width()
-            for across, up in ((-gap, 0.6), (1 + gap, 0.6), (0.5, 1.2), (-gap, 0), (1 + gap, 0)):
+            for across, up in (
+                (0.5, 1.25),
+                (-gap, 1),
+                (1 + gap, 1),
+                (-gap, 0.5),
+                (1 + gap, 0.5),
+                (-gap, 0),
+                (1 + gap, 0),
+            ):
                 area = QRectF(at - QPointF(across * size.width(), up * size.height()), size)
                 if box.rect().contains(area) and not any(area.intersects(other) for other in taken):
                     taken += [area, QRectF(at.x() - 3, at.y() - 3, 6, 6)]

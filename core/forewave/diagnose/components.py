@@ -39,8 +39,8 @@ def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> M
     t, start = np.arange(len(z))[:, None], np.minimum(0.0, damping * (len(z) - 1))
     waves = np.exp(start + t * (2j * np.pi * frequency - damping))
     paired = roots.imag > 0
-    basis = np.hstack([waves.real, -waves.imag[:, paired], np.ones((len(z), int(bool(model.constant))))])
-    weights = linalg.lstsq(basis, z, cond=1e-10, lapack_driver="gelsy")[0]
+    level = np.ones((len(z), int(bool(model.constant))))
+    weights = _sparing_fit(np.hstack([waves.real, -waves.imag[:, paired], level]), z, model.sigma / scale)
     phasors = weights[: len(roots)].astype(complex)
     phasors[paired] += 1j * weights[len(roots) :][: paired.sum()]
     table = np.column_stack(
@@ -49,3 +49,20 @@ def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> M
     ranked = np.argsort(-np.linalg.norm((waves * phasors).real, axis=0))
     pairs, real = (tuple(Component(*row) for row in table[ranked[kind[ranked]]].tolist()) for kind in (paired, ~paired))
     return Modes(pairs, real)
+
+
+def _sparing_fit(basis: Floats, z: Floats, noise: float) -> Floats:
+    """Plain least squares gives the roots of the noise large amplitudes that cancel.
+
+    So each weight is expected to be about as large as the noise, or as a first, cautious fit finds it.
+    Without noise, this is plain least squares.
+    """
+    size = basis.shape[1]
+    triangle = np.linalg.qr(np.column_stack([basis, z]), mode="r")
+
+    def ridge(sizes: Floats, penalty: float) -> Floats:
+        rows = np.vstack([triangle[:, :-1] * sizes, penalty * np.eye(size)])
+        target = np.append(triangle[:, -1], np.zeros(size))
+        return np.asarray(sizes * linalg.lstsq(rows, target, cond=1e-10, lapack_driver="gelsy")[0])
+
+    return ridge(np.hypot(2 * ridge(np.ones(size), 1.0), noise), noise)

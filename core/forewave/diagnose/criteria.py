@@ -28,16 +28,10 @@ def order_criteria(estimator: LeastSquares, models: Sequence[ArModel], *, all_or
         orders, rss = list(range(1, factor.taps + 1)), nested[1:]
     else:
         orders = used
-        rss = floored(
-            np.array([m * (rms(model.residuals[-m:]) / scale) ** 2 for model in tracked(models)]), factor
-        )
+        rss = floored(np.array([m * (rms(model.residuals[-m:]) / scale) ** 2 for model in tracked(models)]), factor)
     p = np.array(orders, dtype=float)
     misfit = m * (np.log(rss / m) + 2 * math.log(scale))
-    f = (
-        np.maximum(nested[0] - rss, 1e-16 * rss)
-        / np.maximum(p, 1)
-        / (rss / np.maximum(m - p - factor.lead, 1))
-    )
+    f = np.maximum(nested[0] - rss, 1e-16 * rss) / np.maximum(p, 1) / (rss / np.maximum(m - p - factor.lead, 1))
     squared_unit = scale**2 if 1e-100 < scale < 1e100 else 1.0  # beyond that, FPE is relative
     scores = {
         "MDL": misfit + p * math.log(m),

@@ -19,9 +19,7 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class ErrorBars(Options):
-    kind: str = option(
-        "sd", Choice(_KINDS), "Error bars", "What the bars say about the spread of the orders."
-    )
+    kind: str = option("sd", Choice(_KINDS), "Error bars", "What the bars say about the spread of the orders.")
     multiple: float = option(1.0, Number(0.01, 100), "Multiple", "How many standard deviations.")
     level: float = option(95.0, Number(1, 99.999), "Level %", "The probability that the bars cover.")
 

@@ -23,6 +23,4 @@ def score_holdout(actual: Floats, predicted: Floats, last_value: float) -> Holdo
         return None
     errors = actual[known] - predicted[known]
     naive = rms(actual[known] - last_value)
-    return Holdout(
-        len(errors), rms(errors), float(np.abs(errors).mean()), rms(errors) / naive if naive else None
-    )
+    return Holdout(len(errors), rms(errors), float(np.abs(errors).mean()), rms(errors) / naive if naive else None)

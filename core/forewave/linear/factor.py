@@ -122,9 +122,7 @@ class Factor:
         return self.regular or lapack.dtrcon(self.r[:-1, :-1])[0] > 4 * self.taps * self.cutoff
 
 
-def factorize(
-    problems: Sequence[Lagged], taps: int, *, normal: bool = False, cutoff: float | None = None
-) -> Factor:
+def factorize(problems: Sequence[Lagged], taps: int, *, normal: bool = False, cutoff: float | None = None) -> Factor:
     """Factor the stacked problems, each of which needs at least 2 taps - 1 samples.
 
     The result has the accuracy of QR. With `normal` it always comes from the normal equations.

@@ -104,8 +104,6 @@ def _two_way_fit(models: Sequence[ArModel], weights: Floats) -> Floats:
         start = np.arange(order)
         forward = lagged_at(y[:order], start, order + 1)[:, 1:] @ ar.T
         backward = sliding_window_view(y[1 : 2 * order], order) @ ar.T
-        fit[:order] += (
-            np.where(start[:, None] < [model.order for model in models], backward, forward) @ weights
-        )
+        fit[:order] += np.where(start[:, None] < [model.order for model in models], backward, forward) @ weights
         fit[order:] += weighted_lags(y[:-1], weights @ ar)
     return fit[in_time]

@@ -24,9 +24,7 @@ def horizon(prepared: Prepared, settings: Settings, models: int = 1) -> int:
     n = settings.n or max(1, len(prepared.data) // 4)
     if n * models > MOST_FORECAST_VALUES:
         most = MOST_FORECAST_VALUES // models
-        raise ForewaveError(
-            f"{models} orders can predict {most:,} points at most: lower n, or use fewer orders.", "n"
-        )
+        raise ForewaveError(f"{models} orders can predict {most:,} points at most: lower n, or use fewer orders.", "n")
     return n
 
 
@@ -57,9 +55,7 @@ def _outcome(result: Result) -> list[str]:
     if diverging := [models[index].label for index in result.diverging]:
         if len(diverging) == 1:
             return [f"{diverging[0]} diverges: its forecast grows far beyond the data."]
-        names = listed(
-            [diverging[0].replace("Order ", "Orders "), *(d.removeprefix("Order ") for d in diverging[1:])]
-        )
+        names = listed([diverging[0].replace("Order ", "Orders "), *(d.removeprefix("Order ") for d in diverging[1:])])
         return [f"{names} diverge: their forecasts grow far beyond the data."]
     model = models[0]
     # Roots are costly, so they are looked at only when the forecast has left the data's range.
@@ -67,10 +63,6 @@ def _outcome(result: Result) -> list[str]:
     if suspect and isinstance(model, LinearModel) and outside(model.roots).any():
         rate = 100 * (np.abs(model.roots).max() - 1)
         return [f"{result.blend.label} is unstable: a root outside the unit circle grows {rate:.2g}% a step."]
-    if flattens(values, result.blend.average(result.paths)) and flattens(
-        result.prepared.data.y, result.predicted
-    ):
-        return [
-            "The forecast decays to a flat line at the mean. That is what the model implies that far ahead."
-        ]
+    if flattens(values, result.blend.average(result.paths)) and flattens(result.prepared.data.y, result.predicted):
+        return ["The forecast decays to a flat line at the mean. That is what the model implies that far ahead."]
     return []
