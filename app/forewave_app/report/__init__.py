@@ -14,8 +14,8 @@ from forewave.formats import replacing
 from forewave.kinds import Choice
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
-from forewave_app import rtf
 from forewave_app.desktop import application
+from forewave_app.report import rtf
 from forewave_app.views.catalog import VIEWS
 
 GRAPHS = tuple(view for view in VIEWS if view != "model")
