@@ -33,6 +33,7 @@ def install(extras):
     call(sys.executable, "-m", "venv", HOME, cure=cure)
     target = f"{ROOT}[{extras}]" if extras else ROOT
     call(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "-e", target, cure="Could not install; see above.")
+    subprocess.call([PROGRAMS / "python", "-m", "compileall", "-qq", ROOT / "core", ROOT / "app"])  # for a quick start
     stamp.write_text(digest)
 
 

@@ -1,5 +1,6 @@
 """The `forewave` command: a subcommand, or else the window."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -11,9 +12,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     multiprocessing.freeze_support()  # in a bundle, the workers of a batch start through this same program
 
+    gc.disable()  # imports leave no garbage, and searching them for it takes a tenth of the start
     from forewave.errors import ForewaveError
     from forewave_app.command.parser import parse
 
+    gc.freeze()
+    gc.enable()
     try:
         asked = parse(sys.argv[1:] if arguments is None else arguments)
         return int(asked.run(asked) or 0)

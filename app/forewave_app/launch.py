@@ -34,7 +34,6 @@ def open_window(app: QApplication, file: str | None, sample: str) -> Window:
 
 def launch(app: QApplication, file: str | None, sample: str) -> int:
     # A collection on a worker thread could destroy Qt objects there, so only the GUI thread collects.
-    gc.disable()
     collector = QTimer(app, interval=2000)
     collector.timeout.connect(gc.collect)
     collector.start()

@@ -1,6 +1,7 @@
 """The design tokens: spacing, colours, fonts and icons."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -126,6 +127,13 @@ def _style_sheet(theme: Theme, points: float) -> str:
     QToolButton:hover {{ border-color: {theme.line}; }}
     QToolButton:focus {{ border-color: {theme.accent}; }}
     QToolButton:checked, QToolButton:pressed {{ background: {wash}; }}
+    QToolButton:disabled {{ background: none; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+    QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+        width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 2px; background: {theme.paper};
+    }}
+    QCheckBox::indicator:unchecked:focus {{ border-color: {theme.accent}; }}
+    QCheckBox::indicator:unchecked:disabled {{ border-color: {theme.line}; background: none; }}
     QToolButton[tone="heading"] {{ background: none; padding: 0; }}
     QToolButton[split="true"] {{ padding-right: 16px; }}
     QToolButton::menu-button {{ border: none; width: 14px; }}
@@ -142,12 +150,12 @@ class _TintedIcon(QIconEngine):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._drawing = resource("icons", f"{name}.svg").read_text()
+        self._name = name
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         theme = current()
         colour = theme.line if mode == QIcon.Mode.Disabled else theme.accent if state == QIcon.State.On else theme.text
-        QSvgRenderer(self._drawing.replace("currentColor", colour).encode()).render(painter, QRectF(rect))
+        _drawing(self._name, colour).render(painter, QRectF(rect))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         pixmap = QPixmap(size)
@@ -155,6 +163,11 @@ class _TintedIcon(QIconEngine):
         with QPainter(pixmap) as painter:
             self.paint(painter, pixmap.rect(), mode, state)
         return pixmap
+
+
+@cache
+def _drawing(name: str, colour: str) -> QSvgRenderer:
+    return QSvgRenderer(resource("icons", f"{name}.svg").read_text().replace("currentColor", colour).encode())
 
 
 def icon(name: str) -> QIcon:

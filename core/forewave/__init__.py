@@ -1,7 +1,7 @@
 """Forewave: linear prediction of evenly sampled signals."""
 
-from forewave.automation.acquisition import Acquisition
-from forewave.automation.call import batch
+from typing import TYPE_CHECKING
+
 from forewave.errors import ForewaveError
 from forewave.output import write
 from forewave.prepare.decimate import Decimate
@@ -21,6 +21,20 @@ from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
 from forewave.samples import sample
 from forewave.series import Series
+
+if TYPE_CHECKING:
+    from forewave.automation.acquisition import Acquisition
+    from forewave.automation.call import batch
+else:
+
+    def __getattr__(name):
+        """Automation is loaded on first use, as it would slow every start."""
+        if name not in ("Acquisition", "batch"):
+            raise AttributeError(f"module 'forewave' has no attribute {name!r}")
+        from forewave.automation import acquisition, call
+
+        return call.batch if name == "batch" else acquisition.Acquisition
+
 
 __version__ = "0.1.0"
 

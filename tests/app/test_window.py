@@ -223,3 +223,14 @@ def test_a_change_of_theme_redraws_with_the_same_options(qtbot, window, themed):
         assert window.graph.view.bars.isVisible()
     finally:
         theme.apply(themed, theme.LIGHT)
+
+
+def test_n_follows_a_long_hold_out_until_it_is_set(qtbot, window):
+    holdout, n = (window.panel.field(name).entry for name in ("holdout", "n"))
+    for points, predicted in ((300, 300), (400, 400), (24, 250)):
+        type_into(qtbot, holdout, str(points))
+        result = settle(qtbot, window)
+        assert (result.n, result.held_out.count) == (predicted, points)
+    type_into(qtbot, n, "10")
+    type_into(qtbot, holdout, "300")
+    assert settle(qtbot, window).n == 10

@@ -68,10 +68,13 @@ def interaction():
         rest()
         return seconds(lambda: (window.document.set_options(options), wait(lambda: window.graph.current)))
 
+    painted = []
+    view.canvas.scene().sigPrepareForPaint.connect(lambda: painted.append(None))
+
     def pan():
         view.plot.box.translateBy(x=view.plot.box.viewRect().width() / 500)
-        app.processEvents()
-        view.canvas.viewport().repaint()
+        frames = len(painted)
+        wait(lambda: len(painted) > frames)
 
     for algorithm in ("data-fwd", "data-svd-fwd"):
         times = [change({"algorithm": algorithm, "n": 256 + k}) for k in range(15)]

@@ -1,6 +1,7 @@
 """The command line's grammar. Each subcommand adds itself, and sets `run`."""
 
 import argparse
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -8,10 +9,11 @@ from typing import NoReturn
 
 from forewave import __version__
 from forewave.errors import ForewaveError
+from forewave.procedures import PROCEDURES
 from forewave.samples import SAMPLES
-from forewave_app.command import batch, forecast, generate
 from forewave_app.desktop import application, has_display
 
+_COMMANDS = (*PROCEDURES, "batch", "generate")
 _NO_DISPLAY = """There is no display to open the window on. The command needs none:
   forewave predict FILE -o OUT.csv
   forewave predict --sample three-sinusoids"""
@@ -23,6 +25,22 @@ class Parser(argparse.ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    if arguments and arguments[0] in (*_COMMANDS, "-h", "--help", "--version"):
+        return _commands(arguments[0]).parse_args(_with_negatives_joined(arguments))
+    window = Parser(prog="forewave", add_help=False)
+    window.add_argument("file", nargs="?")
+    window.add_argument("--sample", choices=SAMPLES, default=next(iter(SAMPLES)))
+    window.set_defaults(run=_open_window)
+    asked, rest = window.parse_known_args(arguments)
+    if rest:
+        window.error(f"the window takes one file, and the commands are {', '.join(_COMMANDS)}")
+    return asked
+
+
+def _commands(wanted: str) -> Parser:
+    """Only what `wanted` can need is imported, so that a short job starts quickly."""
+    from forewave_app.command import forecast
+
     main = Parser(
         prog="forewave",
         usage="forewave [FILE]  |  forewave COMMAND ...",
@@ -31,18 +49,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     main.add_argument("--version", action="version", version=f"Forewave {__version__}")
     commands = main.add_subparsers(title="commands", metavar="COMMAND", prog="forewave")
     forecast.add(commands)
-    batch.add(commands)
-    generate.add(commands)
-    if arguments and arguments[0] in (*commands.choices, "-h", "--help", "--version"):
-        return main.parse_args(_with_negatives_joined(arguments))
-    window = Parser(prog="forewave", add_help=False)
-    window.add_argument("file", nargs="?")
-    window.add_argument("--sample", choices=SAMPLES, default=next(iter(SAMPLES)))
-    window.set_defaults(run=_open_window)
-    asked, rest = window.parse_known_args(arguments)
-    if rest:
-        main.error(f"the window takes one file, and the commands are {', '.join(commands.choices)}")
-    return asked
+    if wanted not in PROCEDURES:
+        from forewave_app.command import batch, generate
+
+        batch.add(commands)
+        generate.add(commands)
+    return main
 
 
 def _with_negatives_joined(arguments: Sequence[str]) -> list[str]:
@@ -59,6 +71,7 @@ def _with_negatives_joined(arguments: Sequence[str]) -> list[str]:
 def _open_window(asked: argparse.Namespace) -> NoReturn:
     if not has_display():
         raise ForewaveError(_NO_DISPLAY)
+    gc.disable()  # the window collects on its own thread
     app = application(_NO_DISPLAY)
     from forewave_app.launch import launch
 

@@ -66,7 +66,8 @@ class ImportDialog(QDialog):
         self._runner, self._reader, self.attempt = runner, reader, first
         self.setWindowTitle(f"Import {name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.choices, self.reading = Form(first.pick, _CHOICES, _field), Form(first.pick, Layout.options())
+        names = [name for name in _CHOICES if name != "sheet" or len(first.tables) > 1]
+        self.choices, self.reading = Form(first.pick, names, _field), Form(first.pick, Layout.options())
         for form in (self.choices, self.reading):
             form.edited.connect(self._edit)
             form.grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Decimal mark "))
@@ -116,8 +117,8 @@ class ImportDialog(QDialog):
             "y": names,
         }
         for name, labels in offers.items():
-            field = self.choices.fields[name]
-            assert isinstance(field, ChoiceField)
+            if not isinstance(field := self.choices.fields.get(name), ChoiceField):
+                continue
             best = table.name if name == "sheet" else labels.get(getattr(guessed, name))
             field.offer(labels, f"{best} (found)" if best and getattr(attempt.pick, name) is None else "Find it")
         self.choices.display(attempt.pick)
@@ -130,7 +131,8 @@ class ImportDialog(QDialog):
             self.plot.name_x(series.axis)
             self.plot.left.name(series.name, series.unit)
             self.trace.set(series.axis.numbers, series.y)
-            self.plot.frame(series.axis.numbers[[0, -1]], (np.nanmin(series.y), np.nanmax(series.y)))
+            x = series.axis.numbers
+            self.plot.frame((x[0], x[-1]), (np.nanmin(series.y), np.nanmax(series.y)))
             self.message.setText(" ".join([f"{len(series):,} points.", *series.notes]))
         else:
             self.message.setText(str(attempt.problem))

@@ -28,7 +28,9 @@ class SaveDialog(QFileDialog):
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         self.setNameFilters(list(_SAVED))
         self.selectNameFilter(str(memory.value("save format", "")))
-        self.boxes = {name: QCheckBox(o.label, toolTip=o.help) for name, o in Extras.options().items()}
+        self.boxes = {name: QCheckBox(option.label) for name, option in Extras.options().items()}
+        for name, option in Extras.options().items():
+            self.boxes[name].setToolTip(option.help)
         grid = cast(QGridLayout, self.layout())
         grid.addWidget(Text("Also save:"), line := grid.rowCount(), 0)
         grid.addLayout(row(*self.boxes.values(), None), line, 1)

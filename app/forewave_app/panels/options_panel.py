@@ -62,7 +62,8 @@ class OptionsPanel(QWidget):
             self.groups.addWidget(content)
         self.groups.addLayout(column(self.local_options, self.fold, self._advanced, None, spacing=SPACE // 2))
         self.groups.setContentsMargins(SPACE + 4, SPACE, SPACE, 0)
-        self.scroll_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroll_area = QScrollArea(widgetResizable=True)
+        self.scroll_area.setFrameShape(QFrame.Shape.NoFrame)
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroll_area.setWidget(holding(self.groups))
@@ -86,10 +87,18 @@ class OptionsPanel(QWidget):
 
     def _form(self, names: Any) -> Form:
         form = Form(self._document.project.settings, names, self._field)
-        form.edited.connect(self._document.set_options)
+        form.edited.connect(self._edit)
         for grid in (form.grid, self.columns.grid):
             grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Signal space "))
         return form
+
+    def _edit(self, changes: dict[str, Any], continues: bool) -> None:
+        """n grows with a long hold-out, so that all of it is scored, until the user sets n."""
+        settings, result = self._document.project.settings, self._analysis.result
+        if "holdout" in changes and result and settings.n in (None, settings.holdout) and "n" not in settings.unused():
+            count = len(result.prepared.data) + result.settings.holdout
+            changes = changes | {"n": changes["holdout"] if 5 * changes["holdout"] > count else None}
+        self._document.set_options(changes, continues)
 
     def _field(self, option: Option) -> Field:
         if option.name == "signal":

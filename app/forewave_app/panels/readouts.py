@@ -1,5 +1,6 @@
 """r2 and the hold-out error, in large figures."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from forewave.result import Result
@@ -21,7 +22,7 @@ class Readouts(QWidget):
         for place, (title, figure, remark) in enumerate(parts):
             figure.setProperty("figure", True)
             figure.setAccessibleName(title)
-            remark.setAlignment(remark.alignment().AlignTop)  # type: ignore[attr-defined]
+            remark.setAlignment(Qt.AlignmentFlag.AlignTop)
             remark.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
             for line, widget in enumerate((Text(title, "heading"), figure, remark)):
                 grid.addWidget(widget, line, place)

@@ -84,9 +84,10 @@ class LiveView(QWidget):
         if not self.isVisible():
             return
         view, result = self.view, self._analysis.result
-        if result is not None and self._asked != (result, view.options):
-            self._asked = result, view.options
-            work = partial(self.kind.compute, result, view.options)
+        options = view.options if self._answer else view.first_options()
+        if result is not None and self._asked != (result, options):
+            self._asked = result, options
+            work = partial(self.kind.compute, result, options)
             done, failed = partial(self._draw, result), partial(self._explain, result)
             self._analysis.runner.submit(self, f"Drawing: {self.kind.title}", work, done, failed)
         self._update_veil()
@@ -109,7 +110,7 @@ class LiveView(QWidget):
     def _draw(self, result: Result, data: Any) -> None:
         self.view.draw(data)
         self._answer = result, ""
-        self._update_veil()
+        self.refresh()
         self.drawn.emit()
 
     def _explain(self, result: Result, error: ForewaveError) -> None:

@@ -3,6 +3,7 @@
 import html
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
@@ -15,6 +16,7 @@ Span = tuple[float, float]
 
 # Only these take a prefix: "kppm" would be nonsense.
 _SI = {"second": "s", "sec": "s", "volt": "V", "ampere": "A", "amp": "A", "newton": "N", "metre": "m", "meter": "m"}
+_CALENDAR = {"D": 2, "M": 62, "Y": 731}  # what a date axis' title names, below a span of so many days
 _SI_SYMBOLS = {*_SI.values(), "Hz", "Pa", "W", "J", "T"}
 
 
@@ -25,6 +27,7 @@ class Scale(pg.AxisItem):
         super().__init__(side, pen=theme.line, textPen=theme.muted, tickPen=faded(theme.muted, 0.5), maxTickLength=4)
         self._theme = theme
         self._dates: Any = None
+        self._title = ""
         self.logarithms = False  # the values are powers of ten, and are marked as the numbers that they stand for
         self.whole = False  # it counts things, so only whole numbers are marked
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
@@ -37,8 +40,23 @@ class Scale(pg.AxisItem):
         self.enableAutoSIPrefix(bool(symbol))
         if not symbol:
             self.autoSIPrefixScale, self.labelUnitPrefix = 1.0, ""
-        text = html.escape(title if symbol or not unit else f"{title} ({unit})")
-        self.setLabel(text, units=symbol, color=self._theme.muted)
+        self._title = html.escape(title if symbol or not unit else f"{title} ({unit})")
+        self.setLabel(self._title + self._period(), units=symbol, color=self._theme.muted)
+
+    def setRange(self, low: float, high: float) -> None:
+        super().setRange(low, high)
+        if getattr(self, "_dates", None) and (text := self._title + self._period()) != self.labelText:
+            self.setLabel(text, color=self._theme.muted)
+
+    def _period(self) -> str:
+        """Ticks within a year give only months, days or hours, so the title gives the rest."""
+        low, high = self.range
+        unit = next((unit for unit, days in _CALENDAR.items() if high - low < days * 86_400), None)
+        if self._dates is None or unit is None or abs(low) > 1e13:
+            return ""
+        inset = 0.05 * (high - low)  # the margins hold no data
+        ends = np.array([low + inset, high - inset]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
+        return f" ({' to '.join(map(str, np.unique(ends)))})"
 
     def paint(self, painter: Any, *rest: Any) -> None:
         if self._exportOpts is False:

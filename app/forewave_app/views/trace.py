@@ -31,10 +31,12 @@ class Thinned:
     """Keeps the whole of an item's data, with x ascending, and calls `redraw` when the view moves."""
 
     full: tuple[Floats, ...] = (np.zeros(0), np.zeros(0))
-    _drawn: object = None
+    _drawn: object = ()  # what `redraw` last drew for; an empty item has nothing to draw
 
     def set(self, *data: Floats) -> None:
-        self.full, self._drawn = data, None
+        if len(data[0]) or len(self.full[0]):
+            self._drawn = None
+        self.full = data
         self.viewRangeChanged()
 
     def viewRangeChanged(self: Any) -> None:
@@ -44,7 +46,7 @@ class Thinned:
             # Qt stalls on coordinates far off the screen, which a diverging order has.
             bounds = bottom - 20 * (top - bottom), top + 20 * (top - bottom)
             part = in_sight(self.full[0], left, right)
-            if self._drawn != (state := (part, bounds, box.width())):
+            if self._drawn != (state := (part, bounds, box.width()) if len(self.full[0]) else ()):
                 self._drawn = state
                 self.redraw(part, bounds, max(200, int(box.width())))
 
@@ -75,7 +77,7 @@ class Trace(Thinned, pg.PlotCurveItem):
         if len(x) > _COARSE * columns:
             self._summary = self._summary or extremes(self.full[0], self.full[1], _COARSE)
             x, y = (values[in_sight(self._summary[0], x[0], x[-1])] for values in self._summary)
-        dense = len(x) > 2 * columns
+        dense = len(x) > max(2 * columns, pixels // 2)
         if dense:
             x, y = extremes(x, y, -(-len(x) // columns))
         self.setData(x, np.clip(y, *bounds), connect="finite", antialias=not dense)

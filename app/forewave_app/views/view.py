@@ -47,6 +47,10 @@ class View(QWidget):
         """All that `draw` needs. This runs off the GUI thread; a ForewaveError says why there is nothing to show."""
         raise NotImplementedError
 
+    def first_options(self) -> Any:
+        """For the very first picture, which may leave out what is slow to load. The whole follows at once."""
+        return self.options
+
     def draw(self, data: Any) -> None:
         raise NotImplementedError
 

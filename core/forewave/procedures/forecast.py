@@ -47,7 +47,14 @@ def forecast(
                 "lower n, or stabilize the model.",
                 "n",
             )
-        return result.noted(*prepared.series.notes, *notes, *_outcome(result))
+        return result.noted(*prepared.series.notes, *notes, *_unscored(result), *_outcome(result))
+
+
+def _unscored(result: Result) -> list[str]:
+    held = result.settings.holdout
+    if result.settings.n or result.n * result.prepared.data.axis.step >= held * result.prepared.input.axis.step:
+        return []
+    return [f"The forecast ends before the {held:,} held-out points do: raise n to score them all."]
 
 
 def _outcome(result: Result) -> list[str]:

@@ -87,14 +87,15 @@ class Members:
         if ahead[0] > right or ahead[-1] < left:
             return
         x = max(left, ahead[0]) if backward else min(right, ahead[-1])
+        beyond = (x - left if backward else right - x) > 0.03 * (right - left)
         line = (QFontMetricsF(self.pointer.textItem.font()).height() + 3) * (top - bottom) / max(1, box.height())
         ends = sorted((_height(*scene.members[index], x), index) for index in scene.members)
         floor = bottom - line / 2
         for place, (label, (y, index)) in enumerate(zip(self.labels, ends, strict=False)):
             floor = min(max(y, floor + line), top - (len(ends) - place - 0.5) * line)
-            label.setText(scene.result.models[index].label)
+            label.setText(scene.result.models[index].label.removeprefix("Order "))
             label.border = pg.mkPen(self._colour(index))
-            label.setAnchor((0 if backward else 1, 0.5))
+            label.setAnchor((1.2 if backward == beyond else -0.2, 0.5))
             label.setPos(x, floor)
             label.show()
 

@@ -84,7 +84,7 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
                 members[index] = ahead, member.predicted
 
     is_against = np.zeros(len(x), dtype=bool)
-    prepared.turned(is_against[len(x) - len(prepared.series) :])[result.blend.against] = True  # type: ignore[arg-type]
+    prepared.turned(is_against[len(x) - len(prepared.series) :])[result.blend.against] = True
     touches = is_against | np.append(False, is_against[:-1]) | np.append(is_against[1:], False)
     actual = source.on(result.predicted_axis)
     bars = options.bars and len(result.models) > 1

@@ -1,6 +1,7 @@
 """The buttons above the prediction graph."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -86,7 +87,7 @@ class Tools:
         menu.clear()
         for pin in pins:
             rest = tuple(other for other in pins if other is not pin)
-            menu.addAction(menu_text(f"Remove {pin.label}"), lambda rest=rest: self._set(pins=rest))
+            menu.addAction(menu_text(f"Remove {pin.label}"), partial(self._set, pins=rest))
         menu.addAction("Remove all pins", lambda: self._set(pins=())).setEnabled(bool(pins))
 
 

@@ -1,5 +1,6 @@
 """Drawing the prediction graph."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ from forewave.arrays import Floats
 from forewave.diagnose.error_bars import ErrorBars
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
-from forewave_app.views.prediction.members import Members
+from forewave_app.views.prediction.members import FEW, Members
 from forewave_app.views.prediction.overview import Overview
 from forewave_app.views.prediction.scene import LONG, PredictionOptions, Scene, scene_of
 from forewave_app.views.prediction.tools import Tools
 from forewave_app.views.trace import Band, Bars, Dots, Trace
 from forewave_app.views.view import View
+
+_LABEL_ROOM = 0.04  # of the width
 
 
 class PredictionView(View):
@@ -48,6 +51,9 @@ class PredictionView(View):
         self._dragging = False
         plot.hovered.connect(self._hover)
 
+    def first_options(self) -> Any:
+        return replace(self.options, interval=False)
+
     def draw(self, scene: Scene) -> None:
         result, plot = scene.result, self.plot
         source = result.prepared.input
@@ -57,7 +63,7 @@ class PredictionView(View):
             plot.left.name(source.name, source.unit)
         self.scene = scene
         if not self._dragging:  # the axes must hold still under the mouse
-            plot.frame(scene.x_span, scene.y_span)
+            self._frame(scene)
             for handle, x in zip(self.handles.values(), scene.handles, strict=True):
                 handle.setBounds(scene.input[0][[0, -1]].tolist())
                 handle.setValue(x)
@@ -142,14 +148,24 @@ class PredictionView(View):
     def _drop(self) -> None:
         self._dragging = False
         if self.scene:
-            self.plot.frame(self.scene.x_span, self.scene.y_span)
+            self._frame(self.scene)
+
+    def _frame(self, scene: Scene) -> None:
+        """The orders' labels get room beyond the end of the forecast."""
+        (left, right), ahead = scene.x_span, scene.forecast[0]
+        room = (right - left) * _LABEL_ROOM * (self.options.labels and 0 < len(scene.members) <= FEW)
+        if scene.result.backward:
+            left = min(left, max(left, ahead[0]) - room)
+        else:
+            right = max(right, min(right, ahead[-1]) + room)
+        self.plot.frame((left, right), scene.y_span)
 
     def _hover(self, point: QPointF | None) -> None:
         self.members.point_at(point)
         if point is None or not self.scene:
             self.readout.setText("")
             return
-        scene, parts = self.scene, []
+        scene, parts = self.scene, list[str]()
         output, source = scene.result.output, scene.result.prepared.input
         for name, series in (("data", source), ("output", output)):
             x = series.axis.numbers
