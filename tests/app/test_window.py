@@ -115,11 +115,7 @@ def test_labels_and_the_cursor_readout(qtbot, window):
     view = window.graph.view
     window.document.set_options({"order": [10, 20, 30]})
     settle(qtbot, window)
-    assert {label.toPlainText() for label in view.members.labels if label.isVisible()} == {
-        "Order 10",
-        "Order 20",
-        "Order 30",
-    }
+    assert {label.toPlainText() for label in view.members.labels if label.isVisible()} == {"10", "20", "30"}
     view.plot.hovered.emit(QPointF(SAMPLE.x[500], 0))
     assert f"data {SAMPLE.y[500]:.6g}" in view.readout.text()
     qtbot.mouseClick(view.tools.toggles["labels"], LEFT)

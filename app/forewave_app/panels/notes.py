@@ -58,7 +58,8 @@ class Notes(QWidget):
     def _notes(self) -> list[str]:
         """The latest stage's first, and routine ones last."""
         result = self._analysis.result
-        notes = sorted(result.notes[::-1], key=lambda note: note.startswith(_ROUTINE)) if result else []
+        notes = list(reversed(result.notes)) if result else []
+        notes.sort(key=lambda note: note.startswith(_ROUTINE))
         state = self._analysis.document.state
         if state.source and state.source.sample:
             credit = SAMPLES[state.source.sample].credit
