@@ -1,6 +1,5 @@
 """Any view of a result as a figure: white, with no controls, as an image, PNG, SVG or PDF. It needs no display."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,16 +8,16 @@ from typing import Any
 
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
 from forewave.formats import replacing
-from forewave.kinds import Integer
-from forewave.options import Options, option
+from forewave.options import Options
 from forewave.result import Result
+from forewave_app.figure_size import USUAL, Size
 from forewave_app.painters import FinePainter, FlatPainter
 from forewave_app.theme import LIGHT
 from forewave_app.views.catalog import VIEWS
@@ -26,31 +25,8 @@ from forewave_app.views.trace import Trace
 from forewave_app.views.view import View
 
 KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
-_PAGE = 800 * 450  # the area that text and lines are laid out for
-_LEAST = 480, 240
 _METRE = 39.37  # inches
 _PNG_QUALITY = 70  # light compression, which is several times quicker
-
-
-@dataclass(frozen=True)
-class Size(Options):
-    """More pixels give a finer figure, not smaller text. SVG and PDF take only the shape."""
-
-    width: int = option(1600, Integer(200, 8000), "Width", "In pixels.")
-    height: int = option(900, Integer(200, 8000), "Height", "In pixels.")
-
-    @property
-    def scale(self) -> float:
-        return min(
-            max(1.0, math.sqrt(self.width * self.height / _PAGE)), self.width / _LEAST[0], self.height / _LEAST[1]
-        )
-
-    @property
-    def page(self) -> QSize:
-        return QSize(round(self.width / self.scale), round(self.height / self.scale))
-
-
-USUAL = Size()
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +82,13 @@ class Figure:
             draft.write_bytes(content)
 
     @contextmanager
-    def _laid_out(self, page: QSize, fineness: float, *, vector: bool = False) -> Iterator[View]:
+    def _laid_out(self, page: tuple[int, int], fineness: float, *, vector: bool = False) -> Iterator[View]:
         view = self.kind(LIGHT, self.options)
         try:
             view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             view.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
             view.bar.hide()
-            view.setFixedSize(page)
+            view.setFixedSize(*page)
             view.show()
             view.draw(self.data)
             view.become_figure(self.zoom)
@@ -130,12 +106,10 @@ class Figure:
             shiboken6.delete(view)  # now, as a command has no event loop to do it later
 
 
-def save_figure(
-    result: Result, view: str, path: str | Path, size: Size = USUAL, options: Options | None = None
-) -> None:
+def save_figure(result: Result, view: str, path: str | Path, size: Size = USUAL) -> None:
     """Write a view of `result`, in the format that the extension names."""
     extension_of(path)
-    Figure.of(result, view, options).save(path, size)
+    Figure.of(result, view).save(path, size)
 
 
 def extension_of(path: str | Path) -> str:

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from forewave.errors import ForewaveError
 from forewave.result import Result
-from forewave_app.actions.files import last_folder
+from forewave_app.actions.places import last_folder
 from forewave_app.dialogs.figure import FigureDialog, remembered_size
-from forewave_app.figures import KINDS, Figure, Size
+from forewave_app.figure_size import Size
+from forewave_app.figures import KINDS, Figure
 from forewave_app.views.live import LiveView
 from forewave_app.window import Window
 

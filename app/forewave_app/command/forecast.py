@@ -17,6 +17,7 @@ from forewave.result import Result
 from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.flags import add_flags, add_output, check_targets, flagged
 from forewave_app.command.terminal import progress, tell
+from forewave_app.figure_size import Size
 from forewave_app.summary import scores
 from forewave_app.views.catalog import VIEWS
 
@@ -37,6 +38,7 @@ def add(commands: Any) -> None:
         add_flags(parser, "model and forecast", procedure)
         add_flags(parser, "reading the file", Pick)
         add_flags(parser, "more output columns", Extras)
+        add_flags(parser, "the size of the figure", Size)
         parser.set_defaults(run=run, procedure=keyword, test=None)
 
 
@@ -78,7 +80,7 @@ def _deliver(result: Result, asked: argparse.Namespace, separator: str) -> None:
         application()
         from forewave_app.figures import save_figure
 
-        save_figure(result, asked.view, asked.plot)
+        save_figure(result, asked.view, asked.plot, Size(**flagged(asked, Size)))
     table = output_table(result, Extras(**flagged(asked, Extras)))
     if asked.output:
         write_table(table, asked.output, asked.format)

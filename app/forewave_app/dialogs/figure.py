@@ -5,7 +5,8 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
 
 from forewave.errors import ForewaveError
-from forewave_app.figures import KINDS, USUAL, Figure, Size
+from forewave_app.figure_size import USUAL, Size
+from forewave_app.figures import KINDS, Figure
 from forewave_app.panels.fields import ComboBox, Entry
 from forewave_app.panels.form import Form
 from forewave_app.theme import SPACE
@@ -47,7 +48,7 @@ class FigureDialog(QDialog):
     def accept(self) -> None:
         for entry in self.findChildren(Entry):
             entry.finish()
-        if any(text.property("tone") == "error" and text.text() for text in self.form.findChildren(Text)):
+        if self.form.refused:
             return
         self._memory.setValue("figure/format", self.format.currentData())
         for name in Size.options():
@@ -67,6 +68,7 @@ class FigureDialog(QDialog):
 
 def remembered_size() -> Size:
     try:
-        return Size(**{name: QSettings().value(f"figure/{name}", getattr(USUAL, name)) for name in Size.options()})  # type: ignore[arg-type]
+        kept = {name: QSettings().value(f"figure/{name}", getattr(USUAL, name)) for name in Size.options()}
+        return USUAL.changed(**kept)
     except ForewaveError:
         return USUAL

@@ -33,7 +33,8 @@ def report_at(path: Path, graphs: Sequence[str]) -> Report:
 def _draw(graphs: Sequence[str], result: Result) -> list[bytes | str]:
     """In a worker: each graph as PNG, or why this result has none."""
     application()
-    from forewave_app.figures import Figure, Size
+    from forewave_app.figure_size import Size
+    from forewave_app.figures import Figure
 
     drawn: list[bytes | str] = []
     for view in graphs:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from forewave.diagnose.correlation import Correlogram, LjungBox, correlogram
@@ -16,7 +15,7 @@ from forewave.result import Result
 from forewave.wording import counted
 from forewave_app.panels.form import Form
 from forewave_app.theme import SPACE, Theme, faded
-from forewave_app.views.diagnostic import Chooser, Diagnostic, ModelOptions, Picked, pick_residuals, rule, span
+from forewave_app.views.diagnostic import Chooser, Diagnostic, ModelOptions, Picked, pick_residuals, rule, shade, span
 from forewave_app.views.legend import Key
 from forewave_app.views.trace import Stems
 
@@ -56,10 +55,10 @@ class AcfView(Diagnostic):
             plot.bottom.whole = True
             plot.bottom.name("Lag")
             plot.left.name(f"{source.removesuffix('s')} {kind.upper()}")
-            band = pg.LinearRegionItem((0, 0), "horizontal", faded(theme.accent, 0.14), pg.mkPen(None), movable=False)
-            self.bands.append(plot.add(band))
+            self.bands.append(shade(plot, faded(theme.accent, 0.14), upright=False))
             rule(plot, theme.muted, dashed=False)
             self.stems.append((plot.add(Stems(theme.data)), plot.add(Stems(theme.accent))))
+        self.lay_out(self.canvas.plots)
 
     @staticmethod
     def compute(result: Result, options: AcfOptions) -> Correlations:
@@ -87,7 +86,7 @@ class AcfView(Diagnostic):
             y = getattr(found, kind)
             x, stands_out = np.arange(1.0, len(y) + 1), np.abs(y) > found.band
             reach = min(1.0, max(1.5 * found.band, span(np.abs(found.acf), np.abs(found.pacf))[1]))
-            plot.frame((0, len(y) + 1), (-reach, reach))
+            plot.frame((0.5, len(y) + 0.5), (-reach, reach), (0.04, 0.06))
             band.setRegion((-found.band, found.band))
             inside.set(x[~stands_out], y[~stands_out])
             outside.set(x[stands_out], y[stands_out])

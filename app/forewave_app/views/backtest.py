@@ -5,7 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QPointF
 
+from forewave.arrays import Floats
 from forewave.diagnose.backtest import Backtest
+from forewave.diagnose.pooling import pooled_mean, pooled_rms
+from forewave.procedures.auto import AutoResult
 from forewave.procedures.backtest import backtest
 from forewave.result import Result
 from forewave.wording import counted
@@ -14,6 +17,7 @@ from forewave_app.views.diagnostic import Diagnostic, nearest, span
 from forewave_app.views.legend import Key
 from forewave_app.views.trace import Dots, Trace
 
+_MOST = 400  # horizons; more are pooled, or the errors of a few origins would fill the plot
 _WORST = 4  # times the naive error: a forecast that diverges must not flatten the rest
 
 
@@ -21,6 +25,9 @@ _WORST = 4  # times the naive error: a forecast that diverges must not flatten t
 class Tested:
     result: Result
     test: Backtest
+    horizon: Floats
+    naive: Floats
+    error: Floats
 
 
 class BacktestView(Diagnostic):
@@ -36,20 +43,23 @@ class BacktestView(Diagnostic):
 
     @staticmethod
     def compute(result: Result, options: Any) -> Tested:
-        return Tested(result, backtest(result))
+        test = backtest(result)
+        curves = (pooled_rms(errors, test.counts, _MOST) for errors in (test.naive, test.error))
+        return Tested(result, test, pooled_mean(test.horizon, _MOST), *curves)
 
     def draw(self, tested: Tested) -> None:
         self.test = test = tested.test
-        plot, x = self.plot, test.horizon
+        plot, x = self.plot, tested.horizon
         self.about(tested.result)
         plot.bottom.name(f"Points {'back' if tested.result.backward else 'ahead'}")
         plot.left.name("RMS error", tested.result.prepared.data.unit)
-        naive, error = span(test.naive)[1], span(test.error)[1]
-        plot.frame((0.5, len(x) + 0.5), (0, max(naive, min(error, _WORST * naive or error))))
-        for items, y in ((self.naive, test.naive), (self.error, test.error)):
+        naive, error = span(tested.naive)[1], span(tested.error)[1]
+        plot.frame((0.5, len(test.error) + 0.5), (0, max(naive, min(error, _WORST * naive or error))))
+        for items, y in ((self.naive, tested.naive), (self.error, tested.error)):
             for item in items:
                 item.set(x, y)
-        keys = [Key("These settings", self.theme.accent, "thick"), Key("Naive: the last value", self.theme.data)]
+        name = "Auto" if isinstance(tested.result, AutoResult) else "These settings"
+        keys = [Key(name, self.theme.accent, "thick"), Key("Naive: the last value", self.theme.data)]
         plot.legend.set([*keys, Key(f"Refitted at {counted(test.origins, 'origin')}", mark="none")])
         self.conclude(_finding(test.ratio))
 

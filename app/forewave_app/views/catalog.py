@@ -23,7 +23,9 @@ class Entry:
 VIEWS = {
     "prediction": Entry("prediction", "PredictionView"),
     "residuals": Entry("residuals", "ResidualsView", "Residuals"),
+    "histogram": Entry("residuals", "HistogramView"),
     "snp": Entry("residuals", "SnpView"),
+    "actual": Entry("residuals", "ActualView"),
     "acf": Entry("acf", "AcfView", "ACF"),
     "criteria": Entry("criteria", "CriteriaView", "Criteria"),
     "roots": Entry("roots", "RootsView", "Roots"),

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
 from forewave.diagnose.selection import Selection
+from forewave.kinds import Number
+from forewave.procedures.arma import Arma
 from forewave.result import Result
-from forewave_app.theme import Theme, faded
+from forewave_app.panels.fields import Slider
+from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.candidates import Candidates
-from forewave_app.views.diagnostic import NOTHING, Diagnostic, rule, span, under
+from forewave_app.views.diagnostic import NOTHING, Diagnostic, rule, shade, span, under
 from forewave_app.views.legend import Key
 from forewave_app.views.plot import Plot
 from forewave_app.views.trace import Dots, Trace
+from forewave_app.widgets import Text, holding, row
 
 _MOST_PANELS = 4
 _FEW = 20
@@ -37,15 +40,16 @@ class _Panel:
         self.name, self._x, self._y = "", NOTHING, NOTHING
         plot.bottom.whole = True
         plot.box.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._used = plot.add(pg.LinearRegionItem(brush=faded(theme.accent, 0.1), pen=pg.mkPen(None), movable=False))
+        self._used = shade(plot, faded(theme.accent, 0.1))
         self._at_least = rule(plot, theme.marks[1], upright=True)
         self._behind, self._line = plot.add(Trace(theme.data)), plot.add(Trace(theme.accent))
         self._behind_dots = plot.add(Dots(theme.data, theme.data, 3, most=60))
         self._dots = plot.add(Dots(theme.accent, theme.accent, 4, most=200))
         self.failed = plot.add(Dots(theme.error, theme.error, 8, "x"))
         self.least = plot.add(Dots(theme.marks[1], theme.marks[1], 9))
+        self._ring = plot.add(Dots(theme.text, None, 14))
 
-    def display(self, table: Selection, name: str) -> None:
+    def display(self, table: Selection, name: str, *, last: bool) -> None:
         plot, theme, x, y = self.plot, self._theme, table.positions, table.scores[name]
         behind = table.scores.get(_BEHIND.get(name, ""), NOTHING)
         low, high = span(y, behind)
@@ -55,8 +59,8 @@ class _Panel:
         # Failed candidates are drawn along the top.
         self.name, self._x, self._y = name, x, np.where(np.isfinite(y), y, high)
         plot.bottom.name(table.title)
-        plot.left.name("RMS error" if len(behind) else name)
-        plot.frame((x.min() - 0.6, x.max() + 0.6), (low, high), (0.01, 0.1))
+        plot.left.name("Loss (RMS error)" if len(behind) else name)
+        plot.frame((x.min() - 0.5, x.max() + 0.5), (low, high), (0.04, 0.12))
         for line, dots, scores in ((self._line, self._dots, y), (self._behind, self._behind_dots, behind)):
             points = _finite(x, scores) if len(scores) else (NOTHING, NOTHING)
             first = np.unique(points[0], return_index=True)[1]  # of those that share a position, the best
@@ -66,13 +70,15 @@ class _Panel:
         best, used = int(np.where(np.isfinite(y), y, np.inf).argmin()), x[list(table.chosen)]
         self.least.set(x[[best]], y[[best]])
         self._at_least.setValue(x[best])
-        self._used.setVisible(bool(len(used)))
+        self._used.setVisible(len(used) > 1)
+        self._ring.set(*((used, self._y[list(table.chosen)]) if len(used) == 1 else (NOTHING, NOTHING)))
         self._used.setRegion(np.add(span(used), (-0.5, 0.5)).tolist())
         keys = [Key("Validation", theme.accent), Key("Training", theme.data)] if len(behind) else []
-        keys += [Key(f"Least: {table.labels[best]}", theme.marks[1], "dot")] if np.isfinite(y[best]) else []
+        least = table.labels[best].removeprefix(f"{table.title} ")
+        keys += [Key(f"Least: {least}", theme.marks[1], "dot")] if np.isfinite(y[best]) else []
         keys += [Key("Failed", theme.error, "cross")] if not np.isfinite(y).all() else []
-        keys += [Key("In use", faded(theme.accent, 0.2), "area")] if name == next(iter(table.scores)) else []
-        plot.legend.set(keys)
+        in_use = Key("In use", faded(theme.accent, 0.2), "area") if len(used) > 1 else Key("In use", theme.text, "ring")
+        plot.legend.set([*keys, in_use] if last and len(used) else keys)
 
     def candidate_at(self, point: QPointF) -> int:
         """The nearest position, and there the nearest score."""
@@ -86,6 +92,29 @@ def _finite(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return x[order], y[order]
 
 
+class _Split:
+    """Moves the border between the points that train ARMA's candidates and those that validate them."""
+
+    def __init__(self, view: Diagnostic) -> None:
+        self._option = Arma.options()["split"]
+        self.slider, self._shares = Slider(self._option.label), Text()
+        self.slider.setFixedWidth(16 * SPACE)
+        self.slider.moved.connect(lambda share, continues: view.edited.emit({"split": share}, continues))
+        self._holder = holding(row(self.slider, self._shares))
+        self._holder.setContentsMargins(SPACE, 0, SPACE, 0)
+        self._holder.setToolTip(self._option.help)
+        self._holder.hide()
+        view.controls.addWidget(self._holder)
+
+    def display(self, result: Result) -> None:
+        self._holder.setVisible(isinstance(result.settings, Arma))
+        if isinstance(result.settings, Arma):
+            share, bounds = round(result.settings.split), cast(Number, self._option.kind)
+            self.slider.display(share, int(bounds.high))
+            self.slider.setMinimum(int(bounds.low))
+            self._shares.setText(f"Training {share}%, validation {100 - share}%")
+
+
 class CriteriaView(Diagnostic):
     title = "Selection criteria"
 
@@ -96,6 +125,7 @@ class CriteriaView(Diagnostic):
         for panel in self.panels:
             panel.plot.clicked.connect(partial(self._choose, panel))
         self.candidates = Candidates(self)
+        self.split = _Split(self)
 
     @staticmethod
     def compute(result: Result, options: Any) -> Scored:
@@ -107,10 +137,11 @@ class CriteriaView(Diagnostic):
         blended = table.weights is not None
         names = [] if blended else [name for name in table.scores if name not in _BEHIND.values()]
         plots = [self.candidates.plot] if blended else [panel.plot for panel in self.panels[: len(names)]]
-        self.lay_out(plots, [3 if name in _BEHIND else 2 for name in names] or [1])
+        self.lay_out(plots)
+        self.split.display(scored.result)
         self.candidates.display(table if blended else None)
         for panel, name in zip(self.panels, names, strict=False):
-            panel.display(table, name)
+            panel.display(table, name, last=name == names[-1])
         if blended:
             self.conclude(scored.result.title)
         elif len(table.labels) == 1:

@@ -1,7 +1,6 @@
 """What the diagnostic views share: their controls, the pick of a model, and marks on a plot."""
 
 import html
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +24,7 @@ from forewave_app.views.view import View
 from forewave_app.widgets import holding, row
 
 NOTHING = np.zeros(0)
+_STRIP = 2.6  # a canvas this many times wider than tall has its plots in one row
 REACH = 12  # pixels within which the mouse is on a point
 
 
@@ -93,6 +93,7 @@ class Diagnostic(View):
         self.finding = ""
         self._subject: object = None
         self._pointed_at: Plot | None = None
+        self._laid: tuple[list[Plot], int] = [], 0
         self.canvas.ci.setSpacing(2 * SPACE)
         self.bar.setMinimumHeight(ComboBox().sizeHint().height() + 4)
 
@@ -113,6 +114,7 @@ class Diagnostic(View):
         """The next plot to the right. `describe` gives the words for a point under the mouse, if it has any."""
         plot = self.canvas.add_plot(0, len(self.canvas.plots), **options)
         plot.setPreferredWidth(0)  # so that stretch alone shares out the width, whatever they hold
+        plot.setPreferredHeight(0)
         self.canvas.ci.layout.setColumnStretchFactor(len(self.canvas.plots) - 1, 1)
 
         def hover(point: QPointF | None) -> None:
@@ -124,17 +126,28 @@ class Diagnostic(View):
         plot.hovered.connect(hover)
         return plot
 
-    def lay_out(self, plots: Sequence[Plot], widths: Sequence[int]) -> None:
-        """Show only these plots, side by side, with widths in the given ratio."""
-        sheet = self.canvas.ci
-        if list(sheet.items) != list(plots):
-            for plot in list(sheet.items):
-                sheet.removeItem(plot)
-            for column, plot in enumerate(plots):
-                sheet.addItem(plot, 0, column)
-        for column, plot in enumerate(self.canvas.plots):
-            sheet.layout.setColumnStretchFactor(column, widths[column] if column < len(plots) else 0)
+    def lay_out(self, plots: Sequence[Plot]) -> None:
+        """Show only these plots: side by side in a strip, and two abreast where there is the height."""
+        sheet, grid = self.canvas.ci, self.canvas.ci.layout
+        columns = len(plots) if self.width() > _STRIP * self.height() else min(2, len(plots))
+        if self._laid == (laid := (list(plots), columns)):
+            return
+        self._laid = laid
+        for plot in list(sheet.items):
+            sheet.removeItem(plot)
+        wide = len(plots) % columns  # of three, the first is the main one, and has more room
+        for place, plot in enumerate(plots):
+            sheet.addItem(plot, *divmod(place + (wide if place else 0), columns), 1, 1 + (0 if place else wide))
+        for index, plot in enumerate(self.canvas.plots):
             plot.setVisible(plot in plots)
+            grid.setColumnStretchFactor(index, (index < columns) * (3 if (index, columns) == (0, 3) else 2))
+            grid.setColumnSpacing(index, 2 * SPACE * (index < columns - 1))
+            grid.setRowStretchFactor(index, int(index * columns < len(plots)))
+            grid.setRowSpacing(index, SPACE * ((index + 1) * columns < len(plots)))
+
+    def resizeEvent(self, event: Any) -> None:
+        if self._laid[0]:
+            self.lay_out(self._laid[0])
 
     def put_before_canvas(self, *widgets: QWidget) -> QBoxLayout:
         """Side by side, on the canvas' own paper."""
@@ -154,7 +167,14 @@ def rule(plot: Plot, colour: str | QColor, *, upright: bool = False, dashed: boo
     return plot.add(pg.InfiniteLine(angle=90 if upright else 0, pen=pen))
 
 
-def span(*values: Floats | list[float]) -> Span:
+def shade(plot: Plot, colour: QColor, *, upright: bool = True) -> pg.LinearRegionItem:
+    """A band behind the data and across the plot, empty until it is given a region."""
+    band = pg.LinearRegionItem((0, 0), "vertical" if upright else "horizontal", colour, pg.mkPen(None), movable=False)
+    band.setZValue(-10)
+    return plot.add(band)
+
+
+def span(*values: Floats | Sequence[float]) -> Span:
     """From the least finite value to the greatest."""
     joined = np.concatenate(values)
     finite = joined[np.isfinite(joined)]
@@ -181,7 +201,7 @@ def frequency_unit(axis: Axis) -> str:
 
 def period_text(frequency: float, axis: Axis) -> str:
     plural = "s" if axis.pace.unit else ""
-    return f"{1 / frequency if frequency else math.inf:.5g} {axis.step_unit}{plural}".strip().replace("inf", "∞", 1)
+    return f"{1 / frequency:.5g} {axis.step_unit}{plural}".strip() if frequency else "∞"
 
 
 def frequency_text(frequency: float, axis: Axis) -> str:

@@ -1,5 +1,6 @@
 """A small read-only table, whose numbers are shown short and copied in full."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -34,7 +35,7 @@ class Rows:
         return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞")
 
     def widths(self, metrics: QFontMetricsF) -> list[float]:
-        """Of the columns in a figure."""
+        """Of the columns."""
         rows = range(min(len(self.cells), _MEASURED))
         texts = ([name, *(self.shown(row, column) for row in rows)] for column, name in enumerate(self.headings))
         return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
@@ -105,8 +106,9 @@ class Grid(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SPACE // 2)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(_MEASURED)
+        self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setStretchLastSection(True)
 
     @property
     def rows(self) -> Rows:
@@ -116,10 +118,10 @@ class Grid(QTableView):
         self._model.beginResetModel()
         self._model.rows = rows
         self._model.endResetModel()
-        self.resizeColumnsToContents()
-        for column in range(len(rows.headings)):
-            self.setColumnWidth(column, self.columnWidth(column) + SPACE // 2)
-        self.setMaximumWidth(self.horizontalHeader().length() + self.verticalScrollBar().sizeHint().width())
+        widths = [math.ceil(width) for width in rows.widths(QFontMetricsF(self.font()))]
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+        self.setMaximumWidth(sum(widths) + self.verticalScrollBar().sizeHint().width())
         self.updateGeometry()
 
     def sizeHint(self) -> Any:

@@ -26,6 +26,10 @@ class Veil(QWidget):
         self.text, self._opacity = "", 1.0
         self.hide()
 
+    @property
+    def hides(self) -> bool:
+        return bool(self.text) and self._opacity == 1
+
     def say(self, text: str, opacity: float = 0.8) -> None:
         self.text, self._opacity = text, opacity
         self.setVisible(bool(text))
@@ -131,3 +135,7 @@ class LiveView(QWidget):
             self.veil.say(self._answer[1], 1.0)
         elif not self._patience.isActive():
             self._patience.start()
+        if self._view:  # what is hidden belongs to an earlier result, and must neither speak nor take clicks
+            self._view.canvas.setEnabled(not self.veil.hides)
+            if self.veil.hides:
+                self._view.readout.clear()

@@ -1,11 +1,11 @@
 """The model itself: its equation, its coefficients and its components, all of which can be copied."""
 
+from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QGuiApplication, QPainter
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
+from PySide6.QtGui import QFontMetricsF, QGuiApplication, QPainter, QPalette
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy
 
 from forewave_app.theme import SPACE, Theme, icon
 from forewave_app.views.diagnostic import NOTHING, Chooser, Diagnostic, ModelOptions, rule, span, under
@@ -13,6 +13,7 @@ from forewave_app.views.grid import Grid
 from forewave_app.views.legend import Key
 from forewave_app.views.model_sheet import Sheet, sheet_of
 from forewave_app.views.trace import Dots, Stems
+from forewave_app.widgets import Text
 
 _NAMES = {"a": "AR", "m": "MA", "h": "Tap"}
 
@@ -30,9 +31,13 @@ class ModelView(Diagnostic):
         self.copy.setToolTip("Copy the equation, a table or a polynomial, in full precision")
         self.copy.setMenu(QMenu(self.copy))
         self.controls.addWidget(self.copy)
-        self.equation = QLineEdit(readOnly=True, frame=False, maxLength=10**6)
+        self.equation = Text()
         self.equation.setAccessibleName("Equation")
-        self.equation.setTextMargins(SPACE // 2, SPACE // 4, SPACE, SPACE // 4)
+        self.equation.setContentsMargins(SPACE // 2, SPACE // 2, SPACE, SPACE // 2)
+        self.equation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.equation.setBackgroundRole(QPalette.ColorRole.Base)
+        self.equation.setAutoFillBackground(True)
         self.body.insertWidget(1, self.equation)
         self.coefficients, self.components = Grid("Coefficients"), Grid("Components")
         self.components.setToolTip(
@@ -40,7 +45,6 @@ class ModelView(Diagnostic):
         )
         self._line = self.put_before_canvas(self.coefficients, self.components)
         self.plot = plot = self.add_plot(self._describe)
-        plot.bottom.whole = True
         rule(plot, theme.muted, dashed=False)
         self._colours = (theme.accent, theme.marks[0])
         self.stems = [(plot.add(Stems(hue, 1)), plot.add(Dots(hue, hue, 4, most=150))) for hue in self._colours]
@@ -50,24 +54,27 @@ class ModelView(Diagnostic):
         self.about(sheet.result, sheet.axes)
         self.model.offer_models(sheet.picked)
         self.conclude(sheet.note)
-        self.equation.setText(sheet.equation(5))
-        self.equation.setCursorPosition(0)
-        self.coefficients.display(sheet.coefficients)
-        self.components.display(sheet.components)
-        self.components.setVisible(bool(sheet.components.cells))
+        self.equation.setText(self._equation_within(self.width() - 2 * SPACE))
+        for grid, rows in ((self.coefficients, sheet.coefficients), (self.components, sheet.components)):
+            grid.display(rows)
+            grid.setVisible(bool(rows.cells))
         self._offer_copies(sheet)
 
         x, y = zip(*sheet.stems.values(), strict=True)
         first, last = span(*x)
+        plot.bottom.whole = sheet.lagged
         plot.bottom.name(sheet.axes[0])
         plot.left.name(sheet.axes[1])
-        plot.frame((first - 0.7, last + 0.7), span([0], *y), (0.01, 0.1))
+        plot.frame((first - 0.7, last + 0.7) if sheet.lagged else (0, 1.1 * last), span([0], *y), (0.03, 0.1))
         for items, points in zip(self.stems, [*sheet.stems.values(), (NOTHING, NOTHING)], strict=False):
             for item in items:
                 item.set(*points)
         named = zip(sheet.stems.items(), self._colours, strict=False)
         keys = [Key(_NAMES.get(name, name), colour, "dot") for (name, points), colour in named if len(points[0])]
         plot.legend.set(keys or [Key("No coefficients", mark="none")])
+
+    def resizeEvent(self, event: Any) -> None:
+        self.equation.setText(self._equation_within(self.width() - 2 * SPACE))
 
     def become_figure(self, zoom: Any) -> None:
         super().become_figure(zoom)
@@ -83,12 +90,16 @@ class ModelView(Diagnostic):
         equation, coefficients, components = self._areas()
         painter.setFont(self.font())
         painter.setPen(self.theme.text)
-        text = f"{self.sheet.picked.label}:  {self.sheet.equation(5)}"
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(1.85 * equation.width()))
-        painter.drawText(equation, Qt.TextFlag.TextWordWrap, shown)
-        self.coefficients.rows.paint(painter, coefficients, self.theme)
-        if self.components.rows.cells:
-            self.components.rows.paint(painter, components, self.theme)
+        label = f"{self.sheet.picked.label}:  "
+        room = 1.85 * equation.width() - self.fontMetrics().horizontalAdvance(label)  # on two lines
+        painter.drawText(equation, Qt.TextFlag.TextWordWrap, label + self._equation_within(room))
+        for rows, area in ((self.sheet.coefficients, coefficients), (self.sheet.components, components)):
+            if rows.cells:
+                rows.paint(painter, area, self.theme)
+
+    def _equation_within(self, width: float) -> str:
+        measure = self.fontMetrics().horizontalAdvance
+        return self.sheet.equation(5, lambda text: measure(text) <= width) if self.sheet else ""
 
     def _areas(self) -> tuple[QRectF, QRectF, QRectF]:
         """In a figure the equation is on top, the coefficients on the left, and the components above the plot."""
@@ -101,17 +112,25 @@ class ModelView(Diagnostic):
         return equation, left, QRectF(left.right(), page.top(), page.right() - left.right(), height)
 
     def _offer_copies(self, sheet: Sheet) -> None:
-        texts = {"Equation": sheet.equation(), "Coefficients": sheet.coefficients.text()}
-        texts |= {"Components": sheet.components.text()} if sheet.components.cells else {}
+        tables = {"Coefficients": sheet.coefficients, "Components": sheet.components}
+        texts = {"Equation": sheet.equation()} | {name: rows.text() for name, rows in tables.items() if rows.cells}
         everything = "\n".join([f"{sheet.picked.label}\n{sheet.equation()}\n", *list(texts.values())[1:]])
         texts |= {f"Polynomial {name} for MATLAB and SciPy": text for name, text in sheet.polynomials.items()}
         menu = self.copy.menu()
         menu.clear()
         for name, text in {"All": everything, **texts}.items():
-            menu.addAction(name, lambda text=text: QGuiApplication.clipboard().setText(text))
+            menu.addAction(name, partial(_copy, text))
 
     def _describe(self, point: QPointF) -> str:
-        for name, (x, y) in self.sheet.stems.items() if self.sheet else ():
+        if not self.sheet:
+            return ""
+        for name, (x, y) in self.sheet.stems.items():
             if (index := under(self.plot, point, x, y)) is not None:
-                return f"{name}{' ' * (name not in _NAMES)}{np.floor(x[index]):.0f} = {y[index]:.10g}"
+                if name in _NAMES:
+                    return f"{name}{int(x[index])} = {y[index]:.10g}"
+                return f"{self.sheet.axes[0]} {x[index]:.6g}   {self.sheet.axes[1]} {y[index]:.6g}"
         return ""
+
+
+def _copy(text: str) -> None:
+    QGuiApplication.clipboard().setText(text)

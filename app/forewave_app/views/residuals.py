@@ -228,6 +228,16 @@ class ResidualsView(Diagnostic):
         return f"x {axis.text(index)}   residual {residuals.basic[index]:.6g}   {residuals.standardized[index]:.2f} SE"
 
 
+class HistogramView(ResidualsView):
+    title = "Histogram of the residuals"
+    default_options = ResidualOptions(mode="histogram")
+
+
+class ActualView(ResidualsView):
+    title = MODES["actual"]
+    default_options = ResidualOptions(mode="actual")
+
+
 class SnpView(ResidualsView):
     title = "SNP"
     default_options = ResidualOptions(mode="snp")

@@ -1,6 +1,6 @@
 """The roots on the unit circle, and beside it their modulus against frequency."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
-from forewave.diagnose.components import rates
+from forewave.diagnose.components import MOST_ROOTS, rates
 from forewave.diagnose.parts import linear_parts
 from forewave.linear.roots import Roots, outside, stabilized
 from forewave.models.ar import ArModel
@@ -35,7 +35,7 @@ from forewave_app.views.trace import Cloud
 
 _QUICK = 3e7  # the sum of the cubes of the orders whose roots take no time to find
 _FARTHEST = 3.0  # the modulus that the frames go out to
-_LONGEST = 2000
+_CROWD = 150  # roots; more are drawn smaller
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def place_roots(result: Result, options: ModelOptions) -> Placed:
         if isinstance(member, FirModel):
             found.append(("Zero", member.label, np.roots(member.taps).astype(complex)))
         for _, part in linear_parts(member):
-            if len(part.ar) > _LONGEST:  # the last cycle of a very long season
+            if len(part.ar) > MOST_ROOTS:  # the last cycle of a very long season
                 continue
             out = outside(part.roots)
             found += [("Root", member.label, part.roots[~out]), ("Outside", member.label, part.roots[out])]
@@ -115,7 +115,7 @@ class RootsView(Diagnostic):
                 marks[kind] = plot.add(Cloud(colour, colour if filled else None, size, symbol))
             self.marks.append(marks)
         self.canvas.ci.geometryChanged.connect(self._fit_circle)
-        self.circle.box.sigResized.connect(lambda: self.circle.zoomed or self.circle.go_home())
+        self.circle.box.sigResized.connect(self._keep_whole)
 
     def draw(self, placed: Placed) -> None:
         self.placed, axis = placed, placed.result.prepared.series.axis
@@ -129,10 +129,13 @@ class RootsView(Diagnostic):
         groups = {kind: placed.roots[placed.kinds == kind] for kind in self._keys} | {"After": placed.moved[1]}
         for plot, (moves, marks) in enumerate(zip(self.moves, self.marks, strict=True)):
             moves.setData(*placed.places(plot, np.column_stack(placed.moved).ravel()), connect="pairs")
+            marks["Root"].setSize(3 if len(groups["Root"]) > _CROWD else 5.5)
             for kind, roots in groups.items():
                 x, y = placed.places(plot, roots)
                 marks[kind].set(np.sort(x), y[np.argsort(x)])
         keys = [key for kind, key in self._keys.items() if len(groups[kind])]
+        if len(groups["Zero"]) and len(groups["Root"]):
+            keys[0] = replace(keys[0], text="Pole")
         far = np.count_nonzero(moduli > _FARTHEST)
         keys += [Key(f"{far:,} beyond the frame", mark="none")] if far else []
         self.unrolled.legend.set([Key(placed.picked.label, mark="none"), Key("Unit circle", self.theme.muted), *keys])
@@ -141,6 +144,10 @@ class RootsView(Diagnostic):
     def _fit_circle(self) -> None:
         size = self.canvas.ci.size()
         self.canvas.ci.layout.setColumnFixedWidth(0, min(0.6 * size.width(), size.height() + 4 * SPACE))
+
+    def _keep_whole(self) -> None:
+        if not self.circle.zoomed:
+            self.circle.go_home()
 
     def _describe(self, plot: int, point: QPointF) -> str:
         placed = self.placed

@@ -62,7 +62,7 @@ class SpectrumView(Diagnostic):
         found = spectrum(picked.model, result.prepared.series.axis.step)
         measured, model = found.measured[1], found.model[1]
         # The periodogram's deepest dips say nothing, nor does a zero on the circle.
-        floors = [np.quantile(measured, 0.02), np.quantile(model, 0.02)]
+        floors = [float(np.quantile(levels, 0.02)) for levels in (measured, model)]
         return Spectra(result, picked, found, span(floors, measured[measured > floors[0]], model[model > floors[1]]))
 
     def draw(self, spectra: Spectra) -> None:
@@ -84,14 +84,7 @@ class SpectrumView(Diagnostic):
         measured = "Output's periodogram over the input's" if fir else "Periodogram"
         keys = [Key(spectra.picked.label, theme.accent, "thick"), Key(measured, theme.data)]
         plot.legend.set(keys + ([Key("Peak", theme.marks[1], "dot")] if len(f) else []))
-        periods = [period_text(frequency, axis) for frequency in f[:_NAMED]]
-        self.conclude(
-            f"The highest peaks have periods {listed(periods)}."
-            if periods[1:]
-            else f"One peak, with period {periods[0]}."
-            if periods
-            else "The model has no peak that stands out."
-        )
+        self.conclude(_finding([period_text(frequency, axis) for frequency in f[:_NAMED]]))
 
     def _place_labels(self) -> None:
         """Beside each peak, the highest first. One that finds no room waits for a closer zoom."""
@@ -103,15 +96,8 @@ class SpectrumView(Diagnostic):
             label.setPos(f, db)
             size, at = label.textItem.boundingRect().size(), box.mapFromView(QPointF(f, db))
             gap = 5 / size.width()
-            for across, up in (
-                (0.5, 1.25),
-                (-gap, 1),
-                (1 + gap, 1),
-                (-gap, 0.5),
-                (1 + gap, 0.5),
-                (-gap, 0),
-                (1 + gap, 0),
-            ):
+            beside = [(across, up) for up in (1, 0.5, 0) for across in (-gap, 1 + gap)]
+            for across, up in [(0.5, 1.25), *beside]:
                 area = QRectF(at - QPointF(across * size.width(), up * size.height()), size)
                 if box.rect().contains(area) and not any(area.intersects(other) for other in taken):
                     taken += [area, QRectF(at.x() - 3, at.y() - 3, 6, 6)]
@@ -125,3 +111,9 @@ class SpectrumView(Diagnostic):
         f, db = self.spectra.spectrum.model
         index = nearest(f, point.x())
         return f"{frequency_text(f[index], self.spectra.result.prepared.series.axis)}   model {db[index]:.1f} dB"
+
+
+def _finding(periods: list[str]) -> str:
+    if periods[1:]:
+        return f"The highest peaks have periods {listed(periods)}."
+    return f"One peak, with period {periods[0]}." if periods else "The model has no peak that stands out."

@@ -13,8 +13,8 @@ from forewave.errors import ForewaveError
 from forewave.kinds import Choice
 from forewave.options import Options, option
 from forewave.result import Result
-from forewave_app.theme import Theme
-from forewave_app.views.diagnostic import Chooser, Diagnostic, rule, span
+from forewave_app.theme import Theme, faded
+from forewave_app.views.diagnostic import Chooser, Diagnostic, rule, shade, span
 from forewave_app.views.legend import Key
 from forewave_app.views.trace import Cloud, Trace
 
@@ -49,12 +49,14 @@ class SubspaceView(Diagnostic):
         plot.bottom.name("Eigenmode")
         plot.box.setCursor(Qt.CursorShape.PointingHandCursor)
         plot.clicked.connect(lambda point: self.edited.emit({"signal": self._mode_at(point.x())}, False))
-        self._line = plot.add(Trace(theme.line))
+        self._line = plot.add(Trace(faded(theme.data, 0.5)))
         self.noise = plot.add(Cloud(theme.data, theme.data, 6))
         self.signal = plot.add(Cloud(theme.accent, theme.accent, 7))
         pens = {"pen": pg.mkPen(theme.accent, width=2), "hoverPen": pg.mkPen(theme.accent, width=4)}
         self.cut = plot.add(pg.InfiniteLine(movable=True, **pens))
-        self.cut.addMarker("<|>", 0.85, 8)
+        self.cut.addMarker("<|>", 0.5, 14)
+        self._shade = shade(plot, faded(theme.accent, 0.08))
+        self.cut.sigPositionChanged.connect(lambda: self._shade.setRegion((0, self.cut.value())))
         self.cut.setCursor(Qt.CursorShape.SizeHorCursor)
         self.cut.sigDragged.connect(self._drag)
         self.cut.sigPositionChangeFinished.connect(self._drop)

@@ -8,9 +8,10 @@ from scipy import linalg
 from forewave.arrays import EPS, Floats, standardize
 from forewave.linear.roots import Roots
 from forewave.models.linear import LinearModel
-from forewave.models.sinusoids import Component
+from forewave.models.sinusoids import Component, Sinusoids
 
-_ROWS = 4096  # further on, a slight error in a root has turned its phase
+MOST_ROOTS = 2000  # that can be found while the user waits
+_ROWS = 256, 4096  # noise damps a root slightly, and a long fit would make up for that with too large an amplitude
 
 
 def rates(roots: Roots, step: float = 1.0, *, backward: bool = False) -> tuple[Floats, Floats]:
@@ -32,7 +33,7 @@ def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> M
     roots = model.roots[(model.roots.imag >= 0) & (np.abs(model.roots) > EPS)]
     if not len(roots):
         return Modes((), ())
-    values = model.values[:: -1 if backward else 1][: max(_ROWS, 2 * len(model.ar))]
+    values = model.values[:: -1 if backward else 1][: max(np.clip(8 * len(model.ar), *_ROWS), 2 * len(model.ar))]
     z, _, scale = standardize(values, centred=bool(model.constant))
     frequency, damping = rates(roots, backward=backward)
     # Each wave is 1 at its larger end, so that none overflows.
@@ -51,6 +52,17 @@ def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> M
     return Modes(pairs, real)
 
 
+def trend(model: Sinusoids, step: float = 1.0, *, backward: bool = False) -> Floats:
+    """What the sinusoids ride on: the factors of 1, t and t^2, as far as it has them, with t from the oldest value."""
+    if not (terms := model.shape.terms):
+        return np.zeros(0)
+    times = np.rint(np.linspace(0, last := len(model.values) - 1, terms + 1)).astype(np.int64)
+    curve = model.scale * model.weights[:terms] @ model.shape.powers(times)
+    factors = np.polynomial.polynomial.polyfit(1 - times / last if backward else times / last, curve, terms - 1)
+    factors[0] += model.offset
+    return np.asarray(factors / (last * step) ** np.arange(terms))
+
+
 def _sparing_fit(basis: Floats, z: Floats, noise: float) -> Floats:
     """Plain least squares gives the roots of the noise large amplitudes that cancel.
 
@@ -58,7 +70,7 @@ def _sparing_fit(basis: Floats, z: Floats, noise: float) -> Floats:
     Without noise, this is plain least squares.
     """
     size = basis.shape[1]
-    triangle = np.linalg.qr(np.column_stack([basis, z]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.column_stack([basis, z]), mode="r"))
 
     def ridge(sizes: Floats, penalty: float) -> Floats:
         rows = np.vstack([triangle[:, :-1] * sizes, penalty * np.eye(size)])

@@ -33,7 +33,7 @@ _MOST_BINS = 80
 def snp_limits(n: int) -> Floats:
     """One for each of `LEVELS`."""
     sizes, at = np.log(np.log(list(_LIMITS))), math.log(math.log(max(n, 3)))
-    return np.array([np.interp(at, sizes, column) for column in zip(*_LIMITS.values(), strict=True)]) / math.sqrt(n)
+    return np.array([np.interp(at, sizes, column) / math.sqrt(n) for column in zip(*_LIMITS.values(), strict=True)])
 
 
 @dataclass(frozen=True, eq=False)

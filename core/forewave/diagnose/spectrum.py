@@ -30,16 +30,16 @@ class Spectrum:
     peaks: Curve
 
 
-def decibels(amplitudes: Floats, least: float = EPS) -> Floats:
-    return np.asarray(20 * np.log10(np.maximum(np.abs(amplitudes), least)))
+def decibels(amplitudes: Floats) -> Floats:
+    return np.asarray(20 * np.log10(np.maximum(np.abs(amplitudes), EPS)))
 
 
 def periodogram(values: Floats) -> Curve:
     """With the mean removed and a Hann window, for a step of 1. Frequency zero is left out."""
     z, _, scale = standardize(values)
     window = np.hanning(len(z) + 1)[:-1]
-    amplitudes = np.fft.rfft(z * window)[1:] * math.sqrt(2 / (window @ window))
-    return np.fft.rfftfreq(len(z))[1:], decibels(amplitudes) + 20 * math.log10(scale)
+    amplitudes = np.abs(np.fft.rfft(z * window)[1:]) * math.sqrt(2 / (window @ window))
+    return np.arange(1.0, len(amplitudes) + 1) / len(z), decibels(amplitudes) + 20 * math.log10(scale)
 
 
 def spectrum(model: Model, step: float = 1.0) -> Spectrum:

@@ -6,6 +6,7 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.diagnose.growth import FAR
+from forewave.diagnose.pooling import pooled_mean
 from forewave.errors import ForewaveError
 from forewave.models.ar import ArAverage
 from forewave.result import Result
@@ -31,19 +32,10 @@ class Grid:
         return (self.z - low) / (high - low)
 
 
-def decimate(values: Floats, most: int = MOST_POINTS) -> Floats:
-    """The means of `most` runs along the last axis, whose lengths differ by one at most."""
-    count = values.shape[-1]
-    if count <= most:
-        return values
-    edges = np.arange(most + 1) * count // most
-    return np.asarray(np.add.reduceat(values, edges[:-1], axis=-1) / np.diff(edges))
-
-
 def nodes(result: Result) -> Grid:
     if not isinstance(result.blend, ArAverage) or len(result.models) < FEWEST_ORDERS:
         raise ForewaveError(
-            f"The surface needs at least {FEWEST_ORDERS} AR orders. Give a range of orders, such as 10 to 50."
+            f"The surface needs at least {FEWEST_ORDERS} AR orders. Give a range on the AR tab, such as 10 to 50."
         )
     if result.n < 2:
         raise ForewaveError("The surface needs at least 2 predicted points. Raise n.")
@@ -52,12 +44,12 @@ def nodes(result: Result) -> Grid:
     tame = result.overshoot <= max(FAR, 2 * result.overshoot.min())
     kept = result.forecasts[tame]
     low, high = float(kept.min()), float(kept.max())
-    z = decimate(np.clip(result.forecasts, low, high))
+    z = pooled_mean(np.clip(result.forecasts, low, high), MOST_POINTS)
     low, high = float(z[tame].min()), float(z[tame].max())
     # The margin leaves room for the spline's crests between nodes. Rounding noise is not relief.
     margin = 0.05 * (high - low) if high - low > 1e-13 * abs(high) else 0.1 * abs(high) or 1.0
     span = low - margin, high + margin
-    x = decimate(result.predicted_axis.numbers)
+    x = pooled_mean(result.predicted_axis.numbers, MOST_POINTS)
     return Grid(orders.astype(float), x, np.clip(z, *span), span, tuple(orders[~tame].tolist()))
 
 

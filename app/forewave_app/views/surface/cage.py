@@ -26,6 +26,8 @@ class Ruler:
         """Labels by their place, from -1 to 1."""
         low, high = self.span
         levels = self.scale.tickValues(low, high, max(pixels, _SHORTEST))[: self.scale.style["maxTickLevel"] + 1]
+        if levels and sum(low <= value <= high for value in levels[0][1]) > 2:  # years need no months between them
+            levels = levels[:1]
         return {
             2 * (value - low) / (high - low) - 1: text
             for spacing, values in levels

@@ -33,7 +33,7 @@ def _palette(theme: Theme) -> NDArray[np.uint8]:
 
 def coloured(heights: Floats, theme: Theme) -> NDArray[np.uint8]:
     """RGBA for heights from 0 to 1."""
-    return _palette(theme)[np.rint(heights * (_SHADES - 1)).astype(int)]
+    return np.take(_palette(theme), np.rint(heights * (_SHADES - 1)).astype(np.intp), axis=0)
 
 
 def solid_of(heights: Floats, theme: Theme, *, wire: bool) -> Solid:

@@ -56,16 +56,15 @@ class SurfaceView(View):
         self.surface: Surface | None = None
         self.plot = self.canvas.add_plot(1, 0, wheel_zooms_x=False)
         self.plot.left.name("Order")
+        self.plot.left.whole = True
         self.plot.hovered.connect(self._hover)
         self.map = self.plot.add(ColourMap(theme))
         self.stage, self.colour_bar, self._legend = Stage(theme), ColourBar(theme), Legend(theme)
-        self.canvas.addItem(self._legend, 0, 0, 1, 3)
-        self.canvas.addItem(self.stage, 1, 1)
-        self.canvas.addItem(self.colour_bar, 1, 2)
+        self.canvas.addItem(self._legend, 0, 0, 1, 2)
+        self.canvas.addItem(self.colour_bar, 1, 1)
         self.canvas.ci.setSpacing(0)
-        for column in (0, 1):
-            self.canvas.ci.layout.setColumnStretchFactor(column, 100)
-        self.plot.hide()
+        self.canvas.ci.layout.setColumnStretchFactor(0, 100)
+        self._bring(self.stage, self.plot)
         self.canvas.installEventFilter(self)
         self._add_controls()
 
@@ -75,21 +74,20 @@ class SurfaceView(View):
         x, orders = (grid.x[0], grid.x[-1]), (grid.orders[0], grid.orders[-1])
         plot.zoomed &= not fresh
         plot.name_x(source.axis)
-        plot.left.setTickSpacing(*([1, 1] if orders[1] - orders[0] < 10 else [None, None]))  # no order is 10.5
         plot.frame(x, orders, (0, 0))
         self.colour_bar.scale.name(source.name, source.unit)
         self.colour_bar.scale.setRange(*grid.span)
 
         flat = self.options.look == "map" or not renderer()
+        self.look.display("map" if flat else self.options.look)
         if self.options.look != "map" and flat:
-            self.look.display("map")
             self.look.setEnabled(False)
             self.look.setToolTip(_NO_OPENGL)
-        plot.setVisible(flat)
-        self.stage.setVisible(not flat)
         if flat:
+            self._bring(plot, self.stage)
             self.map.display(grid)
         else:
+            self._bring(self.stage, plot)
             rulers = [
                 Ruler(_titled(source.axis.name, source.axis.unit), x, plot.bottom),
                 Ruler("Order", orders, plot.left),
@@ -109,6 +107,14 @@ class SurfaceView(View):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
         return bool(pressed and self.stage.isVisible() and self.stage.press(pressed))
+
+    def _bring(self, wanted: Any, other: Any) -> None:
+        """The stage and the map take turns in one place, as a hidden item would keep its room."""
+        if other in self.canvas.ci.items:
+            self.canvas.removeItem(other)
+            self.canvas.addItem(wanted, 1, 0)
+        wanted.show()
+        other.hide()
 
     def _add_controls(self) -> None:
         declared = SurfaceOptions.options()
