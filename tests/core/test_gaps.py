@@ -53,6 +53,18 @@ def test_noisy_tones_are_filled_to_the_noise(rows):
     assert np.array_equal(np.delete(filled, rows), np.delete(y, rows))
 
 
+@pytest.mark.parametrize("rows", [np.arange(303, 311), np.arange(290, 298), np.array([298, 301, 450])])
+def test_a_level_shift_does_not_ring_into_the_gaps_beside_it(rows):
+    t = np.arange(600)
+    y = 5.0 * (t >= 300) + np.sin(t / 30) + 0.002 * noise(600)
+    assert fill_gaps(without(y, rows))[rows] == pytest.approx(y[rows], abs=0.02)
+
+
+def test_a_regular_spike_is_still_predicted():
+    y = 5.0 * (np.arange(600) % 24 == 3) + 0.1 * noise(600)
+    assert fill_gaps(without(y, [243]))[243] == pytest.approx(5, abs=0.5)
+
+
 def test_a_missing_year_of_co2_has_its_seasons():
     y, rows = fw.sample("co2").y, np.arange(1800, 1852)
     assert np.sqrt(np.mean((fill_gaps(without(y, rows)) - y)[rows] ** 2)) < 0.7  # a straight line is 2 ppm out

@@ -21,6 +21,9 @@ _MOST_WINDOWS = 20_000  # enough to fit any of these orders
 _MOST_ENTRIES = 10_000_000  # of the banded system
 _RIDGE = 1e-12  # just above rounding; picks the minimum-norm model of a clean signal
 _ROUNDS = 6
+_SUDDEN = 8  # times the median slope; for Gaussian noise, over five SDs
+_NEIGHBOURS = 10
+_WALK = (1.0, -1.0)  # the error filter of a random walk
 
 
 def filled(series: Series, *, in_logs: bool = False) -> Series:
@@ -57,7 +60,11 @@ def fill_gaps(y: Floats) -> Floats:
     z[known], offset, scale = standardize(y[known])
     z[gaps] = straight = np.interp(gaps, known, z[known])
     if peak := np.abs(z).max():
-        _predict(z, gaps, known)
+        lined = z.copy()
+        if (jumps := _unforeseen_jumps(lined, known, _predict(z, gaps, known))) is not None:
+            z = lined - jumps
+            _predict(z, gaps, known)
+            z += jumps
     if not np.abs(z[gaps]).max(initial=0) <= 4 * peak:  # too little data to tell what the gaps hold
         z[gaps] = straight
     y = y.copy()
@@ -65,8 +72,27 @@ def fill_gaps(y: Floats) -> Floats:
     return y
 
 
-def _predict(z: Floats, gaps: Ints, known: Ints) -> None:
-    """Improve z at the gaps, in place."""
+def _unforeseen_jumps(z: Floats, known: Ints, taps: Floats) -> Floats | None:
+    """The running sum of the level shifts and spikes, which would make the model ring, unless it predicts them."""
+    spans = np.diff(known)
+    slopes = np.diff(z[known]) / spans
+    steep = np.flatnonzero(np.abs(slopes) > _SUDDEN * np.median(np.abs(slopes)) + _RIDGE)
+    if not 0 < len(steep) < len(slopes) / 5:
+        return None
+    around = sliding_window_view(np.pad(slopes, _NEIGHBOURS, mode="reflect"), 2 * _NEIGHBOURS + 1)[steep]
+    sudden = np.abs(slopes[steep]) > _SUDDEN * np.median(np.abs(around), axis=1)
+    at, usual = steep[sudden], np.median(around[sudden, _NEIGHBOURS - 2 : _NEIGHBOURS + 3], axis=1)
+    sizes = np.zeros(len(known))
+    sizes[at + 1] = (slopes[at] - usual) * spans[at]
+    errors = np.cumsum(np.abs(weighted_lags(np.pad(z - z.mean(), (len(taps) - 1, 0), mode="edge"), taps)))
+    if np.sum(errors[known[at + 1]] - errors[known[at]]) <= np.abs(sizes).sum() / 2:
+        return None
+    return np.asarray(np.interp(np.arange(len(z)), known, np.cumsum(sizes)))
+
+
+def _predict(z: Floats, gaps: Ints, known: Ints) -> Floats:
+    """Improve z at the gaps, in place, and give the model's error filter."""
+    taps = np.array(_WALK)
     longest = int(np.diff(known).max())
     highest = min(int(np.clip(2 * longest, _HIGHEST, _HIGHEST_FOR_LONG_GAPS)), len(known) // 3)
     highest = min(highest, max(8, _MOST_ENTRIES // max(1, len(gaps))))
@@ -79,7 +105,7 @@ def _predict(z: Floats, gaps: Ints, known: Ints) -> None:
         exact = error < 1e-5 * rms(z)
         _solve(z, gaps, taps, constant, passes=3 if exact else 1)
         if exact or (unbroken == highest and windows[-1] > len(known) / 2):
-            return
+            return taps
     # Filled values confirm the model that made them, so high orders cost more where gaps are frequent.
     caution = float(np.mean(run == 0)) / 4
     for _ in tracked(range(_ROUNDS if highest else 0)):
@@ -87,7 +113,8 @@ def _predict(z: Floats, gaps: Ints, known: Ints) -> None:
         taps, constant, error = _fit(z, known[known >= highest], highest, caution)
         _solve(z, gaps, taps, constant)
         if rms(z[gaps] - before) < 0.05 * error:
-            return
+            break
+    return taps
 
 
 def _fit(z: Floats, ends: Ints, highest: int, caution: float = 0.0) -> tuple[Floats, float, float]:
@@ -110,7 +137,7 @@ def _fit(z: Floats, ends: Ints, highest: int, caution: float = 0.0) -> tuple[Flo
     scores = rows * np.log(rss) + (2 + caution * count) * count * rows / np.maximum(rows - count, 0.5)
     order, walk = int(scores.argmin()), gram[-1, -1] + gram[-2, -2] - 2 * gram[-1, -2]
     if rows * np.log(walk) + 2 <= scores[order]:
-        return np.array([1.0, -1.0]), 0.0, float(np.sqrt(walk / (2 * rows)))
+        return np.array(_WALK), 0.0, float(np.sqrt(walk / (2 * rows)))
     taps = np.append(1.0, -linalg.solve_triangular(r[:order, :order], r[:order, -1]))
     return taps, float(taps @ means[: order + 1]), float(np.sqrt(rss[order] / (2 * rows)))
 
