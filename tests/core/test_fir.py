@@ -147,6 +147,16 @@ def test_local_options_act_on_both_columns_and_are_undone(name):
     assert r.held_out.mae < 0.01
 
 
+@pytest.mark.parametrize("name", ["mean", "differences"])
+def test_local_options_are_undone_in_the_output_for_a_test_file(name):
+    u, y = system(4000, offset=25)
+    other_u, other_y = u[1000:] + 7, y[1000:] + 7 * sum(TAPS) - 500
+    r = fw.fir(u, y + 1000, test=(other_u, other_y), taps=3, steps=STEPS[name])
+    assert_allclose(r.predicted, other_y[-r.n :], atol=0.02)
+    assert_allclose(r.fitted[-100:], y[-100:] + 1000, atol=0.02)
+    assert r.held_out.mae < 0.02 and (r.lower <= r.predicted).all() and (r.upper < r.predicted + 1).all()
+
+
 def test_gaps_do_not_bend_the_taps():
     u, y = system()
     u[[0, 50, 180]], y[[70, 71, 149, 199]] = np.nan, np.nan

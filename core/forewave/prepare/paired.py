@@ -12,7 +12,7 @@ from forewave.prepare.gaps import filled
 from forewave.prepare.pipeline import Prepared, before_step, prepare
 from forewave.prepare.section import Section
 from forewave.prepare.segment import segment, trimmed, without_holdout
-from forewave.prepare.step import Step
+from forewave.prepare.step import Inverse, Step
 from forewave.series import Series
 from forewave.settings import Settings
 
@@ -38,6 +38,28 @@ class Paired:
         gaps = np.append(np.zeros(taps), np.cumsum(self.input_gaps))
         clean = measured & (gaps[taps:] == gaps[:-taps])
         return clean if np.count_nonzero(clean[taps - 1 :]) > 2 * taps else measured
+
+
+@dataclass(frozen=True, eq=False)
+class OnTest(Inverse):
+    """The way back for a model whose forecast is the output of a `test` record, from its point `start` on."""
+
+    training: Prepared
+    test: Prepared
+    start: int
+
+    def fit(self, fitted: Floats) -> Floats:
+        return self.training.restore_fit(fitted)
+
+    def forecast(self, values: Floats) -> Floats:
+        """As in a fit, differences are added to the observed values."""
+        y, count = self.test.series.y, values.shape[-1]
+
+        def restored(row: Floats) -> Floats:
+            fitted = np.concatenate([y[: self.start], row, y[self.start + count :]])
+            return self.test.restore_fit(fitted)[self.start - len(y) :][:count]
+
+        return np.apply_along_axis(restored, -1, values)
 
 
 def prepare_pair(u: Series, y: Series, settings: Settings) -> Paired:

@@ -14,7 +14,7 @@ from forewave.kinds import Integer, Sweep
 from forewave.models.fir import FirEstimator, FirModel
 from forewave.models.model import Blend
 from forewave.options import option
-from forewave.prepare.paired import Paired, continued, prepare_pair
+from forewave.prepare.paired import OnTest, Paired, continued, prepare_pair
 from forewave.prepare.pipeline import Prepared
 from forewave.prepare.section import Section
 from forewave.prepare.segment import FEWEST_POINTS, segment, trimmed
@@ -86,7 +86,7 @@ class Fir(Procedure):
                 "these are the smallest."
             )
         if test:
-            units = " Both files took the local options, which are not undone." if self.steps else ""
+            units = " It took the local options on its own." if self.steps else ""
             notes.append(f"The predicted points are the valid outputs of the test data.{units}")
 
         def select() -> Selection:
@@ -115,7 +115,7 @@ class _Trial:
     prepared: Prepared
     ahead: Floats
     actual: Floats
-    apart: bool  # the test is a record of its own, and does not follow on
+    apart: Prepared | None  # the test, if it is a record of its own and does not follow on
     holdout: int
 
     @classmethod
@@ -124,12 +124,11 @@ class _Trial:
         prepared = training.output
         if test is None:
             actual = y.on(prepared.series.axis.beyond(training.following))
-            return cls(training, prepared, training.u, actual, False, settings.holdout)
+            return cls(training, prepared, training.u, actual, None, settings.holdout)
         steps = tuple(step for step in settings.steps if not isinstance(step, Section))
         other = prepare_pair(*test, Settings(steps=steps))
-        actual = np.where(other.measured(1), other.output.values, np.nan)
-        prepared = replace(prepared, inverses=())
-        return cls(training, prepared, other.u[: len(actual)], actual, True, settings.holdout)
+        actual = np.where(other.measured(1), test[1].on(other.output.series.axis), np.nan)
+        return cls(training, prepared, other.u[: len(actual)], actual, other.output, settings.holdout)
 
     @property
     def most(self) -> int:
@@ -147,7 +146,8 @@ class _Trial:
         """A test record is drawn after the training data."""
         if not self.apart:
             return self.prepared
-        return replace(self.prepared, input=continued(self.prepared.series, self.actual_for(model)))
+        inverses = (OnTest(self.prepared, self.apart, len(model.taps) - 1),) if self.prepared.inverses else ()
+        return replace(self.prepared, input=continued(self.prepared.data, self.actual_for(model)), inverses=inverses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +166,7 @@ class _Sweep:
         errors = []
         for model in tracked(self.models):
             actual = self.trial.actual_for(model)
-            errors.append(mean_error(actual, self.trial.prepared.restore_forecast(model.extend(len(actual)))))
+            errors.append(mean_error(actual, self.trial.shown(model).restore_forecast(model.extend(len(actual)))))
         return np.array(errors)
 
     @property
