@@ -19,12 +19,14 @@ _UNDO_STEPS = 500
 class State:
     """`source` is None once the table is in no file; `path` is the project's own file, if it has one.
 
+    `generated` marks a table that is as Generate Signal made it.
     All the states that come of one opening of data have the same `origin`.
     """
 
     project: Project
     source: Source | None = None
     path: Path | None = None
+    generated: bool = False
     origin: object = field(default_factory=object, compare=False)
 
 
@@ -37,6 +39,7 @@ class Document(QObject):
         self.state = state
         self.on_disk = {state.path: state.project} if state.path else {}  # what the project files hold
         self._saved_as: dict[object, Path] = {}  # by origin, as Undo does not take back a save
+        self._overwritten: set[object] = set()  # the origins whose data file now holds something else
         self.stack = QUndoStack(self)
         self.stack.setUndoLimit(_UNDO_STEPS)
 
@@ -44,14 +47,19 @@ class Document(QObject):
     def project(self) -> Project:
         return self.state.project
 
+    @property
+    def source(self) -> Source | None:
+        """That of the state, while its file still holds the data."""
+        return None if self.state.origin in self._overwritten else self.state.source
+
     def push(self, text: str, state: State, continues: bool = False) -> None:
         """An edit that `continues` the last one of the same `text` is undone with it."""
         if state != self.state:
             self.stack.push(_Edit(self, text, state, continues))
 
     def edit(self, text: str, project: Project, continues: bool = False) -> None:
-        source = self.state.source if project.table is self.project.table else None
-        self.push(text, replace(self.state, project=project, source=source), continues)
+        state = self.state if project.table is self.project.table else replace(self.state, source=None, generated=False)
+        self.push(text, replace(state, project=project), continues)
 
     def set_options(self, changes: Mapping[str, Any], continues: bool = False) -> None:
         """Change settings. The key "procedure" goes to another procedure first."""
@@ -81,6 +89,12 @@ class Document(QObject):
         elif state.origin is self.state.origin:
             self.stack.resetClean()
         self._become(self.state)
+
+    def note_overwritten(self, path: Path) -> None:
+        """If that was the data's own file, the data is now in the window alone."""
+        if (source := self.source) and source.path and Path(source.path).resolve() == path.resolve():
+            self._overwritten.add(self.state.origin)
+            self.stack.resetClean()
 
     def _become(self, state: State) -> None:
         self.state = replace(state, path=self._saved_as.get(state.origin, state.path))

@@ -99,6 +99,11 @@ class Project:
         """With other columns of the same table, or another x."""
         return replace(self, pick=self.pick.changed(**options))
 
+    def tested_on(self, path: PathLike) -> Self:
+        """With a test file, which is read as the main one was."""
+        tables = read_tables(path, self.pick)
+        return replace(self, test=sheet_of(tables, self.pick if len(tables) > 1 else Pick()))
+
     def with_data(self, table: Table, pick: Pick | None = None) -> Self:
         """The same models on new data. The range, the noise, the steps and the test data are cleared."""
         cleared = self.changed(**{name: Settings.options()[name].default for name in _OF_THE_DATA})

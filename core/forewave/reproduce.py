@@ -45,10 +45,10 @@ def as_python(source: Source, settings: Procedure) -> str:
         result = _call(f"fw.{settings.keyword}", ["data", *options])
         return f"import forewave as fw\n\ndata = {series}\nresult = {result}\n"
     kind = type(settings)
-    test = f"fw.load({_absolute(source.test)!r}).table" if source.test else "data.test"
+    project += f".tested_on({_absolute(source.test)!r})" if source.test else ""
     return (
         f"import forewave as fw\nfrom {kind.__module__} import {kind.__name__}\n\ndata = {project}\n"
-        f"result = {_call(kind.__name__, options)}.run_on(data.table, data.pick, {test})\n"
+        f"result = {_call(kind.__name__, options)}.run_on(data.table, data.pick, data.test)\n"
     )
 
 

@@ -18,7 +18,7 @@ from forewave_app.window import Window
 def generate(window: Window) -> None:
     def take() -> None:
         project = Project(dialog.table, Pick(x=1, y=2)).using(window.document.project.active)
-        go_to(window, "Generate Signal", State(_without_input(project)))
+        go_to(window, "Generate Signal", State(_without_input(project), generated=True))
 
     dialog = GeneratorDialog(window)
     dialog.accepted.connect(take)
@@ -43,7 +43,8 @@ def _offer(window: Window, result: Result) -> None:
     average = f", averaged over {len(result.models):,} models" if result.models[1:] else ""
     box.setInformativeText(
         f"The output is {len(result.fitted):,} fitted and {result.n:,} predicted points{average}. "
-        "The range, the noise and the local options are cleared, so that nothing applies twice. Undo brings all back."
+        "The range, the hold-out, the noise and the local options are cleared, so that nothing applies twice. "
+        "Undo brings everything back."
     )
     box.button(buttons.Ok).setText("&Replace")
     box.accepted.connect(lambda: window.document.edit("Replace Data", _without_input(project.with_output(result))))

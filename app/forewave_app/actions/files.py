@@ -1,25 +1,25 @@
 """Getting data in: files, samples and the clipboard. The window keeps what it has until the new data is read."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from forewave.formats import FORMATS, parse_text, read_tables
-from forewave.project import Project, is_project, load, open_project, takes_input
+from forewave.project import Project, is_project, open_project, takes_input
 from forewave.reading import Pick, has_choice
 from forewave.reproduce import Source
+from forewave.table import Table
+from forewave_app.actions.places import last_folder, recent, remember
 from forewave_app.actions.projects import may_close
 from forewave_app.dialogs.importer import Attempt, ImportDialog, Reader
 from forewave_app.document import State
 from forewave_app.widgets import menu_text
 from forewave_app.window import Window
 
-_RECENT = 10
 _LANE = "open"
 
 
@@ -57,7 +57,7 @@ def paste(window: Window) -> None:
 def choose_columns(window: Window) -> None:
     """The import dialog again, for the data that is open."""
     state, project = window.document.state, window.document.project
-    path = state.source and state.source.path
+    path = (source := window.document.source) and source.path
     if path and not is_project(path):
         reader, pick = Reader(partial(read_tables, path)), project.pick
     else:
@@ -71,53 +71,24 @@ def choose_columns(window: Window) -> None:
 
 
 def toggle_test_file(window: Window) -> None:
-    def take(path: Path | None, test: Project | None) -> None:
+    def take(path: Path | None, test: Table | None) -> None:
         state = window.document.state
-        project = replace(state.project, test=test and test.table)
         source = state.source and replace(state.source, test=path)
-        window.document.push("Test file", replace(state, project=project, source=source))
+        window.document.push("Test file", replace(state, project=replace(state.project, test=test), source=source))
 
-    if window.document.project.test:
+    project = window.document.project
+    if project.test:
         take(None, None)
     elif path := _choose(window, "Choose the Test File"):
-        window.runner.submit(_LANE, "Reading", partial(load, path), partial(take, path))
-
-
-def remember(window: Window, path: Path) -> None:
-    others = [name for name in _recent(window) if name != str(path)]
-    window.memory.setValue("recent", [str(path), *others][:_RECENT])
+        window.runner.submit(_LANE, "Reading", lambda: project.tested_on(path).test, partial(take, path))
 
 
 def list_recent(window: Window, menu: QMenu) -> None:
     menu.clear()
-    for name in _recent(window):
+    for name in recent(window):
         menu.addAction(menu_text(name), partial(open_file, window, Path(name)))
     if menu.isEmpty():
         menu.addAction("None yet").setEnabled(False)
-
-
-def last_folder(window: Window) -> Path:
-    recent = _recent(window)
-    return Path(recent[0]).parent if recent else Path.cwd()
-
-
-def suggested(window: Window, name: str) -> Path:
-    """A file named after a table, whose name may hold any character."""
-    return last_folder(window) / re.sub(r'[<>:"/\\|?*]', "-", name)
-
-
-def ask_where_to_save(parent: QWidget, kind: str, path: Path) -> Path | None:
-    """A file with the extension of `path`, which is proposed."""
-    ending = path.suffix
-    while name := QFileDialog.getSaveFileName(parent, f"Save {kind}", str(path), f"{kind} (*{ending})")[0]:
-        path = Path(name if name.lower().endswith(ending) else name + ending)
-        if path == Path(name) or not path.exists():  # otherwise the dialog has yet to ask about replacing it
-            return path
-    return None
-
-
-def _recent(window: Window) -> list[str]:
-    return cast(list[str], window.memory.value("recent", [], list))
 
 
 def _choose(window: Window, title: str) -> Path | None:
@@ -154,7 +125,7 @@ def _read(
 
 def _take(window: Window, path: Path | None, project: Project) -> None:
     """New data starts from the defaults, which are safe for any signal, in the procedure that is open."""
-    state = State(project.using(window.document.project.active), path and Source(path, project.pick))
+    state = State(project.using(window.document.project.active), Source(path, project.pick) if path else None)
     if go_to(window, "Open" if path else "Paste", state) and path:
         remember(window, path)
 
@@ -167,7 +138,11 @@ def _take_project(window: Window, path: Path, project: Project) -> None:
 def go_to(window: Window, text: str, state: State) -> bool:
     """Undo brings the old state back, so only data in no file and changes to a project are worth a question."""
     old = window.document.state
-    if (old.source is None or old.path) and not may_close(window):
+    at_risk = old.path or not (window.document.source or (old.generated and state.generated))
+    if at_risk and not may_close(window):
         return False
+    changed = not window.document.stack.isClean()
     window.document.open(text, state)
+    if changed and not at_risk:
+        window.tell(f"Undo goes back to “{old.project.table.name}” with its settings.")
     return True

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication
 from forewave.formats import FORMATS, table_bytes, table_text, write_table
 from forewave.output import Extras, output_table
 from forewave.result import Result
-from forewave_app.actions.files import suggested
+from forewave_app.actions.places import suggested
+from forewave_app.actions.projects import SAVING
 from forewave_app.dialogs.listing import Listing
 from forewave_app.dialogs.save import SaveDialog
 from forewave_app.window import Window
@@ -49,12 +50,13 @@ def save(window: Window) -> None:
 
 
 def save_to(window: Window, path: Path, format: str | None = None, extras: Extras | None = None) -> None:
+    def done(_: None) -> None:
+        window.document.note_overwritten(path)
+        window.tell(f"Saved {path}.")
+
     def write(result: Result) -> None:
         window.runner.submit(
-            ("save", path),
-            "Saving",
-            lambda: write_table(output_table(result, extras), path, format),
-            lambda _: window.tell(f"Saved {path}."),
+            ("save", path), SAVING, lambda: write_table(output_table(result, extras), path, format), done
         )
 
     window.analysis.when_current(write)

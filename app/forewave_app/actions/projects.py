@@ -5,17 +5,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtCore import QEventLoop, QObject, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from forewave.formats.archive import EXTENSION
 from forewave.procedures.procedure import Procedure
 from forewave.project import is_project, save_project
 from forewave.reproduce import Source, as_command, as_python
+from forewave_app.actions.places import ask_where_to_save, remember, suggested
 from forewave_app.document import Document
 from forewave_app.window import Window
 
-_SAVING = "Saving"
+SAVING = "Saving"
 _Button = QMessageBox.StandardButton
 
 
@@ -28,8 +29,6 @@ def save(window: Window) -> bool:
 
 
 def save_as(window: Window) -> bool:
-    from forewave_app.actions.files import ask_where_to_save, suggested  # which imports this module
-
     state = window.document.state
     path = ask_where_to_save(window, "Project", state.path or suggested(window, state.project.table.name + EXTENSION))
     if path:
@@ -42,10 +41,10 @@ def finish_saving(window: Window) -> bool:
     runner, loop = window.runner, QEventLoop()
     problems: list[str] = []
     links = [runner.changed.connect(loop.quit), runner.problem.connect(lambda text: problems.append(text))]
-    while any(job.label == _SAVING for job in runner.jobs):
+    while any(job.label == SAVING for job in runner.jobs):
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     for link in links:
-        runner.disconnect(link)
+        QObject.disconnect(link)
     return not problems
 
 
@@ -53,11 +52,11 @@ def may_close(window: Window) -> bool:
     """Whether the present work is safe, or the user lets it go."""
     if not finish_saving(window):
         return False
-    state = window.document.state
+    state, source = window.document.state, window.document.source
     if window.document.stack.isClean():
         return True
     name = state.path.name if state.path else state.project.table.name
-    lost = "changes" if state.path else "settings and local options" if state.source else "data and settings"
+    lost = "changes" if state.path else "settings and local options" if source else "data and settings"
     answer = _ask(
         window,
         f"Save “{name}” as a project?" if not state.path else f"Save the changes to “{name}”?",
@@ -76,8 +75,6 @@ def copy_command(window: Window) -> None:
 
 
 def _save_to(window: Window, path: Path) -> None:
-    from forewave_app.actions.files import remember
-
     state = window.document.state
 
     def done(_: None) -> None:
@@ -85,7 +82,7 @@ def _save_to(window: Window, path: Path) -> None:
         remember(window, path)
         window.tell(f"Saved {path}.")
 
-    window.runner.submit(("save", path), _SAVING, partial(save_project, state.project, path), done)
+    window.runner.submit(("save", path), SAVING, partial(save_project, state.project, path), done)
 
 
 def _ask(window: Window, question: str, reason: str, other: _Button = _Button.NoButton) -> int:
@@ -112,10 +109,10 @@ def _copy(window: Window, write: Callable[[Source, Procedure], str], what: str) 
 
 def _source(document: Document) -> Source | None:
     """Where the present data can be read: where it came from, or else in a project's file."""
-    source, project = document.state.source, document.project
+    source, project = document.source, document.project
     if source and not (source.path and is_project(source.path)):
         return replace(source, pick=project.pick)
-    test = source and source.test
+    test = source.test if source else None
     for path, held in reversed(document.on_disk.items()):
         # The text can add to the file's choice of columns, but cannot take one back.
         columns = held.pick.given().keys() <= project.pick.given().keys()

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtGui import QFontDatabase, QTextCursor, QTextFormat
-from PySide6.QtWidgets import QFileDialog, QMenu, QPlainTextEdit, QTextEdit
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from forewave.errors import ForewaveError
 from forewave.formats import FORMATS
@@ -17,7 +17,8 @@ from forewave.samples import SAMPLES
 from forewave.table import Table
 from forewave.wording import counted
 from forewave_app import theme
-from forewave_app.actions.files import ask_where_to_save, last_folder
+from forewave_app.actions.places import ask_where_to_save, last_folder
+from forewave_app.dialogs.formula_editor import FormulaEditor
 from forewave_app.dialogs.previewing import PreviewDialog
 from forewave_app.panels.form import Form
 from forewave_app.theme import SPACE
@@ -44,8 +45,7 @@ class GeneratorDialog(PreviewDialog):
         settings = [name for name in Signal.options() if name != "formula"]
         super().__init__(window, window.runner, "Generate Signal", Form(signal, settings))
         self._window, self.table = window, Table(())
-        self.editor = QPlainTextEdit(signal.formula, tabChangesFocus=True, accessibleName="Formula")
-        self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.editor = FormulaEditor(signal.formula)
         self.editor.textChanged.connect(self._type)
         canvas = Canvas(theme.current())
         self.plot = canvas.add_plot()
@@ -55,7 +55,7 @@ class GeneratorDialog(PreviewDialog):
 
         self.examples = QMenu(self)
         for sample in _EXAMPLES:
-            self.examples.addAction(sample.title, lambda path=sample.path: self.load(path))
+            self.examples.addAction(sample.title, partial(self.load, sample.path))
         role = self.buttons.ButtonRole.ResetRole
         self.buttons.addButton("&Examples", role).setMenu(self.examples)
         self.load_button, self.save_button = (self.buttons.addButton(text, role) for text in ("&Load…", "&Save…"))
@@ -79,7 +79,7 @@ class GeneratorDialog(PreviewDialog):
     def display(self, preview: Table) -> None:
         self.table = preview
         x, y = (each.values for each in preview.columns)
-        self.editor.setExtraSelections([])
+        self.editor.mark(None)
         self.trace.setOpacity(1)
         self.trace.set(x, y)
         self.plot.frame((x[0], x[-1]), self.trace.extent())
@@ -88,15 +88,7 @@ class GeneratorDialog(PreviewDialog):
     def refuse(self, error: ForewaveError) -> None:
         super().refuse(error)
         self.trace.setOpacity(0.25)
-        marks = []
-        if isinstance(error, FormulaError):
-            mark: Any = QTextEdit.ExtraSelection()
-            mark.cursor = QTextCursor(self.editor.document().findBlockByNumber(error.line - 1))
-            mark.cursor.movePosition(QTextCursor.MoveOperation.NextBlock, QTextCursor.MoveMode.KeepAnchor)
-            mark.format.setBackground(theme.faded(theme.current().error, 0.2))
-            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
-            marks.append(mark)
-        self.editor.setExtraSelections(marks)
+        self.editor.mark(error.line if isinstance(error, FormulaError) else None)
 
     def load(self, path: Path) -> None:
         try:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from forewave.errors import ForewaveError
@@ -36,6 +37,9 @@ class PreviewDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
         for field in form.fields.values():
             field.edited.connect(self.refresh)  # the form passes on only the entries that it takes
+        self._just_entered = QTimer(self, singleShot=True, interval=0)
+        for entry in form.findChildren(Entry):
+            entry.entered.connect(lambda: self._just_entered.start())
         runner.cancelled.connect(self._ask_again)
 
     @property
@@ -73,9 +77,14 @@ class PreviewDialog(QDialog):
         for entry in self.findChildren(Entry):
             entry.finish()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The Enter that ends an entry shows its preview, and only the next one is OK."""
+        if not (self._just_entered.isActive() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
     def accept(self) -> None:
         self.finish_typing()
-        if self.form.refused:
+        if self.form.refused or self._closed:
             return
         if self._answered != self.value:
             self._accepting = True

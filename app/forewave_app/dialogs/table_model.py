@@ -52,7 +52,8 @@ class TableModel(QAbstractTableModel):
 
 
 def table_view(model: TableModel) -> QTableView:
-    view = QTableView(alternatingRowColors=True, showGrid=False, wordWrap=False)
+    view = QTableView(showGrid=False, wordWrap=False)
+    view.setAlternatingRowColors(True)
     view.setModel(model)
     model.setParent(view)
     view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

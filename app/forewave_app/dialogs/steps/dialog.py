@@ -1,7 +1,10 @@
 """One dialog for every step: its options beside its graph."""
 
+import textwrap
 from collections.abc import Callable
 from functools import cache, partial
+
+from PySide6.QtCore import QTimer
 
 from forewave.errors import ForewaveError
 from forewave.prepare.pipeline import after_step, before_step
@@ -20,6 +23,7 @@ from forewave_app.theme import PANEL_WIDTH, SPACE
 from forewave_app.widgets import Text, column, holding, row, tool_button
 from forewave_app.window import Window
 
+_LAID_OUT = 50  # ms, by which the list of steps has its new size
 _GRAPHS = {"section": SectionGraph, "detrend": DetrendGraph, "fourier": FourierGraph, "eigen": EigenGraph}
 
 
@@ -28,7 +32,8 @@ class StepDialog(PreviewDialog):
 
     def __init__(self, window: Window, step: Step, index: int, replaces: bool = False) -> None:
         super().__init__(window, window.runner, step.title, Form(step))
-        self._document, project = window.document, window.document.project
+        self._document, self._panel = window.document, window.panel
+        self._project = project = window.document.project
         self._settings = (
             project.settings.changed(direction="forward") if takes_input(project.settings) else project.settings
         )
@@ -42,12 +47,15 @@ class StepDialog(PreviewDialog):
         home = tool_button("home", "Undo zoom and pan (double-click the graph, or Home)", "Whole graph")
         home.clicked.connect(self.graph.go_home)
         hint = Text(self.graph.hint or next(iter(step.options().values())).help, "muted", wrap=True)
-        side = holding(column(self.form, hint, self.message, None, row(home, None), spacing=SPACE + 4))
+        earlier = "; ".join(other.describe() for other in self._earlier)
+        self.place = Text(tone="muted", wrap=True)
+        side = holding(column(self.form, hint, self.message, None, self.place, row(home, None), spacing=SPACE + 4))
+        self.place.say(earlier and textwrap.shorten(f"Applies after: {earlier}.", 160, placeholder="…"))
         side.setFixedWidth(PANEL_WIDTH)
         self.setLayout(column(row(side, self.graph, spacing=2 * SPACE), self.buttons, margin=SPACE + 4))
         self.resize(128 * SPACE, (84 if self.graph.plots[2:] else 70) * SPACE)
         self.accepted.connect(self._apply)
-        self._document.changed.connect(self.reject)  # other data has arrived
+        self._document.changed.connect(self._check_data)
         self.refresh()
 
     def work(self, value: Step) -> Callable[[], Preview]:
@@ -75,12 +83,19 @@ class StepDialog(PreviewDialog):
         if preview.problem:
             self.refuse(preview.problem)
         else:
-            self.say(self.graph.summary(preview), "")
+            self.say(" ".join([self.graph.summary(preview), *preview.notes]).strip(), "")
+
+    def _check_data(self) -> None:
+        """A file that was still being read may arrive while the dialog is open."""
+        if self._document.project != self._project:
+            self.reject()
 
     def _apply(self) -> None:
-        self._document.changed.disconnect(self.reject)
+        self._document.changed.disconnect(self._check_data)
         steps = (*self._earlier, self.value, *self._later)
-        self._document.edit(self.windowTitle(), self._document.project.changed(steps=steps))
+        self._document.edit(self.windowTitle(), self._project.changed(steps=steps))
+        area, listed = self._panel.scroll_area, self._panel.local_options
+        QTimer.singleShot(_LAID_OUT, area, partial(area.ensureWidgetVisible, listed, 0, 0))
 
 
 def _given(project: Project, settings: Settings, index: int) -> Series:

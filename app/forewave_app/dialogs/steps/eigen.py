@@ -59,7 +59,7 @@ class EigenGraph(FilterGraph):
         super().display(preview)
         if preview.detail:
             self.modes = modes = preview.detail
-            y = heights(100 * modes.shares, _DECADES)
+            y = heights(100 * modes.shares, 100 * modes.shares[0], _DECADES)
             self.dots.set(np.arange(1.0, len(y) + 1), y)
             self.chooser.frame((1, len(y)), (y.min(), y.max()), (0.03, 0.1))
 

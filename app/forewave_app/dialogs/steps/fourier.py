@@ -38,7 +38,7 @@ class FourierGraph(FilterGraph):
     @staticmethod
     def detail(step: FourierFilter, before: Series, backward: bool) -> tuple[Bins, Floats]:
         bins = step.bins(before)
-        return bins, heights(bins.amplitudes, _DECADES)
+        return bins, heights(bins.amplitudes, bins.amplitudes[1:].max(), _DECADES)
 
     def summary(self, preview: Preview) -> str:
         kept = preview.detail[0].kept
@@ -63,7 +63,8 @@ class FourierGraph(FilterGraph):
             item.set(x, np.where(kept, y, np.nan))
         lone = kept & ~np.r_[False, kept[:-1]] & ~np.r_[kept[1:], False]  # a line cannot show these
         self.lone_dots.set(x[lone], y[lone])
-        self.chooser.frame((0, x[-1]), (y.min(), y.max()), (0.02, 0.1))
+        # The mean, in bin 0, may be nothing or may dwarf the rest, and must not flatten the picture.
+        self.chooser.frame((0, x[-1]), (y[1:].min(), min(y.max(), y[1:].max() + 3)), (0.02, 0.1))
 
     def _drag(self, moved: dict[str, float]) -> None:
         (width, height), changes = self.selector.pixel(), {}

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from PySide6.QtCore import Signal
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, deviation
 from forewave.errors import ForewaveError
 from forewave.prepare.detrend import Detrend
 from forewave.series import Series
@@ -26,6 +26,11 @@ class Preview:
     detail: Any = None
     after: Series | None = None
     problem: ForewaveError | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Those that the step adds."""
+        return self.after.notes[len(self.before.notes) :] if self.after else ()
 
 
 class StepGraph(Canvas):
@@ -68,9 +73,8 @@ class StepGraph(Canvas):
         return None, preview.after
 
     def summary(self, preview: Preview) -> str:
-        before, after = preview.before, preview.after or preview.before
-        count = f"{len(before):,} points" + (f" become {len(after):,}." if len(after) != len(before) else ".")
-        return " ".join([count, *after.notes[len(before.notes) :]])
+        before, after = len(preview.before), len(preview.after or preview.before)
+        return f"{before:,} points become {after:,}." if after != before else ""
 
     def follow(self, step: Any) -> None:
         """Take the step as it is now, which may be newer than the preview."""
@@ -107,6 +111,10 @@ class DetrendGraph(StepGraph):
     def curves(self, preview: Preview) -> tuple[Floats | None, Series | None]:
         return preview.detail, preview.after
 
+    def summary(self, preview: Preview) -> str:
+        before, after = (deviation(series.y) for series in (preview.before, preview.after or preview.before))
+        return f"The SD goes from {before:.4g} to {after:.4g}."
+
 
 class FilterGraph(StepGraph):
     """With a `chooser` of components on top, whose y is the logarithm of their strength."""
@@ -126,6 +134,6 @@ class FilterGraph(StepGraph):
         return (after.y, before.with_y(before.y - after.y)) if after else (None, None)
 
 
-def heights(strengths: Floats, decades: float) -> Floats:
-    """Logarithms, down to `decades` under the greatest, below which there is only rounding."""
-    return np.asarray(np.log10(np.maximum(strengths, (float(strengths.max()) or 1.0) * 10**-decades)))
+def heights(strengths: Floats, greatest: float, decades: float) -> Floats:
+    """Logarithms, down to `decades` under the `greatest`, below which there is only rounding."""
+    return np.asarray(np.log10(np.maximum(strengths, (greatest or 1.0) * 10**-decades)))

@@ -14,8 +14,8 @@ from forewave_app.dialogs.steps.selector import Selector, rounded
 
 class SectionGraph(StepGraph):
     hint = (
-        "Drag a box over the data, or drag level for a range of x alone. Drag an edge to move it, "
-        "and to the border to open it. The wheel zooms."
+        "Drag a box over the data, or straight across for a range of x alone. Drag an edge to move it, "
+        "or to the border for no limit. The wheel zooms."
     )
     titles = ("Left out", "Kept", "After, with any gaps filled")
 
@@ -30,6 +30,9 @@ class SectionGraph(StepGraph):
 
     def curves(self, preview: Preview) -> tuple[Floats | None, Series | None]:
         return preview.detail, preview.after
+
+    def summary(self, preview: Preview) -> str:
+        return f"Keeps {np.count_nonzero(~np.isnan(preview.detail)):,} of {len(preview.before):,} points."
 
     def follow(self, step: Section) -> None:
         super().follow(step)

@@ -54,7 +54,7 @@ class Selector(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: Any) -> None:
         if not self._lasting and self._held is None:
             return
-        at = self._in_sight()
+        at = self.in_sight()
         corners = (painter.transform().map(QPointF(at[x], at[y])) for x, y in (("left", "top"), ("right", "bottom")))
         area = QRectF(*corners)
         painter.resetTransform()
@@ -120,7 +120,7 @@ class Selector(pg.GraphicsObject):
         x, y = (_INSET * size for size in self.pixel())
         return {"left": left + x, "right": right - x, "bottom": bottom + y, "top": top - y}
 
-    def _in_sight(self) -> dict[str, float]:
+    def in_sight(self) -> dict[str, float]:
         border = self._border()
         return {
             side: min(max(self.edges[side], border[low]), border[high])
@@ -129,7 +129,7 @@ class Selector(pg.GraphicsObject):
         }
 
     def _near(self, point: QPointF) -> list[str]:
-        at, near = self._in_sight(), []
+        at, near = self.in_sight(), []
         for sides, value, pixel in zip(
             (("left", "right"), ("bottom", "top")), (point.x(), point.y()), self.pixel(), strict=True
         ):
