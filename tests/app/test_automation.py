@@ -114,6 +114,9 @@ def test_the_dialog_applies_the_windows_settings(qtbot, window, dialog, tmp_path
     assert summary(tmp_path / "out.xlsx") == [("a", "ok"), ("bad", "failed")]
     expected = window.document.project.settings.run(fw.read(path, y="a"))
     np.testing.assert_allclose(dialog.results.forecast.full[1], expected.predicted)
+    dialog.results.table.selectRow(1)
+    assert dialog.results.remarks.isVisible()
+    assert "There are no values" in dialog.results.remarks.text()
 
 
 @pytest.mark.parametrize("how", ["cancel", "reset", "close"])

@@ -235,3 +235,11 @@ def test_inputs_are_not_kept():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100 * 20_000 * 8 / 2
+
+
+def test_a_wide_text_file_is_joined_from_its_blocks(tmp_path, monkeypatch):
+    sets = [tones(150, seed=seed) for seed in range(3)] + [tones(90)]
+    fw.batch(sets, tmp_path / "whole.csv", order=4, workers=1)
+    monkeypatch.setattr("forewave.automation.outputs._BLOCK", 5 * 64)  # the last strip is one short column
+    fw.batch(sets, tmp_path / "joined.csv", order=4, workers=1)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "joined.csv"), pd.read_csv(tmp_path / "whole.csv"))

@@ -17,7 +17,7 @@ from forewave_app.report import scores_of
 from forewave_app.views.legend import Key
 from forewave_app.views.plot import Canvas
 from forewave_app.views.trace import Trace
-from forewave_app.widgets import column
+from forewave_app.widgets import Text, column
 
 Index = QModelIndex | QPersistentModelIndex
 _COLUMNS = {"Name": 15, "Status": 7, "r²": 8, "Hold-out": 9, "Model": 20, "Notes": 8}  # widths, in digits
@@ -86,7 +86,10 @@ class Results(QWidget):
         for index, digits in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(index, digits * self.fontMetrics().horizontalAdvance("0"))
         self.table.selectionModel().selectionChanged.connect(self._show_chosen)
-        parts = column(canvas, self.table)
+        self.remarks = Text(tone="muted", wrap=True)  # of the chosen row, whose cell may cut them short
+        self.remarks.hide()
+        self.summary.modelReset.connect(self.remarks.hide)
+        parts = column(canvas, self.table, self.remarks)
         parts.setStretch(0, 1)
         parts.setStretch(1, 1)
         canvas.setSizePolicy(canvas.sizePolicy().Policy.Ignored, canvas.sizePolicy().Policy.Ignored)
@@ -126,4 +129,6 @@ class Results(QWidget):
 
     def _show_chosen(self) -> None:
         for index in self.table.selectionModel().selectedRows():
-            self.display(self.summary.outcomes[index.row()])
+            self.display(outcome := self.summary.outcomes[index.row()])
+            self.remarks.setText(outcome.remarks)
+            self.remarks.setVisible(bool(outcome.remarks))

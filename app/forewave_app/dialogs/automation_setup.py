@@ -112,8 +112,9 @@ class Setup(QWidget):
         more = _box("More reading options")
         more.toggled.connect(lambda on: self._show_picks(rare, on))
         self._show_picks(rare, False)
-        page = column(self.files, line, self.picks, more, margin=SPACE)
-        page.setStretch(0, 1)
+        hint = Text("Drop or add workbooks, text files or folders.", "muted", wrap=True)
+        page = column(hint, self.files, line, self.picks, more, margin=SPACE)
+        page.setStretch(1, 1)
         return holding(page)
 
     def _show_picks(self, names: list[str], visible: bool) -> None:
@@ -187,4 +188,6 @@ def _grid(boxes: list[QCheckBox], across: int) -> QGridLayout:
 def _path(entry: QLineEdit, extension: str = "") -> Path | None:
     if not (text := entry.text().strip()):
         return None
-    return Path(os.path.expanduser(text if Path(text).suffix else text + extension)).absolute()  # noqa: PTH111
+    path = Path(os.path.expanduser(text if Path(text).suffix else text + extension)).absolute()  # noqa: PTH111
+    entry.setText(str(path))  # a window has no current folder that the user could know
+    return path

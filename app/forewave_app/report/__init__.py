@@ -19,7 +19,6 @@ from forewave_app.report import rtf
 from forewave_app.views.catalog import VIEWS
 
 GRAPHS = tuple(view for view in VIEWS if view != "model")
-_SIZE = (1360, 600)
 _SUMMARY = (17, 23, 9, 11, 32, 8)
 _FIGURES = ("r²", "points", "predicted", "held out", "RMSE", "MAE", "RMSE / naive")
 
@@ -33,13 +32,12 @@ def report_at(path: Path, graphs: Sequence[str]) -> Report:
 def _draw(graphs: Sequence[str], result: Result) -> list[bytes | str]:
     """In a worker: each graph as PNG, or why this result has none."""
     application()
-    from forewave_app.figure_size import Size
-    from forewave_app.figures import Figure
+    from forewave_app.report.graphs import graph_png
 
     drawn: list[bytes | str] = []
     for view in graphs:
         try:
-            drawn.append(Figure.of(result, view).png(Size(*_SIZE)))
+            drawn.append(graph_png(result, view))
         except Exception as error:  # a graph must not cost the numbers
             drawn.append(cause_of(error))
     return drawn

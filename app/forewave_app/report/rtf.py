@@ -44,7 +44,7 @@ def row(cells: Sequence[str], shares: Sequence[float], style: str = PLAIN, right
     edges = (round(WIDTH * share / sum(shares)) for share in accumulate(shares))
     frame = "".join(rf"\clbrdrb\brdrs\brdrw10\brdrcf3{shade}\cellx{edge}" for edge in edges)
     texts = "".join(
-        r"\pard\plain\intbl\sb30\sa30" + r"\qr" * (at in right) + rf"{{\fs17{style} {escaped(cell)}}}\cell"
+        r"\pard\plain\intbl\sb30\sa30" + r"\qr" * (at in right) + rf"\fs17{style} {escaped(cell)}\cell"
         for at, cell in enumerate(cells)
     )
     return rf"\trowd\trgaph80\trkeep{header}{frame}{texts}\row" + "\n"

@@ -27,6 +27,7 @@ BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")
 _SEPARATORS = {"csv": ",", "ascii": "\t"}
 _MOST_MODELS = 60  # that Auto blends
 _BLOCK = 100_000  # cells that a worker turns into text at a time
+_LEAST_ROWS = 64  # of a block, as each of its columns has a cost of its own
 _FULL_SHEET = 20_000_000  # cells, blank ones included
 
 Mapper = Callable[[Callable[..., str], Iterable[tuple[Table, str]]], Iterable[str]]
@@ -116,11 +117,16 @@ class Output:
         """Turning numbers into text takes a third as long as fitting them, so the workers share it."""
         columns = [replace(each, values=iso_text(each.values)) if each.is_dates else each for each in columns]
         separator, rows = _SEPARATORS[self.format.key], max(len(column.values) for column in columns)
-        size = max(64, _BLOCK // len(columns))
-        blocks = ((_rows(columns, start, min(rows, start + size)), separator) for start in range(0, rows, size))
+        height = max(_LEAST_ROWS, _BLOCK // len(columns))
+        width, tops = _BLOCK // height, range(0, rows, height)
+        strips = [columns[left : left + width] for left in range(0, len(columns), width)]
+        blocks = ((_rows(strip, top, min(rows, top + height)), separator) for top in tops for strip in strips)
         with replacing(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             file.write(table_text(_rows(columns, 0, 0), separator))
-            file.writelines(mapper(_body, blocks))
+            texts = iter(mapper(_body, blocks))
+            for _ in tops:
+                band = [next(texts).splitlines() for _ in strips]
+                file.writelines(separator.join(parts) + "\n" for parts in zip(*band, strict=True))
 
 
 def _body(table: Table, separator: str) -> str:
