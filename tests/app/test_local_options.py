@@ -151,6 +151,14 @@ def test_a_step_that_cannot_work_is_explained_and_not_taken(qtbot, window):
     assert window.document.stack.count() == 0
 
 
+def test_enter_previews_an_entry_and_a_second_enter_is_ok(qtbot, window):
+    dialog = opened(qtbot, window, "decimate")
+    enter(qtbot, dialog, factor="4")
+    assert dialog.isVisible() and dialog.message.text().startswith("1,024 points become 256.")
+    qtbot.keyClick(dialog.form.fields["factor"].entry, Qt.Key.Key_Return)
+    assert steps(window) == (fw.Decimate(4),)
+
+
 def test_ok_waits_for_what_is_still_being_typed(qtbot, window):
     dialog = opened(qtbot, window, "decimate")
     entry = dialog.form.fields["factor"].entry

@@ -41,7 +41,7 @@ def path(tmp_path, monkeypatch):
 def record(path, seed=0):
     u = noise(90, seed)
     y = 10 + np.convolve(u, [3, -2, 0.5])[:90] + tones(90, seed=seed)
-    path.write_text("t,u,y\n" + "".join(f"{i / 2},{a},{b}\n" for i, (a, b) in enumerate(zip(u, y, strict=True))))
+    path.write_text("t,u,y,note\n" + "".join(f"{i / 2},{u[i]},{y[i]},calm\n" for i in range(90)))
     return path
 
 
