@@ -90,6 +90,9 @@ class Dots(Thinned, pg.ScatterPlotItem):
         pg.ScatterPlotItem.__init__(self, pen=colour, brush=fill, size=size, symbol=symbol, antialias=True)
         self._most = most
 
+    def mouseClickEvent(self, event: Any) -> None:
+        event.ignore()  # a click on a point is a click on the plot
+
     def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
         x, y = (values[part] for values in self.full)
         shown = np.isfinite(y) if len(x) <= self._most else slice(0)
