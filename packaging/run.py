@@ -3,6 +3,7 @@
 python packaging/run.py forewave [ARGUMENTS]     the program
 python packaging/run.py pytest [ARGUMENTS]       the tests; likewise ruff, mypy and lint-imports
 python packaging/run.py python SCRIPT            a benchmark or another script
+python packaging/run.py bundle                   build dist/forewave, which needs no Python
 """
 
 import hashlib
@@ -14,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv"
 PROGRAMS = HOME / ("Scripts" if os.name == "nt" else "bin")
-EXTRAS = {"forewave": "", "pytest": "test", "python": "test,benchmark"}
+EXTRAS = {"forewave": "", "pytest": "test", "python": "test,benchmark", "bundle": "bundle"}
 
 
 def call(*command, cure):
@@ -44,6 +45,8 @@ def main():
         sys.exit(__doc__)
     program, *arguments = sys.argv[1:]
     install(EXTRAS.get(program, "check"))
+    if program == "bundle":
+        program, arguments = "pyinstaller", ["--noconfirm", *arguments, "packaging/bundle/forewave.spec"]
     if program == "pytest":
         call(PROGRAMS / "python", "-m", "forewave_app.desktop", cure=1)
     return subprocess.call(
