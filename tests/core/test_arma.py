@@ -209,3 +209,11 @@ def test_a_fit_can_be_cancelled():
 def test_bad_options_are_named(options, words):
     with pytest.raises(fw.ForewaveError, match=words):
         fw.arma(Y, **options)
+
+
+def test_a_long_series_that_opens_in_silence():
+    y = lfilter([1, 0.5], [1, -1.2, 0.7], np.random.default_rng(3).standard_normal(80_000))
+    y[:20_000] = 0
+    model = fw.arma(y, order=(2, 1), n=1).models[0]
+    assert [*model.ar, *model.ma] == pytest.approx([1.2, -0.7, 0.5], abs=0.015)
+    assert model.converged

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS, format_for, read_tables, table_text, write_table
+from forewave.formats import FORMATS, format_for, table_text, write_table
 from forewave.output import Extras, as_data, output_table
 from forewave.procedures import PROCEDURES
 from forewave.project import Project, is_project, load, takes_input
-from forewave.reading import Pick, sheet_of
+from forewave.reading import Pick
 from forewave.result import Result
 from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.flags import add_flags, add_output, check_targets, flagged
@@ -68,8 +68,7 @@ def _project(asked: argparse.Namespace) -> Project:
     elif asked.file and is_project(asked.file):
         tell([f"Starting from the settings saved in {Path(asked.file).name}."])
     if asked.test:
-        tables = read_tables(asked.test, project.pick)
-        project = replace(project, test=sheet_of(tables, project.pick if len(tables) > 1 else Pick()))
+        project = project.tested_on(asked.test)
     return project.using(asked.procedure).changed(**flagged(asked, PROCEDURES[asked.procedure]))
 
 

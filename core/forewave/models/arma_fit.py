@@ -14,11 +14,14 @@ from forewave.models.arma import ArmaModel, Estimate
 from forewave.models.arma_form import NO_SEASON, Form
 from forewave.models.arma_likelihood import Likelihood, check_size
 from forewave.models.arma_pem import PredictionError
-from forewave.models.arma_starts import starting_points
+from forewave.models.arma_starts import first_guess, starting_points
 
 _TOLERANCE = 1e-10
+_ROUGH = 1e-5
 _SAME = 1e-7  # losses within this share of each other belong to one optimum
 _SAMPLE = 1000  # on a long series, a blind start takes its first steps on so many values
+_STRETCH = 8000  # on a far longer one, all starts run their course on so many
+_CLOSE = 1.02  # and those that end within this factor of the best go on to all the values
 _HOPELESS = 50  # a gap in log likelihood that the first values cannot make up
 
 form_of = lru_cache(maxsize=256)(Form)  # a form's tables cost as much as a short fit
@@ -62,13 +65,42 @@ def search(
     """The optimum that each start leads to."""
     form, count = error.form, len(guesses) + starts
     optima: list[Optimum] = []
-    sample = _SAMPLE + 4 * (error.first + form.reach)
+    run_up = 4 * (error.first + form.reach)
+    if error.count > 8 * (_STRETCH + run_up):
+        trial = replace(error, values=_liveliest(error.values, _STRETCH + run_up))
+        points = [*guesses, first_guess(error.values, form)]
+        return _finish(error, search(trial, starts, seed, guesses, _ROUGH), points, tolerance)
+    sample = _SAMPLE + run_up
     short = replace(error, values=error.values[:sample]) if error.count > 4 * sample else None
     for point in islice(chain(guesses, starting_points(error.values, form, seed)), count):
         if short and len(optima) > len(guesses):
             point = descend(short, point, form.bounds, 1e-4).point
         optima.append(descend(error, point, form.bounds, tolerance, _distinct(optima), len(optima) / count))
     return optima
+
+
+def _liveliest(values: Floats, length: int) -> Floats:
+    """The stretch that weighs most in the loss, and so is no silence."""
+    stretches = values[: len(values) // length * length].reshape(-1, length)
+    return np.asarray(stretches[np.diff(stretches).var(axis=1).argmax()])
+
+
+def _finish(
+    error: PredictionError, trials: Sequence[Optimum], points: Sequence[Floats], tolerance: float
+) -> list[Optimum]:
+    """Go on from the optima of a stretch. The first starts keep their own `points` where those do better."""
+    scored = {trial: Optimum(trial.point, error(trial.point)[0], False) for trial in dict.fromkeys(trials)}
+    rivals = [scored[trial] for trial in trials]
+    for index, point in enumerate(points):
+        if not rivals[index].loss < (loss := error(point)[0]):
+            rivals[index] = Optimum(point, loss, False)
+    found: dict[Optimum, Optimum] = {}
+    ranked = sorted(dict.fromkeys(rivals), key=lambda rival: rival.loss)
+    for rival in ranked:
+        if rival.loss <= _CLOSE * ranked[0].loss:
+            known, progress = _distinct(list(found.values())), len(found) / len(ranked)
+            found[rival] = descend(error, rival.point, error.form.bounds, tolerance, known, progress)
+    return [found.get(rival, rival) for rival in rivals]
 
 
 def _usual_starts(form: Form, count: int) -> int:

@@ -95,7 +95,7 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
         data=(x, prepared.data.y),
         filled=(x[prepared.filled], prepared.data.y[prepared.filled]),
         held_out=(ahead[~np.isnan(actual)], actual[~np.isnan(actual)]),
-        fit=(x[~is_against], result.fitted[~is_against]),
+        fit=(x, np.where(is_against, np.nan, result.fitted)),
         against=(x[touches], result.fitted[touches]),
         forecast=(joined, result.stream(result.fitted[edge], result.predicted)),
         members=members,
