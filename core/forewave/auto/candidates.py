@@ -10,6 +10,7 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.auto.season import Deseason, Reseason
 from forewave.auto.stepped import Stepped, after_steps
+from forewave.auto.upsets import Mend, Upsets
 from forewave.diagnose.growth import explodes
 from forewave.models.ar import ArAverage
 from forewave.models.ar_choice import best_order, best_signal, highest_order
@@ -20,12 +21,13 @@ from forewave.models.burg import Burg
 from forewave.models.least_squares import LeastSquares
 from forewave.models.model import Model
 from forewave.models.naive import Naive
-from forewave.models.sinusoids import AMPLE, Sinusoids, fit_sinusoids
+from forewave.models.sinusoids import AMPLE, MENDED, Sinusoids, fit_sinusoids
 from forewave.models.smoothing import fit_damped
 from forewave.models.theta import fit_theta
 from forewave.prepare.detrend import Detrend, Retrend
 from forewave.prepare.difference import Difference
 from forewave.prepare.log import Log
+from forewave.prepare.pipeline import Prepared
 from forewave.prepare.step import Step
 
 SHORT = 150  # points; too few to tell methods apart, so their record on other series counts
@@ -52,18 +54,22 @@ class Candidate:
     options: Mapping[str, Any] = field(default_factory=dict)
     prior: float = 1.0
     plain: bool = False
+    upsets: Upsets | None = None  # those that its steps take out
 
     @property
     def seasonal(self) -> bool:
-        return bool(self.options.get("seasonal")) or self.label.endswith((_SEASONAL, _LAST_CYCLE))
+        return bool(self.options.get("seasonal")) or any(word in self.label for word in (_SEASONAL, _LAST_CYCLE))
 
     def fit(self, values: Floats, earlier: Model | None = None) -> Model:
         """`earlier` is its model of the first of these values, which spares a second search for sinusoids."""
-        if isinstance(earlier, Sinusoids) and earlier.shape.tones:
-            return fit_sinusoids(values, len(values) // 4, earlier)
         prepared = after_steps(values, self.steps)
-        model = self.method(prepared.values)
-        return model if isinstance(model, Sinusoids) else Stepped(self.label, prepared, model)
+        if isinstance(earlier, Sinusoids) and earlier.shape.tones and len(values) > SHORT // 2:
+            model: Model = fit_sinusoids(prepared.values, len(values) // 4, earlier)
+        else:
+            model = self.method(prepared.values)
+        if isinstance(model, Sinusoids):
+            return replace(model, values=values, mended=_spent(prepared))
+        return Stepped(self.label, prepared, model)
 
 
 def parameters(model: Model) -> float:
@@ -71,18 +77,35 @@ def parameters(model: Model) -> float:
     if isinstance(model, Sinusoids):
         return model.parameters
     if isinstance(model, Stepped):
-        inverses = model.prepared.inverses
-        seasons = sum(inverse.parameters for inverse in inverses if isinstance(inverse, Reseason))
-        return parameters(model.model) + seasons + sum(isinstance(inverse, Retrend) for inverse in inverses)
+        return parameters(model.model) + _spent(model.prepared)
     if isinstance(model, ArAverage):
         # A signal space has few dimensions, but each is itself found in the data, as a sinusoid's frequency is.
         return float(np.mean([order.parameters * (4 if order.truncated else 1) for order in model.orders]))
     return len(model.residuals) - model.freedom
 
 
+def _spent(prepared: Prepared) -> float:
+    """How many numbers the steps took from the data."""
+    return sum(
+        inverse.parameters if isinstance(inverse, Reseason | Upsets) else isinstance(inverse, Retrend)
+        for inverse in prepared.inverses
+    )
+
+
 def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[Candidate]:
     """The last value comes first. `logs` allows the log of positive values."""
-    count, log = len(values), (Log(),) if logs and values.min() > 0 else ()
+    count, log, mend = len(values), (Log(),) if logs and values.min() > 0 else (), Mend()
+    yield from _methods(values, n, period, log)
+    if _FEW <= count <= _MANY:
+        yield from _armas(values, period, log)
+    # What looks like an upset may be the signal, so the mended values only compete with those as they are.
+    if SHORT <= count <= _MANY and (upsets := mend.upsets(values)).found:
+        for other in _methods(values - upsets.effects, n, period, ()):
+            yield replace(other, label=other.label + MENDED, steps=(mend, *other.steps), options={}, upsets=upsets)
+
+
+def _methods(values: Floats, n: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
+    count = len(values)
     yield Candidate(LAST_VALUE, Naive, plain=True)
     yield Candidate(MEAN, lambda values: LeastSquares(values, 1).mean(), plain=True)
     if period > 1:
@@ -93,8 +116,6 @@ def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[C
         yield from _autoregressions(values, n, period)
     if count >= _FEW:
         yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=2 if count < SHORT else 10)
-    if _FEW <= count <= _MANY:
-        yield from _armas(values, period, log)
 
 
 def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:

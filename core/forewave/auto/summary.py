@@ -7,7 +7,7 @@ from forewave.arrays import deviation, rms
 from forewave.auto.candidates import LAST_VALUE, MEAN
 from forewave.axis import Axis
 from forewave.models.model import Blend
-from forewave.models.sinusoids import Component, Sinusoids
+from forewave.models.sinusoids import MENDED, Component, Sinusoids
 from forewave.wording import counted, listed
 
 _NAMED = 5
@@ -30,8 +30,8 @@ def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
     lead, spread = blend.models[0], deviation(blend.values)
     if not spread:
         return "A constant"
-    if len(blend.models) == 1 and lead.label in _PLAIN:
-        return _PLAIN[lead.label]
+    if len(blend.models) == 1 and (plain := _PLAIN.get(lead.label.removesuffix(MENDED))):
+        return plain
     if isinstance(lead, Sinusoids) and blend.weights[0] >= _LEADING:
         parts, noise = [_sinusoids(lead, axis, backward)], rms(lead.noise.values)
     else:

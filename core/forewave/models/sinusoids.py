@@ -17,6 +17,7 @@ from forewave.models.tones import Shape, Target, ToneFit
 from forewave.wording import counted
 
 AMPLE = 200_000  # points; more would not improve an AR model enough to wait for
+MENDED = ", mended"
 _GRADIENT_CELLS = 10_000_000
 
 
@@ -46,7 +47,8 @@ class Component:
 class Sinusoids:
     """values = offset + scale x the curve of `shape` and `weights`, plus `noise`.
 
-    `covariance` is that of the weights and the free rates, for shocks of unit variance.
+    `covariance` is that of the weights and the free rates, for shocks of unit variance. `mended` counts the
+    parameters of outliers and level shifts, which the values hold besides.
     """
 
     values: Floats
@@ -56,10 +58,11 @@ class Sinusoids:
     weights: Floats
     covariance: Floats
     noise: ArModel
+    mended: float = 0
 
     @property
     def label(self) -> str:
-        return counted(len(self.shape.lines), "sinusoid")
+        return counted(len(self.shape.lines), "sinusoid") + (MENDED if self.mended else "")
 
     @cached_property
     def components(self) -> tuple[Component, ...]:
@@ -86,7 +89,7 @@ class Sinusoids:
     @property
     def parameters(self) -> float:
         """What was estimated, with each frequency counted as dearly as the search charged it."""
-        return charge(self.shape) + self.noise.parameters
+        return charge(self.shape) + self.noise.parameters + self.mended
 
     @cached_property
     def fitted(self) -> Floats:

@@ -31,6 +31,7 @@ _WAVEFORM = 4.0
 _SKIPPED = 0.3
 _TERMS = (0.0, 1.0, 3.0, 6.0)
 
+_FEW_CYCLES = 300  # points; a curved trend may swallow a slow wave here, so a level is tried too
 _SEARCH_ROWS = 8192
 _FINAL_CELLS = 3_000_000
 _NOISE_ORDER = 8
@@ -55,6 +56,8 @@ def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneF
         fit = _recoloured(_coloured(ToneFit(target, Shape(len(values), max(1, known.terms), known.tones))))
     else:
         fit = _search(ToneFit(target, Shape(len(values), 3)))
+        if fit.shape.tones and (fit.shape.terms > 1 or len(fit.target.ar)) and len(values) < _FEW_CYCLES:
+            fit = min(fit, _search(ToneFit(target, Shape(len(values), 1))), key=cost)
     if not fit.shape.tones:
         return fit
     fit = _wandering(fit)

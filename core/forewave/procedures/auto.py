@@ -26,7 +26,7 @@ from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.series import Series
 from forewave.settings import MOST_POINTS
-from forewave.wording import counted
+from forewave.wording import counted, listed
 
 BACKTEST_ERROR = "Back-test error"
 _FLAT = "The forecast is a flat line: the data shows no pattern that lasts that far ahead."
@@ -84,6 +84,8 @@ class Auto(Procedure):
         result = forecast(prepared, self, blend, title, lambda: table)
         if not verdict.tame[fittest := int(verdict.criteria.argmin())]:
             notes.append(f"The closest fit, {verdict.trials[fittest].label}, was left out: its forecast explodes.")
+        if upsets := verdict.trials[order[0]].candidate.upsets:
+            notes.append(f"The mended candidates set aside {listed(upsets.describe())}.")
         notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
         notes = [*prepared.series.notes, *notes]
         return AutoResult(prepared, self, blend, result.paths, title, result.select, tuple(notes), period=period)
