@@ -1,5 +1,6 @@
 """Any view of a result as a figure: white, with no controls, as an image, PNG, SVG or PDF. It needs no display."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from forewave_app.views.trace import Trace
 from forewave_app.views.view import View
 
 KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+_EMPTY_GROUP = re.compile(rb"<g [^>]*><g [^>]*>\s*</g>\s*</g>\s*")  # Qt writes one at each change of the pen
 _METRE = 39.37  # inches
 _PNG_QUALITY = 70  # light compression, which is several times quicker
 
@@ -74,7 +76,8 @@ class Figure:
                 sheet = (_svg if extension == ".svg" else _pdf)(buffer, view)
                 with FlatPainter(sheet) as painter:
                     view.paint_figure(painter)
-        return bytes(buffer.data().data())
+        content = bytes(buffer.data().data())
+        return _EMPTY_GROUP.sub(b"", content) if extension == ".svg" else content
 
     def save(self, path: str | Path, size: Size = USUAL) -> None:
         content = self.encoded(extension_of(path), size)

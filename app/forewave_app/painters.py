@@ -4,7 +4,30 @@ from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QStyleOptionGraphicsItem
+
+
+def paint_scene(painter: QPainter, scene: QGraphicsScene, area: QRectF) -> None:
+    """Each item sets its own clip, as Qt's SVG writer does not go back to an earlier one when the scene asks."""
+    place, flag = QTransform.fromTranslate(area.left(), area.top()), QGraphicsItem.GraphicsItemFlag
+    for item in scene.items(Qt.SortOrder.AscendingOrder):
+        if not item.isVisible() or item.flags() & flag.ItemHasNoContents:
+            continue
+        clip, option = area, QStyleOptionGraphicsItem()
+        option.exposedRect = item.boundingRect()
+        holder, clips = item, flag.ItemClipsToShape
+        while holder is not None:
+            if holder.flags() & clips:
+                clip = clip.intersected(place.mapRect(holder.sceneBoundingRect()))
+            holder, clips = holder.parentItem(), flag.ItemClipsChildrenToShape
+        painter.save()
+        painter.setClipRect(clip)
+        painter.setTransform(QGraphicsItem.deviceTransform(item, place))
+        painter.setOpacity(item.effectiveOpacity())
+        item.paint(painter, option, None)
+        painter.restore()
+    painter.setClipRect(painter.window())
 
 
 class FinePainter(QPainter):

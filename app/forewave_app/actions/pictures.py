@@ -1,14 +1,12 @@
 """Copying and exporting the picture of a view, as the user has set and zoomed it."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
 from forewave.result import Result
-from forewave_app.actions.places import last_folder
+from forewave_app.actions.places import ask_where_to_save, suggested
 from forewave_app.dialogs.figure import FigureDialog, remembered_size
 from forewave_app.figure_size import Size
 from forewave_app.figures import KINDS, Figure
@@ -27,7 +25,7 @@ def copy(window: Window, live: LiveView | None = None) -> None:
 def export(window: Window, live: LiveView | None = None) -> None:
     def ask(figure: Figure) -> None:
         dialog = FigureDialog(figure, window)
-        dialog.accepted.connect(lambda: _choose_file(window, figure, dialog.format.currentData(), dialog.form.value))
+        dialog.accepted.connect(lambda: _save(window, figure, dialog.format.currentData(), dialog.form.value))
         dialog.open()
 
     _with_figure(window, live, ask)
@@ -46,17 +44,9 @@ def _with_figure(window: Window, live: LiveView | None, use: Callable[[Figure], 
     window.analysis.when_current(make)
 
 
-def _choose_file(window: Window, figure: Figure, extension: str, size: Size) -> None:
-    dialog = QFileDialog(window, "Export Figure", str(last_folder(window)), f"{KINDS[extension]} (*{extension})")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(extension)
-    dialog.selectFile(figure.kind.title + extension)
-    dialog.fileSelected.connect(lambda path: _save(window, figure, Path(path), size))
-    dialog.open()
-
-
-def _save(window: Window, figure: Figure, path: Path, size: Size) -> None:
+def _save(window: Window, figure: Figure, extension: str, size: Size) -> None:
+    if not (path := ask_where_to_save(window, KINDS[extension], suggested(window, figure.kind.title + extension))):
+        return
     try:
         figure.save(path, size)
     except ForewaveError as error:

@@ -74,7 +74,7 @@ class _Panel:
         self._ring.set(*((used, self._y[list(table.chosen)]) if len(used) == 1 else (NOTHING, NOTHING)))
         self._used.setRegion(np.add(span(used), (-0.5, 0.5)).tolist())
         keys = [Key("Validation", theme.accent), Key("Training", theme.data)] if len(behind) else []
-        least = table.labels[best].removeprefix(f"{table.title} ")
+        least = table.labels[best].removeprefix(f"{table.title} ").removeprefix("ARMA")
         keys += [Key(f"Least: {least}", theme.marks[1], "dot")] if np.isfinite(y[best]) else []
         keys += [Key("Failed", theme.error, "cross")] if not np.isfinite(y).all() else []
         in_use = Key("In use", faded(theme.accent, 0.2), "area") if len(used) > 1 else Key("In use", theme.text, "ring")

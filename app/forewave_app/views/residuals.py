@@ -134,7 +134,7 @@ class ResidualsView(Diagnostic):
         self._colours = (theme.accent, theme.marks[0], theme.warning, theme.error)
         self._level = rule(plot, theme.muted, dashed=False)
         self.limits = [(rule(plot, colour), rule(plot, colour)) for colour in self._colours]
-        self.bars = plot.add(pg.BarGraphItem(x0=[0], x1=[1], height=[0], pen=theme.paper))
+        self.bars = plot.add(pg.BarGraphItem(x0=[0], x1=[1], height=[0], pen=pg.mkPen(None)))
         self.curve = plot.add(Trace(theme.text, 1.5))
         self.untested = plot.add(Cloud(theme.muted, None, 5))
         self.points = [plot.add(Cloud(colour, colour, 3.5)) for colour in self._colours]
@@ -195,7 +195,8 @@ class ResidualsView(Diagnostic):
         left, right = bins.edges[:-1], bins.edges[1:]
         sizes = np.minimum(np.abs(left + right) / 2, len(_SIZES) - 1).astype(int)
         brushes = [faded(self._colours[size], 0.75) for size in sizes]
-        self.bars.setOpts(x0=left, x1=right, height=bins.counts, brushes=brushes)
+        gap = 0.03 * (right - left)
+        self.bars.setOpts(x0=left + gap, x1=right - gap, height=bins.counts, brushes=brushes)
         self.curve.set(*bins.curve)
         return [Key("Normal curve", self.theme.text)]
 
@@ -221,7 +222,7 @@ class ResidualsView(Diagnostic):
             index = nearest(snp.r, point.x())
             return f"r {snp.r[index]:.3f}   s − r {snp.departure[index]:.4f}   95% limit ±{snp.limits[1]:.4f}"
         if picture.mode == "actual":
-            return f"actual {point.x():.6g}   predicted {point.y():.6g}"
+            return f"actual {point.x():.6g}   predicted {point.y():.6g}" if np.isfinite(point.x()) else ""
         index = nearest(axis.numbers, point.x())
         if not residuals.measured[index]:
             return f"x {axis.text(index)}   a filled gap, which is not scored"

@@ -91,6 +91,10 @@ class SubspaceView(Diagnostic):
         whole = f"Order {len(y)} is all signal, so nothing is removed from it: raise the lowest order. "
         self.conclude((whole if signal >= len(y) else "") + "Click the last point of the signal, or drag the line.")
 
+    def become_figure(self, zoom: Any) -> None:
+        super().become_figure(zoom)
+        self.cut.clearMarkers()
+
     def _mode_at(self, x: float) -> int:
         return min(max(round(x), 1), len(self.split.values) if self.split else 1)
 

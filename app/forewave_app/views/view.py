@@ -2,12 +2,13 @@
 
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.options import Options
 from forewave.result import Result
+from forewave_app.painters import paint_scene
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.plot import Canvas
 from forewave_app.widgets import Text, column, holding, row
@@ -66,10 +67,10 @@ class View(QWidget):
 
     def paint_figure(self, painter: QPainter) -> None:
         """The whole figure, at the view's size. A view that has more than its canvas draws that too."""
-        scene, area = self.canvas.scene(), QRectF(self.canvas.rect())
+        scene, corner = self.canvas.scene(), self.canvas.mapTo(self, QPoint())
         painter.fillRect(self.rect(), self.theme.paper)
         scene.prepareForPaint()
-        scene.render(painter, QRectF(self.canvas.geometry()), area)
+        paint_scene(painter, scene, QRectF(corner, self.canvas.size()))
 
     def set_options(self, options: Options) -> None:
         self.options = options

@@ -8,10 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QFontMetricsF, QGuiApplication, QPainter
 
+from forewave.arrays import Floats
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.surface.cage import Cage, Ruler
 from forewave_app.views.surface.camera import Camera
-from forewave_app.views.surface.solid import Solid
+from forewave_app.views.surface.solid import Solid, solid_of
 
 if TYPE_CHECKING:
     from forewave_app.views.surface.opengl import Renderer
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _DEGREES = 0.4  # for each pixel of a drag
 _STEP = 5  # degrees for a key
 _REST = 150  # ms after a move, before the picture is drawn finely
-_MOVING_DOTS = 600_000  # the most that a processor draws in time, where there is no graphics card
+_MOVING_DOTS = 400_000  # the most that a processor draws in time, where there is no graphics card
 
 
 @cache
@@ -41,14 +42,15 @@ class Stage(pg.GraphicsWidget):
         self._theme = theme
         self.camera = Camera()
         self.words: list[str] = []  # the labels last drawn
-        self._shown: tuple[Solid, list[Ruler]] | None = None
+        self._shown: tuple[Solid, Solid, list[Ruler]] | None = None
         self._moving = QTimer(self, singleShot=True, interval=_REST)
         self._moving.timeout.connect(self.update)
         self.setFlag(self.GraphicsItemFlag.ItemClipsToShape)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
 
-    def display(self, solid: Solid, rulers: list[Ruler]) -> None:
-        self._shown = solid, rulers
+    def display(self, heights: Floats, rulers: list[Ruler], *, wire: bool) -> None:
+        fine, rough = (solid_of(heights, self._theme, wire=wire, rough=rough) for rough in (False, True))
+        self._shown = fine, rough, rulers
         self.update()
 
     def look(self, camera: Camera) -> None:
@@ -95,7 +97,7 @@ class Stage(pg.GraphicsWidget):
         size = self.size().toSize()
         if not self._shown or size.isEmpty() or not (drawer := renderer()):
             return
-        solid, rulers = self._shown
+        fine, rough, rulers = self._shown
         matrix = self.camera.matrix(self._room())
         to_clip = np.diag([2 / size.width(), -2 / size.height(), 1, 1])
         to_clip[:2, 3] = -1, 1
@@ -104,7 +106,7 @@ class Stage(pg.GraphicsWidget):
             ratio = max(ratio, 2.5)
         elif moving:
             ratio = min(ratio, (_MOVING_DOTS / size.width() / size.height()) ** 0.5)
-        image = drawer.image(solid, to_clip @ matrix, size, ratio, smooth=not moving)
+        image = drawer.image(rough if moving else fine, to_clip @ matrix, size, ratio, smooth=not moving)
 
         cage = Cage(rulers, matrix, self._theme)
         painter.setFont(self.font())
@@ -117,7 +119,7 @@ class Stage(pg.GraphicsWidget):
     def _room(self) -> QRectF:
         """What the labels leave to the cube."""
         metrics = QFontMetricsF(self.font())
-        texts = [text for ruler in self._shown[1] for text in ruler.ticks(100).values()] if self._shown else []
+        texts = [text for ruler in self._shown[2] for text in ruler.ticks(100).values()] if self._shown else []
         side = max(map(metrics.horizontalAdvance, [*texts, "000"])) + metrics.height() + 2 * SPACE
         room: QRectF = self.rect().adjusted(side, SPACE / 2, -side - 2 * SPACE, -2 * metrics.height() - SPACE)
         room.setSize(room.size().expandedTo(QRectF(0, 0, SPACE, SPACE).size()))

@@ -18,7 +18,6 @@ from forewave_app.views.legend import Key, Legend
 from forewave_app.views.surface.cage import Ruler
 from forewave_app.views.surface.camera import Camera
 from forewave_app.views.surface.flat import ColourBar, ColourMap
-from forewave_app.views.surface.solid import solid_of
 from forewave_app.views.surface.stage import Stage, renderer
 from forewave_app.views.view import View
 from forewave_app.widgets import Text, tool_button
@@ -93,7 +92,7 @@ class SurfaceView(View):
                 Ruler("Order", orders, plot.left),
                 Ruler(_titled(source.name, source.unit), grid.span, self.colour_bar.scale),
             ]
-            self.stage.display(solid_of(grid.heights, self.theme, wire=self.options.look == "wire"), rulers)
+            self.stage.display(grid.heights, rulers, wire=self.options.look == "wire")
         self._hover(None)
 
     def zoom(self) -> Any:
@@ -103,6 +102,7 @@ class SurfaceView(View):
         areas, self.stage.camera = zoom or (None, Camera())
         super().become_figure(areas)
         self._legend.set([Key(note, mark="none") for note in self._notes()])
+        self.canvas.ci.layout.setRowSpacing(0, SPACE)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key()
