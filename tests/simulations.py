@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, signal
 
+import forewave as fw
+
 
 @dataclass
 class Tones:
@@ -74,3 +76,32 @@ def _polynomial(random, order):
     for reflection in random.uniform(-0.9, 0.9, order):
         polynomial = np.append(polynomial, 0) + reflection * np.append(0, polynomial[::-1])
     return polynomial
+
+
+def plain(y):
+    return y, {}
+
+
+def trending(y):
+    return y + y.std() * np.linspace(0, 5, len(y)), {"detrend": "linear"}
+
+
+def summed(y):
+    return np.cumsum(y), {"difference": 1}
+
+
+def growing(y):
+    return np.exp(0.3 * y / y.std() + np.linspace(0, 2, len(y))), {"steps": [fw.Log(), fw.Detrend("linear")]}
+
+
+def coverage(method, source, change, seeds):
+    """Per cent, in the first three points and in the last quarter of the forecast."""
+    shares = []
+    for seed in seeds:
+        case = source(seed)
+        count, n = len(case.y), len(case.future)
+        y, options = change(np.append(case.y, case.future))
+        result = method(y[:count], n=n, **options)
+        held = (result.lower <= y[count:]) & (y[count:] <= result.upper)
+        shares.append([held[:3].mean(), held[-n // 4 :].mean()])
+    return 100 * np.mean(shares, axis=0)

@@ -12,9 +12,8 @@ import numpy as np
 import forewave as fw
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from simulations import arma_process, tones_in_noise
+from simulations import arma_process, coverage, growing, plain, summed, tones_in_noise, trending
 
-NEAR = 3
 SVD = "data-svd-fwd"
 
 
@@ -30,22 +29,6 @@ def tones(seed):
     return tones_in_noise(seed, count=400)
 
 
-def plain(y):
-    return y, {}
-
-
-def trending(y):
-    return y + y.std() * np.linspace(0, 5, len(y)), {"detrend": "linear"}
-
-
-def summed(y):
-    return np.cumsum(y), {"difference": 1}
-
-
-def growing(y):
-    return np.exp(0.3 * y / y.std() + np.linspace(0, 2, len(y))), {"steps": [fw.Log(), fw.Detrend("linear")]}
-
-
 METHODS = {
     "predict": lambda y, **options: fw.predict(y, **options),
     "predict, order 24": lambda y, **options: fw.predict(y, order=24, **options),
@@ -57,19 +40,6 @@ METHODS = {
     "auto": lambda y, **options: fw.auto(y, **options),
     "auto, not given the steps": lambda y, n, **steps: fw.auto(y, n=n),
 }
-
-
-def coverage(method, source, change, seeds):
-    """Per cent, in the first three points and in the last quarter of the forecast."""
-    shares = []
-    for seed in seeds:
-        case = source(seed)
-        count, n = len(case.y), len(case.future)
-        y, options = change(np.append(case.y, case.future))
-        result = method(y[:count], n=n, **options)
-        held = (result.lower <= y[count:]) & (y[count:] <= result.upper)
-        shares.append([held[:NEAR].mean(), held[-n // 4 :].mean()])
-    return 100 * np.mean(shares, axis=0)
 
 
 def band_time(**options):

@@ -16,6 +16,8 @@ _DELTA_ORDERS = 8
 _DOUBT = (0.8, 1.3)  # in simulations, a true AR process stays under the first, and most sinusoids exceed the second
 _OPTIMISM = 1.5  # this and the next are set by simulation
 _CHANCE_PEAKS = 16.0
+_ALL_SEEN = 512  # rows; the record of a longer series is a sample of a few hundred origins
+_SAMPLING = 0.25  # two SDs of the log of a ratio of variances from such a sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,4 +95,5 @@ class ArBand:
         expected = sizes @ np.hypot.reduce(self._responses[:, : len(record)], axis=1)
         joint = rms(sum(weight * part for weight, part in zip(self.weights, residuals, strict=True)))
         ratio = record[-1] / record[0] * (joint / expected) if record[0] and expected else 1.0
-        return abs(2 * math.log(ratio)) / spread if 0 < ratio < math.inf else 0.0
+        luck = _SAMPLING * math.sqrt(max(0.0, 1 - _ALL_SEEN / self._rows))
+        return max(0.0, abs(2 * math.log(ratio)) - luck) / spread if 0 < ratio < math.inf else 0.0

@@ -282,8 +282,8 @@ def _pruned(fit: ToneFit) -> ToneFit:
     """Drop the parts that do not pay, weakest first. Wald's estimate only says which are worth a trial."""
     kept: set[object] = set()
     fit = min(fit, _steadied(fit), key=cost)
-    effort = 0
-    while len(kept) < _PATIENCE and (effort := effort + len(fit.shape.tones)) < _PRUNING_EFFORT:
+    effort, most = 0, _PRUNING_EFFORT // (1 if fit.target.share > _SMOOTH else 2)
+    while len(kept) < _PATIENCE and (effort := effort + len(fit.shape.tones)) < most:
         worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
         support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
         # Coloured noise may take over the work of a part, which the estimate does not foresee.
