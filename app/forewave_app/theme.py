@@ -139,6 +139,7 @@ def _style_sheet(theme: Theme, points: float) -> str:
     QToolButton::menu-button {{ border: none; width: 14px; }}
     QTabBar::tab {{ padding: 6px 10px; border-bottom: 2px solid transparent; color: {theme.muted}; }}
     QTabBar::tab:selected {{ border-color: {theme.accent}; color: {theme.text}; }}
+    QTabBar::tab:disabled {{ color: {faded(theme.muted, 0.45).name(QColor.NameFormat.HexArgb)}; }}
     QTabBar::tab:focus {{ background: {wash}; }}
     QSplitter::handle {{ background: {theme.line}; }}
     QStatusBar::item {{ border: none; }}
