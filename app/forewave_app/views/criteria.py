@@ -145,7 +145,8 @@ class CriteriaView(Diagnostic):
         if blended:
             self.conclude(scored.result.title)
         elif len(table.labels) == 1:
-            self.conclude(f"Only {table.labels[0]} was scored: give a range to compare several.")
+            cure = "use more points" if isinstance(scored.result.settings, Arma) else "give a range"
+            self.conclude(f"Only {table.labels[0]} was scored: {cure} to compare several.")
         else:
             self.conclude("Lower is better. Click a point to use that model.")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from forewave.arrays import Bools, Floats
+from forewave.arrays import Bools, Floats, rms
 from forewave.diagnose.normality import LEVELS, Histogram, histogram
 from forewave.diagnose.residuals import Residuals
 from forewave.kinds import Choice
@@ -80,16 +80,20 @@ def picture_of(result: Result, options: ResidualOptions) -> Picture:
 
     tested, untested = residuals.tested, residuals.measured & ~residuals.tested
     if mode == "actual":
-        x, y = residuals.observed, residuals.fitted
         predicted = next((each.predicted for each in result.models if each.model is picked.model), result.predicted)
         actual = result.prepared.input.on(result.predicted_axis)
+        # Qt cannot invert a plot whose two axes are both of an extreme size.
+        size = rms(residuals.observed) or 1.0
+        unit = 1.0 if 1e-100 < size < 1e100 else 10.0 ** round(np.log10(size))
+        x, y, actual, predicted = (each / unit for each in (residuals.observed, residuals.fitted, actual, predicted))
         held_out = _ascending(actual, predicted, ~np.isnan(actual))
         scores = _ascending(x, residuals.standardized, tested)[1]
         sized, x_span = _by_size(*_ascending(x, y, tested), scores), span(x, actual)
         # A forecast that diverges must not flatten the rest.
         width = x_span[1] - x_span[0]
         y_span = span(x, y[tested], np.clip(held_out[1], x_span[0] - width, x_span[1] + width))
-        return Picture(*common, x_span, y_span, sized, _ascending(x, y, untested), held_out)
+        note = f"In units of {unit:g}" * (unit != 1)
+        return Picture(*common, x_span, y_span, sized, _ascending(x, y, untested), held_out, note=note)
 
     x, y = result.prepared.series.axis.numbers, getattr(residuals, mode)
     reach = _reach(y[tested], y[untested], wild=mode == "percent")
@@ -222,7 +226,7 @@ class ResidualsView(Diagnostic):
             index = nearest(snp.r, point.x())
             return f"r {snp.r[index]:.3f}   s − r {snp.departure[index]:.4f}   95% limit ±{snp.limits[1]:.4f}"
         if picture.mode == "actual":
-            return f"actual {point.x():.6g}   predicted {point.y():.6g}" if np.isfinite(point.x()) else ""
+            return f"actual {point.x():.6g}   predicted {point.y():.6g}"
         index = nearest(axis.numbers, point.x())
         if not residuals.measured[index]:
             return f"x {axis.text(index)}   a filled gap, which is not scored"
