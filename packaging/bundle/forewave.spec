@@ -1,5 +1,6 @@
 # PyInstaller's recipe for dist/forewave, a folder that needs no Python:  python packaging/run.py bundle
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -44,6 +45,10 @@ collected = COLLECT(*programs, binaries, datas, name="forewave", upx=False)
 folder = Path(DISTPATH) / "forewave"
 licences.gather(folder / "licences", binaries)
 if sys.platform == "linux":
+    # Only these: stripping can break the libraries that were patched to fit in a wheel.
+    for pattern in ("libpython*", "python3*/lib-dynload/*.so", "pyreadstat/*.so"):
+        for library in (folder / "_internal").glob(pattern):
+            subprocess.run(["strip", "--strip-debug", library], check=True)
     (folder / "forewave-window").symlink_to("forewave")
     shutil.copytree(HERE / "linux", folder / "desktop")
     shutil.copy(ROOT / "resources/icons/forewave.svg", folder / "desktop")
