@@ -57,10 +57,12 @@ class Copy:
         return done.stdout
 
     def screens(self) -> Iterator[tuple[str, QImage]]:
-        """The window as it opens, with each view, and with some dialogs."""
+        """The window as it opens on a project, with each view, and with some dialogs."""
         shortcuts = {item.key: item.shortcut for items in menus.MENUS.values() for item in items}
         with (log := self.home / "window.log").open("w") as file:
-            window = subprocess.Popen(self._window, cwd=self.home, env=self._environment, stderr=file)
+            window = subprocess.Popen(
+                [*self._window, "project.forewave"], cwd=self.home, env=self._environment, stderr=file
+            )
         try:
             main = xdotool("search", "--sync", "--onlyvisible", "--pid", str(window.pid)).split()[0]
             xdotool("mousemove", "0", "0", "windowfocus", "--sync", main)
@@ -159,7 +161,9 @@ def make_inputs(folder: Path) -> None:
     walks = np.random.default_rng(0).standard_normal((200, 3)).cumsum(axis=0)
     np.savetxt(folder / "sets.csv", np.c_[np.arange(200), walks], delimiter=",", header="t,a,b,c", comments="")
     wavfile.write(folder / "tone.wav", 8000, np.sin(np.arange(200), dtype=np.float32))
-    fw.save_project(fw.Project.of_sample("co2").changed(order=8), folder / "project.forewave")
+    fw.save_project(
+        fw.Project.of_sample("three-sinusoids").changed(algorithm="data-svd-fwd"), folder / "project.forewave"
+    )
     shutil.copy(ROOT / "resources/samples/ring-down.sig", folder)
     example = ROOT / "resources/acquisition/example.c"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "example.so", example, "-lm"], check=True)

@@ -28,9 +28,9 @@ def gather(folder: Path, binaries: list[Entry]) -> None:
     if missing := [part for part, texts in parts.items() if not texts]:
         sys.exit(f"No licence text was found for {', '.join(missing)}. Put each in a folder of its name in {_KEPT}.")
     for part, texts in parts.items():
-        for name, source in texts.items():
+        for name, text in texts.items():
             (target := folder / part / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+            shutil.copyfile(text, target)
     opening = "This bundle includes the work of others. Each folder here holds the terms of one part.\n"
     (folder / "README.txt").write_text("\n".join([opening, *sorted(parts), ""]), encoding="utf-8")
 
