@@ -16,7 +16,7 @@ from forewave_app.launch import open_window
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 # The sample, its options, the view in the lower pane, and the theme.
 PICTURES = {
-    "window": ("three-sinusoids", {"x_start": 0.5, "holdout": 160, "n": 200, "order": "20:50"}, "spectrum", theme.LIGHT),
+    "window": ("three-sinusoids", {"x_start": 0.5, "holdout": 160, "n": 200}, "spectrum", theme.LIGHT),
     "tutorial": ("co2", {"holdout": 260}, "acf", theme.LIGHT),
     "surface": ("three-sinusoids", {"n": 64}, "surface", theme.DARK),
 }

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QMessageBox, QSplitter
 from forewave_app import menus
 from forewave_app.analysis import Analysis
 from forewave_app.document import Document, State
-from forewave_app.panels.fields import Entry
+from forewave_app.forms.fields import Entry
 from forewave_app.panels.notes import Notes
 from forewave_app.panels.options_panel import OptionsPanel
 from forewave_app.panels.view_pane import ViewPane

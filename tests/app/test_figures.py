@@ -19,8 +19,8 @@ from forewave.axis import Axis
 from forewave.series import Series
 from forewave_app import theme
 from forewave_app.dialogs.figure import FigureDialog
-from forewave_app.figure_size import Size
-from forewave_app.figures import Figure, save_figure
+from forewave_app.figures.export import Figure, save_figure
+from forewave_app.figures.size import Size
 from forewave_app.views.catalog import VIEWS
 from signals import tones
 

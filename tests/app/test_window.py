@@ -16,7 +16,7 @@ from forewave.samples import SAMPLES
 from forewave_app import theme
 from forewave_app.dialogs.listing import Listing
 from forewave_app.document import State
-from forewave_app.panels.form import Form
+from forewave_app.forms.form import Form
 from signals import tones
 
 LEFT = Qt.MouseButton.LeftButton

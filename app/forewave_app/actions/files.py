@@ -13,9 +13,9 @@ from forewave.project import Project, is_project, open_project, takes_input
 from forewave.reading import Pick, has_choice
 from forewave.reproduce import Source
 from forewave.table import Table
-from forewave_app.actions.places import last_folder, recent, remember
 from forewave_app.actions.projects import may_close
 from forewave_app.dialogs.importer import Attempt, ImportDialog, Reader
+from forewave_app.dialogs.places import last_folder, recent, remember
 from forewave_app.document import State
 from forewave_app.widgets import menu_text
 from forewave_app.window import Window

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication
 from forewave.formats import FORMATS, table_bytes, table_text, write_table
 from forewave.output import Extras, output_table
 from forewave.result import Result
-from forewave_app.actions.places import suggested
 from forewave_app.actions.projects import SAVING
 from forewave_app.dialogs.listing import Listing
+from forewave_app.dialogs.places import suggested
 from forewave_app.dialogs.save import SaveDialog
 from forewave_app.window import Window
 

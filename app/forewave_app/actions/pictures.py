@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
 from forewave.result import Result
-from forewave_app.actions.places import ask_where_to_save, suggested
 from forewave_app.dialogs.figure import FigureDialog, remembered_size
-from forewave_app.figure_size import Size
-from forewave_app.figures import KINDS, Figure
+from forewave_app.dialogs.places import ask_where_to_save, suggested
+from forewave_app.figures.export import KINDS, Figure
+from forewave_app.figures.size import Size
 from forewave_app.views.live import LiveView
 from forewave_app.window import Window
 

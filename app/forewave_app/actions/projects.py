@@ -12,7 +12,7 @@ from forewave.formats.archive import EXTENSION
 from forewave.procedures.procedure import Procedure
 from forewave.project import is_project, save_project
 from forewave.reproduce import Source, as_command, as_python
-from forewave_app.actions.places import ask_where_to_save, remember, suggested
+from forewave_app.dialogs.places import ask_where_to_save, remember, suggested
 from forewave_app.document import Document
 from forewave_app.window import Window
 

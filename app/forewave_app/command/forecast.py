@@ -17,7 +17,7 @@ from forewave.result import Result
 from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.flags import add_flags, add_output, check_targets, flagged
 from forewave_app.command.terminal import progress, tell
-from forewave_app.figure_size import Size
+from forewave_app.figures.size import Size
 from forewave_app.summary import scores
 from forewave_app.views.catalog import VIEWS
 
@@ -77,7 +77,7 @@ def _deliver(result: Result, asked: argparse.Namespace, separator: str) -> None:
         from forewave_app.desktop import application
 
         application()
-        from forewave_app.figures import save_figure
+        from forewave_app.figures.export import save_figure
 
         save_figure(result, asked.view, asked.plot, Size(**flagged(asked, Size)))
     table = output_table(result, Extras(**flagged(asked, Extras)))

@@ -25,8 +25,8 @@ from forewave.automation.sources import Source
 from forewave.errors import ForewaveError
 from forewave.formats import FORMATS
 from forewave.project import Project
-from forewave_app.panels.fields import ComboBox
-from forewave_app.panels.form import Form
+from forewave_app.forms.fields import ComboBox
+from forewave_app.forms.form import Form
 from forewave_app.report import GRAPHS, report_at
 from forewave_app.theme import SPACE
 from forewave_app.views.catalog import VIEWS

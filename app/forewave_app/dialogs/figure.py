@@ -5,10 +5,10 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
 
 from forewave.errors import ForewaveError
-from forewave_app.figure_size import USUAL, Size
-from forewave_app.figures import KINDS, Figure
-from forewave_app.panels.fields import ComboBox, Entry
-from forewave_app.panels.form import Form
+from forewave_app.figures.export import KINDS, Figure
+from forewave_app.figures.size import USUAL, Size
+from forewave_app.forms.fields import ComboBox, Entry
+from forewave_app.forms.form import Form
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, holding, row
 

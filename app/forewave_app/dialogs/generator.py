@@ -17,10 +17,10 @@ from forewave.samples import SAMPLES
 from forewave.table import Table
 from forewave.wording import counted
 from forewave_app import theme
-from forewave_app.actions.places import ask_where_to_save, last_folder
 from forewave_app.dialogs.formula_editor import FormulaEditor
+from forewave_app.dialogs.places import ask_where_to_save, last_folder
 from forewave_app.dialogs.previewing import PreviewDialog
-from forewave_app.panels.form import Form
+from forewave_app.forms.form import Form
 from forewave_app.theme import SPACE
 from forewave_app.views.plot import Canvas
 from forewave_app.views.trace import Trace

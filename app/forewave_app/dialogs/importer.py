@@ -19,8 +19,8 @@ from forewave.series import Series
 from forewave.table import Table
 from forewave_app import theme
 from forewave_app.dialogs.table_model import TableModel, table_view
-from forewave_app.panels.fields import ChoiceField, Field, field_for
-from forewave_app.panels.form import Form
+from forewave_app.forms.fields import ChoiceField, Field, field_for
+from forewave_app.forms.form import Form
 from forewave_app.runner import Runner
 from forewave_app.theme import SPACE
 from forewave_app.views.plot import Canvas

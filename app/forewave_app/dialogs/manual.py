@@ -21,7 +21,8 @@ class Manual(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         index = resource("docs", "README.md").read_text(encoding="utf-8")
         self.pages = {file: title for title, file in re.findall(r"\[([^]]+)\]\(([\w-]+\.md)\)", index)}
-        self.contents, self.page = QListWidget(spacing=2), QTextBrowser(openExternalLinks=True)
+        self.contents, self.page = QListWidget(), QTextBrowser(openExternalLinks=True)
+        self.contents.setSpacing(2)
         self.contents.addItems(list(self.pages.values()))
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 3 * SPACE)
         self.page.document().setDocumentMargin(2 * SPACE)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from forewave.errors import ForewaveError
-from forewave_app.panels.fields import Entry
-from forewave_app.panels.form import Form
+from forewave_app.forms.fields import Entry
+from forewave_app.forms.form import Form
 from forewave_app.runner import Runner
 from forewave_app.widgets import Text
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from forewave.project import Project, takes_input
 from forewave_app.analysis import Analysis
-from forewave_app.panels.fields import ComboBox
+from forewave_app.forms.fields import ComboBox
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, menu_text
 

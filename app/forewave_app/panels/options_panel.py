@@ -12,10 +12,10 @@ from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.settings import Settings
 from forewave_app.analysis import Analysis
-from forewave_app.panels.ar_fields import NoiseField, SignalField, SweepField
+from forewave_app.forms.ar_fields import NoiseField, SignalField, SweepField
+from forewave_app.forms.fields import Field, field_for
+from forewave_app.forms.form import Form
 from forewave_app.panels.columns import Columns
-from forewave_app.panels.fields import Field, field_for
-from forewave_app.panels.form import Form
 from forewave_app.panels.readouts import Readouts
 from forewave_app.panels.steps import StepList
 from forewave_app.theme import PANEL_WIDTH, SPACE, icon

@@ -5,8 +5,8 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
 from forewave.result import Result
-from forewave_app.figure_size import Size
-from forewave_app.figures import Figure
+from forewave_app.figures.export import Figure
+from forewave_app.figures.size import Size
 
 _SIZE = Size(1360, 600)
 _EXACT = 32  # the commonest colours: those of areas and solid lines

@@ -13,7 +13,7 @@ from forewave.kinds import Integer
 from forewave.options import option
 from forewave.result import Result
 from forewave.wording import counted
-from forewave_app.panels.form import Form
+from forewave_app.forms.form import Form
 from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.diagnostic import Chooser, Diagnostic, ModelOptions, Picked, pick_residuals, rule, shade, span
 from forewave_app.views.legend import Key

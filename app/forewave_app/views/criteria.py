@@ -12,7 +12,7 @@ from forewave.diagnose.selection import Selection
 from forewave.kinds import Number
 from forewave.procedures.arma import Arma
 from forewave.result import Result
-from forewave_app.panels.fields import Slider
+from forewave_app.forms.fields import Slider
 from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.candidates import Candidates
 from forewave_app.views.diagnostic import NOTHING, Diagnostic, rule, shade, span, under

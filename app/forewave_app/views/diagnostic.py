@@ -17,7 +17,7 @@ from forewave.models.model import Model
 from forewave.options import Options
 from forewave.procedures.auto import AutoResult
 from forewave.result import Result
-from forewave_app.panels.fields import ComboBox
+from forewave_app.forms.fields import ComboBox
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.plot import Plot, Span
 from forewave_app.views.view import View

@@ -83,7 +83,7 @@ def _paint_mark(painter: QPainter, key: Key, x: float, y: float) -> None:
     style = Qt.PenStyle.DashLine if key.mark == "dash" else Qt.PenStyle.SolidLine
     painter.setPen(pg.mkPen(colour, width=2.5 if key.mark == "thick" else 1.3, style=style, cosmetic=False))
     painter.setBrush(colour if key.mark == "dot" else Qt.BrushStyle.NoBrush)
-    strokes = {
+    strokes: dict[str, list[tuple[float, ...]]] = {
         "cross": [(-3, -3, 3, 3), (-3, 3, 3, -3)],
         "bar": [(0, -5, 0, 5), (-3, -5, 3, -5), (-3, 5, 3, 5)],
         **{mark: [(-half, 0, half, 0)] for mark in ("line", "thick", "dash")},

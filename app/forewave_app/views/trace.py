@@ -67,6 +67,15 @@ class Trace(Thinned, pg.PlotCurveItem):
         self._summary: tuple[Floats, Floats] | None = None
         super().set(*data)
 
+    def paint(self, painter: Any, option: Any, screen: Any) -> None:
+        """Pens count device pixels, which are faint on a fine screen. Crowded lines stay thin, and so quick."""
+        pen = self.opts["pen"]
+        if screen and self.opts["antialias"] and self.detail == 1:
+            self.opts["pen"] = pg.mkPen(pen)
+            self.opts["pen"].setWidthF(pen.widthF() * screen.devicePixelRatio())
+        super().paint(painter, option, screen)
+        self.opts["pen"] = pen
+
     def extent(self, left: float = -np.inf, right: float = np.inf) -> tuple[float, float]:
         y = self.full[1][in_sight(self.full[0], left, right)]
         return float(np.fmin.reduce(y)), float(np.fmax.reduce(y))

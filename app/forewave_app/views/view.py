@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.options import Options
 from forewave.result import Result
-from forewave_app.painters import paint_scene
 from forewave_app.theme import SPACE, Theme
+from forewave_app.views.painters import paint_scene
 from forewave_app.views.plot import Canvas
 from forewave_app.widgets import Text, column, holding, row
 

@@ -5,30 +5,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forewave.arrays import Floats, rms
+from forewave.arrays import rms
 from forewave.diagnose.selection import Selection
-from forewave.linear.factor import Factor
 from forewave.models.ar import ArModel
 from forewave.models.least_squares import LeastSquares
 from forewave.progress import tracked
 
 
-def floored(rss: Floats, factor: Factor) -> Floats:
-    """Sums of squares, raised to the level of rounding: below it their differences mean nothing."""
-    noise = (4 * factor.cutoff) ** 2 * float(factor.r[:, -1] @ factor.r[:, -1])
-    return np.maximum(rss, max(noise, 1e-200))
-
-
 def order_criteria(estimator: LeastSquares, models: Sequence[ArModel], *, all_orders: bool) -> Selection:
     """MDL, AIC, FPE and log 1/F, for the models' orders or for all up to the estimator's highest."""
     factor, scale = estimator.factor, estimator.standardized[2]
-    nested, used = floored(factor.nested_rss(), factor), [model.order for model in models]
+    nested, used = factor.floored(factor.nested_rss()), [model.order for model in models]
     m = factor.rows
     if all_orders:
         orders, rss = list(range(1, factor.taps + 1)), nested[1:]
     else:
         orders = used
-        rss = floored(np.array([m * (rms(model.residuals[-m:]) / scale) ** 2 for model in tracked(models)]), factor)
+        rss = factor.floored(np.array([m * (rms(model.residuals[-m:]) / scale) ** 2 for model in tracked(models)]))
     p = np.array(orders, dtype=float)
     misfit = m * (np.log(rss / m) + 2 * math.log(scale))
     f = np.maximum(nested[0] - rss, 1e-16 * rss) / np.maximum(p, 1) / (rss / np.maximum(m - p - factor.lead, 1))

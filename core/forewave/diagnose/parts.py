@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from forewave.auto.stepped import Stepped
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend, Model
 from forewave.models.naive import Naive
@@ -17,8 +16,8 @@ def linear_parts(model: object) -> list[tuple[float, LinearModel]]:
         case Blend():
             members = zip(model.weights.tolist(), model.models, strict=True)
             return [(share * weight, part) for share, member in members for weight, part in linear_parts(member)]
-        case Stepped():
-            return linear_parts(model.model)
+        case object(model=inner):  # a model behind steps
+            return linear_parts(inner)
         case Sinusoids():
             return [(1.0, model.noise)]
         case Naive():

@@ -1,6 +1,7 @@
 """The predicted points of a range of orders as a surface: a grid of nodes, and a bicubic B-spline through it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from forewave.diagnose.growth import FAR
 from forewave.diagnose.pooling import pooled_mean
 from forewave.errors import ForewaveError
 from forewave.models.ar import ArAverage
-from forewave.result import Result
+
+if TYPE_CHECKING:
+    from forewave.result import Result
 
 FEWEST_ORDERS = 4
 MOST_POINTS = 128
@@ -32,7 +35,7 @@ class Grid:
         return (self.z - low) / (high - low)
 
 
-def nodes(result: Result) -> Grid:
+def nodes(result: "Result") -> Grid:
     if not isinstance(result.blend, ArAverage) or len(result.models) < FEWEST_ORDERS:
         raise ForewaveError(
             f"The surface needs at least {FEWEST_ORDERS} AR orders. Give a range on the AR tab, such as 10 to 50."

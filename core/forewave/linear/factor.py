@@ -114,6 +114,11 @@ class Factor:
             root[0] = np.append(1.0, -self.r[0, 1:-1] @ inverse) / self.r[0, 0]
         return root
 
+    def floored(self, rss: Floats) -> Floats:
+        """Sums of squares, raised to the level of rounding: below it their differences mean nothing."""
+        noise = (4 * self.cutoff) ** 2 * float(self.r[:, -1] @ self.r[:, -1])
+        return np.maximum(rss, max(noise, 1e-200))
+
     def nested_rss(self) -> Floats:
         """The residual sums of squares of 0, 1, ... taps, all on this factor's rows."""
         return np.cumsum(self.r[::-1, -1] ** 2)[::-1][self.lead :]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from forewave.arrays import EPS, Floats, deviation, rms
-from forewave.diagnose.criteria import floored
 from forewave.diagnose.growth import overshoot
 from forewave.linear.factor import Factor
 from forewave.linear.roots import moduli
@@ -26,7 +25,7 @@ def highest_order(count: int) -> int:
 def best_order(factor: Factor, rss: Floats | None = None) -> int:
     """MDL finds the order of a true AR process. Sinusoids in noise have none, and there AIC gains decisively."""
     rows, orders = factor.rows, np.arange(factor.taps + 1)
-    misfit = rows * np.log(floored(factor.nested_rss() if rss is None else rss, factor))
+    misfit = rows * np.log(factor.floored(factor.nested_rss() if rss is None else rss))
     count = orders + factor.lead + 1
     spare = rows - count - 1
     small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9 * count)
@@ -46,7 +45,7 @@ def best_signal(factor: Factor) -> int:
     if len(s) < factor.taps:
         return max(1, len(s))
     explained = (factor.r[factor.lead : -1, -1] @ u) ** 2
-    rss = floored(np.cumsum(np.append(explained[1:], factor.r[-1, -1] ** 2)[::-1])[::-1], factor)
+    rss = factor.floored(np.cumsum(np.append(explained[1:], factor.r[-1, -1] ** 2)[::-1])[::-1])
     penalty = 2 * math.log(factor.rows) * np.arange(len(s))
     return int(np.argmin(factor.rows * np.log(rss) + penalty)) + 1
 

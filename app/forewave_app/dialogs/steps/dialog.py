@@ -18,7 +18,7 @@ from forewave_app.dialogs.steps.eigen import EigenGraph
 from forewave_app.dialogs.steps.fourier import FourierGraph
 from forewave_app.dialogs.steps.graph import DetrendGraph, Preview, StepGraph
 from forewave_app.dialogs.steps.section import SectionGraph
-from forewave_app.panels.form import Form
+from forewave_app.forms.form import Form
 from forewave_app.theme import PANEL_WIDTH, SPACE
 from forewave_app.widgets import Text, column, holding, row, tool_button
 from forewave_app.window import Window

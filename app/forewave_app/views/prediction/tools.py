@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QToolButton, QWidget, QWidgetAction
 
-from forewave_app.panels.form import Form
+from forewave_app.forms.form import Form
 from forewave_app.theme import SPACE
 from forewave_app.views.prediction.scene import PredictionOptions, Scene, pin_of
 from forewave_app.views.view import View

@@ -12,7 +12,7 @@ from forewave.diagnose.surface import Grid, mesh, nodes
 from forewave.kinds import Choice, Integer
 from forewave.options import Options, option
 from forewave.result import Result
-from forewave_app.panels.fields import ChoiceField
+from forewave_app.forms.fields import ChoiceField
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.legend import Key, Legend
 from forewave_app.views.surface.cage import Ruler

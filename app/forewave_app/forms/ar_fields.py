@@ -1,5 +1,6 @@
 """The richer editors: a sweep of orders, the signal space and the added noise."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton
 from forewave.errors import ForewaveError
 from forewave.options import Option
 from forewave.settings import NO_NOISE
-from forewave_app.panels.fields import Entry, Field, Slider, TextField
+from forewave_app.forms.fields import Entry, Field, Slider, TextField
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, holding, row, tool_button
 
@@ -130,7 +131,7 @@ class NoiseField(TextField):
         menu = QMenu(self.meaning)
         for snr in (NO_NOISE, 40, 20, 10, 6, 3, 0):
             title = "Off" if snr == NO_NOISE else f"{snr} dB\t{_share(snr)}"
-            menu.addAction(title, lambda snr=snr: self.edited.emit(snr, False))
+            menu.addAction(title, partial(self.edited.emit, snr, False))
         self.meaning.setMenu(menu)
         self.line.addWidget(self.meaning)
 

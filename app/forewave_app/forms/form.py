@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from forewave.errors import ForewaveError
 from forewave.options import Option, Options
-from forewave_app.panels.fields import Field, field_for
+from forewave_app.forms.fields import Field, field_for
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text
 

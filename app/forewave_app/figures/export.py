@@ -18,10 +18,10 @@ from forewave.errors import ForewaveError
 from forewave.formats import replacing
 from forewave.options import Options
 from forewave.result import Result
-from forewave_app.figure_size import USUAL, Size
-from forewave_app.painters import FinePainter, FlatPainter
+from forewave_app.figures.size import USUAL, Size
 from forewave_app.theme import LIGHT
 from forewave_app.views.catalog import VIEWS
+from forewave_app.views.painters import FinePainter, FlatPainter
 from forewave_app.views.trace import Trace
 from forewave_app.views.view import View
 

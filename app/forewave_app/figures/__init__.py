@@ -1,0 +1,1 @@
+"""Any view as a picture or a file."""

@@ -1,0 +1,1 @@
+"""Controls that are made from option declarations."""
