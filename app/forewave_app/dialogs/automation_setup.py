@@ -112,7 +112,7 @@ class Setup(QWidget):
         more = _box("More reading options")
         more.toggled.connect(lambda on: self._show_picks(rare, on))
         self._show_picks(rare, False)
-        hint = Text("Drop or add workbooks, text files or folders.", "muted", wrap=True)
+        hint = Text("Drop or add files or folders.", "muted")
         page = column(hint, self.files, line, self.picks, more, margin=SPACE)
         page.setStretch(1, 1)
         return holding(page)
