@@ -1,9 +1,9 @@
 """Auto's forecast error and speed beside its peers. Errors are geometric means of RMSE ratios.
 
-Usage: auto.py [tones] [arma] [m3] [speed]
+Usage: auto.py [tones] [arma] [m3] [real] [speed]
 
-Auto was tuned on seeds below 1,000, and on the even-numbered M3 series outside this sample. AutoARIMA takes
-minutes, so its forecasts and times are kept in the temporary directory.
+Auto was tuned on seeds below 1,000 and on even-numbered M3 series. AutoARIMA takes a quarter of an hour, so its
+forecasts and times are kept in the temporary directory.
 """
 
 import json
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from simulations import arma_process, tones_in_noise
 
 FIRST_SEED = 10_000
-M3_SAMPLE = 150
 CACHE = Path(tempfile.gettempdir()) / "forewave-autoarima.json"
 
 
@@ -79,11 +79,9 @@ def m3():
     from statsforecast.models import AutoARIMA
 
     peer = json.loads(CACHE.read_text()) if CACHE.exists() else {}
-    random, ratios, times = np.random.default_rng(2027), {}, {}
+    ratios, times = {}, {}
     for kind in ("quarterly", "monthly"):
-        numbers = [number for number in range(1, len(M3) + 1) if M3[number].type == kind]
-        for number in random.choice(numbers, M3_SAMPLE, replace=False):
-            case = M3[int(number)]
+        for case in (M3[number] for number in range(1, len(M3) + 1, 2) if M3[number].type == kind):
             y = np.asarray(case.x, dtype=float)
             if case.sn not in peer:
                 forecast, seconds = timed(AutoARIMA(season_length=case.period).forecast, y, case.h)
@@ -97,6 +95,27 @@ def m3():
     row("M3, both", "AutoARIMA, told the period", ratios["monthly"] + ratios["quarterly"], 0.92)
     ours, theirs = np.mean(times["monthly"], axis=0)
     print(f"\nA monthly series takes {ours:.3f} s, and AutoARIMA {theirs:.2f} s: {theirs / ours:.0f} times as long.")
+
+
+def real():
+    """Data sets that come with statsmodels, with three hold-outs at each end."""
+    from statsmodels import datasets
+
+    def table(name):
+        return getattr(datasets, name).load_pandas().data
+
+    series = [table("elnino").to_numpy()[:, 1:].ravel(), table("co2").co2.interpolate(), table("nile").volume]
+    series += [table("sunspots").SUNACTIVITY, table("elec_equip").iloc[:, 0]]
+    series += [table("macrodata")[name] for name in ("realgdp", "realinv", "cpi", "m1", "tbilrate", "unemp", "infl")]
+    errors = []
+    for values, turn, share in product(series, (1, -1), (0.04, 0.1, 0.2)):
+        y, future = np.split(np.asarray(values, dtype=float)[::turn], [round(len(values) * (1 - share))])
+        n = len(future)
+        forecasts = fw.auto(y, n=n).predicted, y[-1], autoreg(y, n), fw.predict(y, n=n).predicted
+        errors.append([rmse(forecast, future) for forecast in forecasts])
+    ours, *peers = np.transpose(errors)
+    for name, theirs in zip(("the last value", "AutoReg", "`predict` with its defaults"), peers, strict=True):
+        row("12 real series, 6 hold-outs each", name, ours / theirs)
 
 
 def speed():
@@ -115,7 +134,7 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print("| Data | Against | Series | Error ratio | Target | Auto loses | Worst |\n|" + "---|" * 7)
-    for part in (tones, arma, m3, speed):
+    print("| Data | Against | Cases | Error ratio | Target | Auto loses | Worst |\n|" + "---|" * 7)
+    for part in (tones, arma, m3, real, speed):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -1,6 +1,8 @@
 """How many true future samples the 95% interval holds, near and far, and what it costs.
 
-Usage: coverage.py [signals a row] [first seed] [a word that the rows must contain]
+Usage: coverage.py [a word that the rows must contain]
+
+The band was tuned on seeds below 1,000. The slow methods get fewer signals, and so their figures are rougher.
 """
 
 import sys
@@ -12,7 +14,7 @@ import numpy as np
 import forewave as fw
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from simulations import arma_process, coverage, growing, plain, summed, tones_in_noise, trending
+from simulations import arma_process, coverage, growing, plain, summed, tones_in_noise
 
 SVD = "data-svd-fwd"
 
@@ -29,17 +31,17 @@ def tones(seed):
     return tones_in_noise(seed, count=400)
 
 
+SOURCES = {"AR": ar, "ARMA": arma, "sinusoids": tones}
+CHANGES = (plain, growing, summed)
 METHODS = {
-    "predict": lambda y, **options: fw.predict(y, **options),
-    "predict, order 24": lambda y, **options: fw.predict(y, order=24, **options),
+    "predict": fw.predict,
     "predict, orders 10:50:5": lambda y, **options: fw.predict(y, order="10:50:5", **options),
     "SVD": lambda y, **options: fw.predict(y, algorithm=SVD, **options),
     "SVD, order 40, signal 10": lambda y, **options: fw.predict(y, algorithm=SVD, order=40, signal=10, **options),
-    "SVD, orders 10:50:5": lambda y, **options: fw.predict(y, algorithm=SVD, order="10:50:5", **options),
-    "arma": lambda y, **options: fw.arma(y, **options),
-    "auto": lambda y, **options: fw.auto(y, **options),
+    "arma": fw.arma,
     "auto, not given the steps": lambda y, n, **steps: fw.auto(y, n=n),
 }
+SIGNALS = {"arma": (400, 400, 100), "auto, not given the steps": (100, 100, 50)}  # AR, ARMA, sinusoids; else 600
 
 
 def band_time(**options):
@@ -52,14 +54,14 @@ def band_time(**options):
     return 1000 * min(times)
 
 
-def main(signals=200, first=10_000, word=""):
-    seeds, changes = range(int(first), int(first) + int(signals)), (plain, trending, summed, growing)
-    print("| Method | Signals | As they are | On a trend | Summed | Exponential growth |\n|" + "---|" * 6)
+def main(word=""):
+    print("| Method | Signals | As they are | Exponential growth | Summed |\n|" + "---|" * 5)
     for name, method in METHODS.items():
-        for source, label in ((ar, "AR"), (arma, "ARMA"), (tones, "sinusoids")):
+        for (label, source), count in zip(SOURCES.items(), SIGNALS.get(name, [600] * 3), strict=True):
             if word in f"{name} {label}":
-                cells = ("{:.1f} / {:.1f}".format(*coverage(method, source, change, seeds)) for change in changes)
-                print(f"| {name} | {label} | {' | '.join(cells)} |", flush=True)
+                shares = (coverage(method, source, change, range(10_000, 10_000 + count)) for change in CHANGES)
+                cells = " | ".join(f"{near:.1f} / {far:.1f}" for near, far in shares)
+                print(f"| {name} | {count} {label} | {cells} |", flush=True)
     plain_ms, svd_ms = band_time(), band_time(algorithm=SVD, signal=6)
     print(f"\nThe band of 41 orders on 1,024 points takes {plain_ms:.0f} ms, and {svd_ms:.0f} ms with SVD.")
 

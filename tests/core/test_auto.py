@@ -68,6 +68,7 @@ def test_clean_signals_continue_to_rounding(name):
 NOISY = {
     "coloured noise": (tones(500, 0), 0.05 * ar_process((0.8,), 500), 0.06),
     "harmonics": (signal.sawtooth(T / 5.3, 0.5), 0.05 * noise(500), 0.025),
+    "a settling level": (tones(500, 0) + 5 * np.exp(-T / 150), 0.1 * noise(500), 0.04),
     "a trend": (tones(500, 0) + T / 100, 0.1 * noise(500), 0.04),
     "outliers": (tones(500, 0), 0.1 * noise(500) + 8 * np.isin(T, [17, 150, 290, 397]), 0.04),
     "an outlier at the end": (tones(500, 0), 0.1 * noise(500) - 8 * (T == 399), 0.04),
@@ -89,6 +90,16 @@ def test_a_drifting_level_is_followed():
 def test_a_short_record_of_sinusoids():
     errors = [rmse(fw.auto(tones(40, 0.05, seed)).predicted, tones(50, 0)[40:]) for seed in range(4)]
     assert max(errors) < 0.1
+
+
+def test_crowded_sinusoids():
+    clean = sum(np.sin(w * T + 210 * w * w) for w in 0.3 + 0.033 * np.arange(5))  # 1.3 Fourier bins apart
+    assert rmse(fw.auto(clean[:240] + 0.01 * noise(240)).predicted, clean[240:300]) < 0.1
+
+
+def test_an_exponential_is_named():
+    result = fw.auto(1 + 5 * np.exp(-T / 200) + 0.01 * noise(500))
+    assert result.title == "Exponential decay, time constant 200; noise 0.8%"
 
 
 def test_upsets_are_located_and_named():

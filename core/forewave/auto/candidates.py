@@ -33,6 +33,7 @@ from forewave.prepare.step import Step
 SHORT = 150  # points; too few to tell methods apart, so their record on other series counts
 _FEWEST_FOR_AR = 8
 _FEW = 12  # points; fewer cannot settle a nonlinear search
+_QUICK = 75  # points; a new search of so few is quick, and may well find more
 _MANY = 20_000  # points; beyond this a long AR model does all that ARMA and smoothing do
 _LONGEST_SEASON = 400
 _ORDERS_AVERAGED = 6
@@ -63,7 +64,7 @@ class Candidate:
     def fit(self, values: Floats, earlier: Model | None = None) -> Model:
         """`earlier` is its model of the first of these values, which spares a second search for sinusoids."""
         prepared = after_steps(values, self.steps)
-        if isinstance(earlier, Sinusoids) and earlier.shape.tones and len(values) > SHORT // 2:
+        if isinstance(earlier, Sinusoids) and earlier.shape.tones and len(values) > _QUICK:
             model: Model = fit_sinusoids(prepared.values, len(values) // 4, earlier)
         else:
             model = self.method(prepared.values)
@@ -115,12 +116,12 @@ def _methods(values: Floats, n: int, period: int, log: tuple[Step, ...]) -> Iter
     if count >= _FEWEST_FOR_AR:
         yield from _autoregressions(values, n, period)
     if count >= _FEW:
-        yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=2 if count < SHORT else 10)
+        yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=4 if count < SHORT else 10)
 
 
 def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
     seasons, seasonal = ((Deseason(period, relative=bool(log)),), _SEASONAL) if 1 < period <= count / 2 else ((), "")
-    favourite = 12 if count < SHORT else 1
+    favourite = 10 if count < SHORT else 1
     yield Candidate(f"Theta{seasonal}", fit_theta, seasons, prior=1 if log else favourite)
     if log:
         yield Candidate(f"Theta of the log{seasonal}", fit_theta, seasons + log, prior=favourite)

@@ -1,26 +1,30 @@
 """Weighing the candidates, by how well they fit for their size and by how well they forecast the recent past."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
-from forewave.auto.candidates import SHORT, Candidate, parameters
+from forewave.auto.candidates import MEAN, SHORT, Candidate, parameters
 from forewave.diagnose.backtest import forecast_misses, origins
 from forewave.diagnose.growth import explodes
 from forewave.errors import ForewaveError
 from forewave.models.model import Model
-from forewave.models.sinusoids import Sinusoids
+from forewave.models.sinusoids import MENDED, Sinusoids
+from forewave.models.tones import DAMPING
 from forewave.progress import tracked
 
 _ORIGINS = 3
+_OVERTONES = 8
 _LONG = 100_000  # values; one origin then gives errors enough
 _CLEAR_GAP = 40.0  # in MDL; it quarters a weight
 _POINTS_A_VOTE = 100
 _MOST_VOTES = 20.0
+_FEWEST_WHITE = 60  # points; fewer may hide a trend
 _SLIGHT = 0.03  # of the largest weight
 _BEYOND_LUCK = 0.4  # a back-test error this much smaller than another refutes it
 _VINDICATED = 0.05  # of the naive error
@@ -56,14 +60,25 @@ class Verdict:
 
 def try_all(candidates: Iterable[Candidate], values: Floats, n: int) -> list[Trial]:
     starts = origins(len(values), _ORIGINS if len(values) < _LONG else 1)
+    waveforms: dict[tuple[str, int], Model] = {}  # their search is costly, and mending the values does not change it
+
+    def fit(candidate: Candidate, count: int, earlier: Model | None) -> Model:
+        key = candidate.label.removesuffix(MENDED), count
+        model = candidate.fit(values[:count], waveforms.get(key, earlier))
+        if isinstance(model, Sinusoids) and len(model.shape.lines) > len(model.shape.tones) + _OVERTONES:
+            waveforms[key] = model
+        return model
+
     with np.errstate(over="ignore", invalid="ignore"):
-        trials = [_trial(candidate, values, starts, n) for candidate in tracked(list(candidates))]
+        trials = [_trial(each, partial(fit, each), values, starts, n) for each in tracked(list(candidates))]
     return [trial for trial in trials if trial]
 
 
-def _trial(candidate: Candidate, values: Floats, starts: Sequence[int], n: int) -> Trial | None:
+def _trial(
+    candidate: Candidate, fit: Callable[[int, Model | None], Model], values: Floats, starts: Sequence[int], n: int
+) -> Trial | None:
     try:
-        model = candidate.fit(values)
+        model = fit(len(values), None)
     except ForewaveError:  # too few values for this method
         return None
     if isinstance(model, Sinusoids) and model.idle:
@@ -72,7 +87,7 @@ def _trial(candidate: Candidate, values: Floats, starts: Sequence[int], n: int) 
 
     def forecast(origin: int, steps: int) -> Floats:
         nonlocal earlier
-        earlier = candidate.fit(values[:origin], earlier)
+        earlier = fit(origin, earlier)
         return earlier.extend(steps)
 
     misses = forecast_misses(forecast, values, starts, n)
@@ -97,9 +112,9 @@ def weigh(trials: Sequence[Trial]) -> Verdict:
 
 def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: float) -> Floats:
     """`gaps` are the criteria above the lowest."""
-    unrefuted = np.flatnonzero(_BEYOND_LUCK * errors < errors.min()).tolist()
+    unrefuted = np.flatnonzero((_BEYOND_LUCK * errors < errors.min()) | _unrivalled(trials, gaps)).tolist()
     for index in sorted(unrefuted, key=lambda index: (not isinstance(trials[index].model, Sinusoids), gaps[index])):
-        if _leaves_nothing(trials[index], gaps[index], rounding):
+        if _leaves_nothing(trials[index], errors[index], gaps[index], rounding):
             return np.asarray(np.eye(1, len(trials), index)[0])
 
     count, scored = len(trials[0].model.values), trials[0].misses[~np.isnan(trials[0].misses)]
@@ -108,23 +123,31 @@ def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: fl
     relevance = min(1.0, one_step / errors.min() / max(rms(scored), rounding))
     # No candidate is the truth, so a weight falls as a power of the gap, where MDL's own odds fall exponentially.
     merit = np.log([trial.candidate.prior for trial in trials]) - 2 * np.log1p(relevance * gaps / _CLEAR_GAP)
+    merit -= np.maximum(0, gaps / count - 1) * (count < SHORT)  # no record elsewhere excuses a far worse fit here
     # A back-test on a short series is mostly luck, unless a much worse fit confirms it.
-    votes = min(count / _POINTS_A_VOTE, len(scored) / 3, _MOST_VOTES) + np.minimum(gaps / count, 3)
+    votes = min(count / _POINTS_A_VOTE * (count >= SHORT), len(scored) / 3, _MOST_VOTES) + np.minimum(gaps / count, 3)
     merit -= votes * np.log(errors / errors.min())
     weights = np.exp(merit - merit.max())
     weights[weights < _SLIGHT] = 0.0
     return np.asarray(weights / weights.sum())
 
 
-def _leaves_nothing(trial: Trial, gap: float, rounding: float) -> bool:
+def _unrivalled(trials: Sequence[Trial], gaps: Floats) -> Bools:
+    """Steady sinusoids that fit far better than all else. A back-test has less data, and may not resolve them."""
+    steady = [isinstance(t.model, Sinusoids) and not t.model.shape.lines[:, DAMPING].any() for t in trials]
+    count = len(trials[0].model.values)
+    return np.asarray(steady & (gaps == 0) & (count >= SHORT and np.count_nonzero(gaps < count / 4) == 1))
+
+
+def _leaves_nothing(trial: Trial, error: float, gap: float, rounding: float) -> bool:
     """It is exact, or it leaves white noise and no other fits better. A blend would only add the others' errors."""
     model, count = trial.model, len(trial.model.values)
     if model.freedom > count / 3 and rms(model.residuals) <= rounding:
         return True
     if not isinstance(model, Sinusoids):
-        return trial.candidate.plain and count >= SHORT and gap == 0
+        return trial.candidate.plain and gap == 0 and count >= (_FEWEST_WHITE if trial.label == MEAN else SHORT)
     if count < SHORT:  # a curved trend and a slow wave fit any short record
-        return not model.noise.order and gap == 0 and model.shape.terms <= 1
+        return not model.noise.order and gap == 0 and model.shape.terms <= 1 and error < _BEYOND_LUCK
     return not model.noise.order and gap < _CLEAR_GAP / 2  # frequencies are charged dearly, so they need not lead
 
 

@@ -11,15 +11,18 @@ from forewave.models.least_squares import LeastSquares
 
 _RECENT = 20_000
 _HIGHEST = 24
+_TRENDING = 0.5  # a correlation with time
 _DECISIVE = 0.05  # in log likelihood, a point
 
 
 def needs_log(values: Floats) -> bool:
-    """Its swings plainly grow with its level: an AR model of the log is the more likely (Box and Cox, 1964)."""
+    """Its level climbs or falls, and its swings with it: an AR model of the log is more likely (Box and Cox, 1964)."""
     if len(values) < SHORT or values.min() <= 0:
         return False
     recent = values[-_RECENT:]
     logs = np.log(recent)
+    if not np.ptp(logs) or abs(np.corrcoef(logs, np.arange(len(logs)))[0, 1]) < _TRENDING:
+        return False
     return _log_error(recent) - _log_error(logs) - float(logs[_HIGHEST:].mean()) > _DECISIVE
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forewave.arrays import Floats, standardize
+from forewave.arrays import Floats, Ints, standardize
 from forewave.models.theta import fit_theta
 from forewave.prepare.step import Inverse, Step
 from forewave.series import Series
@@ -98,9 +98,9 @@ class Deseason(Step):
         return adjusted, Reseason(factors, shifts, len(y), kept * (period - 1))
 
 
-def _pattern(swings: Floats, times: Floats, period: int) -> tuple[Floats, float]:
+def _pattern(swings: Floats, times: Ints, period: int) -> tuple[Floats, float]:
     """The weighted mean of each season, and the share of it that is kept (James and Stein, 1961)."""
-    seasons, cycles = times.astype(int) % period, (times[-1] - times) / period
+    seasons, cycles = times % period, (times[-1] - times) / period
     weights = _MEMORY ** (cycles / max(1.0, cycles[0] / 12))
     totals = np.maximum(np.bincount(seasons, weights, period), 1e-9)
     pattern = np.bincount(seasons, weights * swings, period) / totals

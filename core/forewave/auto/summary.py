@@ -31,7 +31,7 @@ def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
     if not spread:
         return "A constant"
     if len(blend.models) == 1 and (plain := _PLAIN.get(lead.label.removesuffix(MENDED))):
-        return plain
+        return plain if rms(lead.residuals) > 1e-9 * spread else "A constant"
     if isinstance(lead, Sinusoids) and blend.weights[0] >= _LEADING:
         parts, noise = [_sinusoids(lead, axis, backward)], rms(lead.noise.values)
     else:
@@ -42,11 +42,15 @@ def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
 
 
 def _sinusoids(model: Sinusoids, axis: Axis, backward: bool) -> str:
-    found = components_on(model, axis, backward)
+    parts = components_on(model, axis, backward)
+    if not (found := [part for part in parts if part.frequency]):
+        change, time = "decay" if parts[0].damping > 0 else "growth", _three_figures(1 / abs(parts[0].damping))
+        return f"Exponential {change}, time constant {time}{_unit(axis)}"
+    trend = " on a trend" if model.shape.terms > 1 or len(found) < len(parts) else ""
     kind = "damped " if all(part.damping > 0 for part in found) else ""
     kind = "swept " if all(part.sweep for part in found) else kind
     periods = [_three_figures(part.period) for part in found[:_NAMED]]
-    words = f"{counted(len(found), kind + 'sinusoid')}{' on a trend' if model.shape.terms > 1 else ''}, "
+    words = f"{counted(len(found), kind + 'sinusoid')}{trend}, "
     if len(model.shape.tones) == 1 and found[1:]:
         period = 2 * math.pi / abs(model.shape.tones[0].rates[0]) * axis.step
         return f"{words}harmonics of period {_three_figures(period)}{_unit(axis)}"
@@ -63,8 +67,6 @@ def _blend(blend: Blend) -> str:
 
 
 def _three_figures(number: float) -> str:
-    if math.isinf(number):
-        return "∞"
     return f"{number:,.0f}" if 999.5 <= number < 1e6 else f"{number:#.3g}".removesuffix(".")
 
 

@@ -7,18 +7,19 @@ import numpy as np
 
 from forewave.arrays import Floats, rms, standardize
 from forewave.linear.products import weighted_lags
-from forewave.models.ar_choice import best_order
+from forewave.models.ar_choice import HIGHEST, best_order
 from forewave.models.least_squares import LeastSquares
 from forewave.prepare.step import Inverse, Step
 from forewave.series import Series
 from forewave.wording import counted
 
-_HIGHEST = 24
+_ORDER = 24
 _PLAIN = 6.0  # SDs; normal noise does not get so far
 _MOST_SHIFTS = 3  # more of either are the signal's own nature, as the edges of a square wave are
 _MOST_UPSETS = 60
 _POINTS_AN_UPSET = 25
 _ROUNDS = 4
+_WORTHWHILE = 0.85  # the share of the errors that is left
 _CHARGE = 3  # a size, and a time that was searched for
 
 
@@ -71,14 +72,15 @@ class Mend(Step):
 def find_upsets(values: Floats) -> Upsets:
     """Upsets spoil the AR model that shows them, so the two are estimated in turn."""
     z, _, scale = standardize(values)
-    count, least = len(z), 0.0
+    count, before = len(z), 0.0
     found: list[Upset] = []
     effects, none = np.zeros(count), Upsets((), np.zeros(count))
     for _ in range(_ROUNDS):
-        estimator = LeastSquares(z - effects, max(1, min(_HIGHEST, count // 8)))
+        estimator = LeastSquares(z - effects, max(1, min(_ORDER, count // 8)))
         whitener = np.append(1.0, -estimator.fit([max(1, best_order(estimator.factor))])[0].ar)
         errors, effects = _regression(z, whitener, found)
-        least = least or max(0.05 * rms(errors), 1e-9)  # what remains of a clean signal is no measure of noise
+        before = before or rms(errors)
+        least = max(0.05 * before, 1e-9)  # what remains of a clean signal is no measure of noise
         while upset := _plainest(errors, whitener, least):
             found.append(upset)
             shifts = sum(other.lasting for other in found)
@@ -87,7 +89,9 @@ def find_upsets(values: Floats) -> Upsets:
             errors, effects = _regression(z, whitener, found)
         if not found:
             return none
-    return Upsets(tuple(sorted(found)), scale * effects)
+    # A few small outliers long ago do no harm.
+    harmful = rms(errors) < _WORTHWHILE * before or any(u.lasting or u.time >= count - HIGHEST for u in found)
+    return Upsets(tuple(sorted(found)), scale * effects) if harmful else none
 
 
 def _regression(values: Floats, whitener: Floats, upsets: list[Upset]) -> tuple[Floats, Floats]:

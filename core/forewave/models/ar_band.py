@@ -55,7 +55,7 @@ class ArBand:
         """The errors within the data, widened for having been fitted to, and carried on past their reach."""
         record, highest = self._record, self.models[-1]
         reach, rows = len(record), self._rows
-        parameters = self.weights @ [model.parameters for model in self.models]
+        parameters = float(self.weights @ [model.parameters for model in self.models])
         crowding = self.weights @ [len(model.ar) for model in self.models] / rows
         grown = 1 - (record[0] / record) ** 2 if record[0] else 0.0
         left = np.minimum(record / (deviation(highest.values) or 1.0), 1) ** 2
@@ -93,7 +93,7 @@ class ArBand:
         residuals = [model.residuals[-self._rows :] for model in self.models]
         sizes = self.weights * [rms(part) for part in residuals]
         expected = sizes @ np.hypot.reduce(self._responses[:, : len(record)], axis=1)
-        joint = rms(sum(weight * part for weight, part in zip(self.weights, residuals, strict=True)))
+        joint = rms(sum((w * part for w, part in zip(self.weights, residuals, strict=True)), np.zeros(self._rows)))
         ratio = record[-1] / record[0] * (joint / expected) if record[0] and expected else 1.0
         luck = _SAMPLING * math.sqrt(max(0.0, 1 - _ALL_SEEN / self._rows))
         return max(0.0, abs(2 * math.log(ratio)) - luck) / spread if 0 < ratio < math.inf else 0.0

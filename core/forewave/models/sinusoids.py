@@ -1,4 +1,4 @@
-"""Sinusoids, steady, damped or swept, on a level or trend, with AR on what is left."""
+"""Sinusoids, steady, damped or swept, on a level, a trend or an exponential, with AR on what is left."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,9 @@ from forewave.linear.recursion import integrate, recurse
 from forewave.models.ar import ArModel
 from forewave.models.ar_choice import HIGHEST, best_order, safest
 from forewave.models.least_squares import LeastSquares
-from forewave.models.tone_search import ROUNDING, ROWS_A_COEFFICIENT, charge, find_tones, with_unit_root
-from forewave.models.tones import Shape, Target, ToneFit
+from forewave.models.tone_cost import ROUNDING, ROWS_A_COEFFICIENT, charge, with_unit_root
+from forewave.models.tone_search import find_tones
+from forewave.models.tones import FREQUENCY, Shape, Target, ToneFit
 from forewave.wording import counted
 
 AMPLE = 200_000  # points; more would not improve an AR model enough to wait for
@@ -62,7 +63,8 @@ class Sinusoids:
 
     @property
     def label(self) -> str:
-        return counted(len(self.shape.lines), "sinusoid") + (MENDED if self.mended else "")
+        waves = np.count_nonzero(self.shape.lines[:, FREQUENCY])
+        return (counted(int(waves), "sinusoid") if waves else "Exponential") + (MENDED if self.mended else "")
 
     @cached_property
     def components(self) -> tuple[Component, ...]:

@@ -1,14 +1,17 @@
-"""Starting values for tones, from Fourier transforms. A guess comes with the sum of squares that it explains."""
+"""Starting values for tones. A guess from a Fourier transform comes with the sum of squares that it explains."""
 
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from forewave.arrays import Floats, Ints
 from forewave.models.tones import DAMPING, FREQUENCY, SWEEP, Phasors, Tone
 
 _DECAYS = (0.0, 5.0, 25.0, -5.0)  # e-foldings over the record
 _LONG = 20_000
+_WINDOW = 200
+_ABOVE_NOISE = 6.0  # times the median eigenvalue
 _HIGHEST_MULTIPLE = 40
 
 
@@ -31,6 +34,21 @@ def strongest(values: Floats, most: int) -> tuple[list[Tone], float]:
         width = math.ceil(size * (2 / count + abs(damping)))
         heights[max(0, peak - width) : peak + width + 1] = -1.0
     return tones, 2 * highest**2
+
+
+def subspace(values: Floats, most: int) -> list[Tone]:
+    """The poles of the signal subspace (ESPRIT; Roy and Kailath, 1989), which parts tones that share one peak.
+
+    There are none if it would take more than `most`.
+    """
+    windows = sliding_window_view(values[:_LONG], min(len(values) * 2 // 5, _WINDOW))
+    powers, vectors = np.linalg.eigh(windows.T @ windows)
+    signal = vectors[:, powers > max(_ABOVE_NOISE * np.median(powers), 1e-13 * powers[-1])]
+    if not 0 < signal.shape[1] <= 2 * most:
+        return []
+    rates = np.log(np.linalg.eigvals(np.linalg.lstsq(signal[:-1], signal[1:])[0]) + 1e-300j)
+    rates = rates[(rates.imag > 1 / len(values)) & (rates.imag < math.pi) & (rates.real < -_DECAYS[-1] / len(values))]
+    return [Tone((rate.imag, -rate.real, 0.0)) for rate in rates.tolist()]
 
 
 def chirp(values: Floats) -> tuple[Tone, float]:
