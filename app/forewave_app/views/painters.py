@@ -40,7 +40,8 @@ class FinePainter(QPainter):
     def setPen(self, pen: Any) -> None:
         if isinstance(pen, QPen) and pen.isCosmetic():
             pen = QPen(pen)
-            pen.setWidthF((pen.widthF() or 1) * self._scale)
+            # Thin lines take whole dots: they are many, and Qt draws a line of one dot ten times as fast.
+            pen.setWidthF(pen.widthF() * self._scale if pen.widthF() > 1 else max(1, int(self._scale)))
         super().setPen(pen)
 
 
