@@ -28,6 +28,7 @@ class Analysis(QObject):
         self.columns = (0, 0)  # the numbers of the input and output columns in use
         self._made_from: Project | None = None
         self._asked: Project | None = None
+        self._seen: tuple[Result | None, tuple[int, int], Project | None] = None, self.columns, None
         self._waiting: list[Callable[[Result], None]] = []
         self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self._ask)
@@ -48,12 +49,17 @@ class Analysis(QObject):
         else:
             self._waiting.append(use)
 
+    def note_seen(self) -> None:
+        """The graph shows the result, so Cancel may come back to it."""
+        self._seen = self.result, self.columns, self._made_from
+
     def _follow(self) -> None:
         project, old = self.document.project, self._made_from
         if project == self._asked:
             return
         if old and (old.table is not project.table or old.pick != project.pick):
             self.result = self._made_from = None
+            self.note_seen()
         self.problem = None
         if not self._rest.isActive():
             self._ask()
@@ -88,8 +94,10 @@ class Analysis(QObject):
     def _cancelled(self) -> None:
         """Go back to the settings that the graph shows, so that the two match."""
         self._waiting.clear()
-        if self.current or self.problem:
+        if self.problem:
             return
+        if self._seen[0]:
+            self.result, self.columns, self._made_from = self._seen
         if self._made_from:
             self.document.edit("Cancel", self._made_from)
         else:

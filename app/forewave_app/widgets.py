@@ -1,5 +1,7 @@
 """Small pieces that panels, views and dialogs share."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
 
@@ -64,6 +66,26 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def order_focus(*regions: QWidget) -> None:
+    """Make Tab go through the regions in turn, and through each as one reads."""
+    chain: list[QWidget] = []
+    for region in regions:
+        stops = [
+            widget
+            for widget in region.findChildren(QWidget)
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and widget.isVisible()
+            and not widget.focusProxy()
+            and widget.window() is region.window()
+        ]
+        places = {stop: stop.mapTo(region, stop.rect().center()) for stop in stops}
+        heights = [place.y() for place in places.values()]
+        lines = {stop: min(y for y in heights if y > place.y() - SPACE) for stop, place in places.items()}
+        chain += sorted(stops, key=lambda stop: (lines[stop], places[stop].x()))
+    for first, second in pairwise(chain):
+        QWidget.setTabOrder(first, second)
 
 
 def menu_text(text: str) -> str:

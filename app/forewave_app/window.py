@@ -17,7 +17,9 @@ from forewave_app.panels.view_pane import ViewPane
 from forewave_app.runner import Runner
 from forewave_app.views.live import LiveView
 from forewave_app.views.prediction import PredictionView
-from forewave_app.widgets import column, holding, row
+from forewave_app.widgets import column, holding, order_focus, row
+
+_SIZE, _FRAME = QSize(1440, 900), QSize(16, 48)  # the system adds a frame, whose size is not yet known
 
 
 class Window(QMainWindow):
@@ -42,6 +44,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holding(row(self.panel, edge, column(self.splitter, self.notes, spacing=0), spacing=0)))
 
         self.graph.drawn.connect(self.pane.wake)
+        self.graph.drawn.connect(self.analysis.note_seen)
         self.pane.offer_pictures(self.graph)
         self.pane.enlarged.connect(self.graph.setHidden)
         self.pane.picture_wanted.connect(lambda action, live: menus.perform(self, f"pictures.{action}", live))
@@ -55,7 +58,8 @@ class Window(QMainWindow):
         self.document.stack.cleanChanged.connect(self._show_state)
         self._show_state()
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        room = self.screen().availableSize() - _FRAME
+        self.resize(room.boundedTo(_SIZE))
         self.restoreGeometry(cast(QByteArray, self.memory.value("geometry", QByteArray())))
         self.splitter.restoreState(cast(QByteArray, self.memory.value("splitter", QByteArray())))
 
@@ -72,6 +76,11 @@ class Window(QMainWindow):
         """Take in a half-typed option, so that a shortcut acts on what the user sees."""
         if isinstance(entry := self.focusWidget(), Entry):
             entry.finish()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Forms and views are made when they are first needed, so the order of making is not that of reading."""
+        order_focus(self.panel, self.graph, self.pane, self.notes)
+        return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

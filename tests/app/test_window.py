@@ -230,3 +230,34 @@ def test_n_follows_a_long_hold_out_until_it_is_set(qtbot, window):
     type_into(qtbot, n, "10")
     type_into(qtbot, holdout, "300")
     assert settle(qtbot, window).n == 10
+
+
+def test_undo_works_from_inside_a_field(qtbot, window):
+    entry = window.panel.field("n").entry
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    entry.setFocus()
+    type_into(qtbot, entry, "40")
+    qtbot.keyClick(entry, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert settle(qtbot, window).n == 256
+
+
+def test_tab_goes_down_the_panel(qtbot, window):
+    window.panel.tabs.setFocus()
+    names = []
+    for _ in range(18):
+        window.focusNextPrevChild(True)
+        names.append(window.focusWidget().accessibleName())
+    wanted = ["Algorithm", "Stabilization", "x start", "n predicted", "Advanced"]
+    assert [name for name in names if name in wanted] == wanted
+
+
+def test_cancel_while_drawing_returns_to_what_the_graph_shows(qtbot, window):
+    before = window.analysis.current
+    window.document.set_options({"n": 100_000})
+    while not (window.analysis.current and window.analysis.current.n == 100_000):
+        qtbot.waitSignal(window.analysis.changed).wait()
+    window.runner.cancel()
+    assert settle(qtbot, window) is before
+    assert window.graph.current
+    assert not window.graph.veil.isVisible()

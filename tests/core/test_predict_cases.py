@@ -188,3 +188,17 @@ def test_a_long_fit_can_be_cancelled():
 def test_bad_options_are_explained(options, message):
     with pytest.raises(fw.ForewaveError, match=message):
         fw.predict(S, **options)
+
+
+@pytest.mark.parametrize("algorithm", ["data-bwd", "data-svd-bwd"])
+@pytest.mark.parametrize("decay", [0.95, 0.98])
+def test_the_automatic_order_restores_a_decay_that_ends_in_noise(algorithm, decay):
+    t = np.arange(20, 200)
+    y = decay**t * np.cos(0.5 * t) + 0.002 * np.random.default_rng(0).standard_normal(len(t))
+    result = fw.predict(y, algorithm=algorithm, n=20)
+    assert result.predicted[0] == pytest.approx(1, abs=0.05)
+    assert "diverge" not in " ".join(result.notes)
+
+
+def test_a_short_line_goes_on():
+    assert fw.predict([1, 2, 3, 4, 5, 6], n=2).predicted == pytest.approx([7, 8])

@@ -194,3 +194,65 @@ def test_a_csv_with_dates_opens_without_pandas(tmp_path):
     (tmp_path / "a.csv").write_text("d,v\n2024-01-01,1\n2024-02-01,3\n2024-03-01,2\n")
     script = "import sys, forewave.reading as r; r.read(sys.argv[1]).axis.beyond(2).x; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.csv"], text=True).strip() == "False"
+
+
+WAVE = np.round(20 + 10 * np.sin(0.3 * np.arange(36)), 3) + 1e-4
+MONTHS = np.arange("2019-01", "2022-01", dtype="datetime64[M]")
+
+
+def rows(pattern):
+    dated = zip(MONTHS.tolist(), WAVE.tolist(), strict=True)
+    return "".join(pattern.format(n=n, d=d, y=y, other=y + 1) + "\n" for n, (d, y) in enumerate(dated))
+
+
+def by_year(heading, count):
+    lines = (",".join(map(str, [2019 + n, *row])) for n, row in enumerate(WAVE.reshape(-1, count).tolist()))
+    return "\n".join([heading, *lines])
+
+
+MONTHLY = {
+    "a temperature called T": "date,RECORD,T_air,RH\n" + rows("{d},{n},{y},{other}"),
+    "stamps after a station": "STATION;MESS_DATUM;TT\n" + rows("433;{d:%Y%m%d}00;{y}"),
+    "month.year": "Month;v\n" + rows("{d:%m.%Y};{y}"),
+    "year.month": "Month,v\n" + rows("{d:%Y.%m},{y}"),
+    "a row a year": by_year("Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec", 12),
+}
+
+
+@pytest.mark.parametrize("text", MONTHLY.values(), ids=MONTHLY)
+def test_monthly_layouts(text):
+    read = series(text)
+    assert read.y.tolist() == WAVE.tolist()
+    assert (read.x == MONTHS).all()
+
+
+def test_a_table_of_years_can_be_read_down_a_column():
+    text = by_year(",Qtr1,Qtr2,Qtr3,Qtr4", 4)
+    assert series(text).y.tolist() == WAVE.tolist()
+    assert series(text, series_in="columns", y="Qtr2").y.tolist() == WAVE[1::4].tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0\n" + rows("{y}"),
+        "0,1\n" + rows("{n}.0,{y}"),
+        "0,1,2\n" + rows("{y},{other},{other}"),
+        rows("{y}") + f"\n{WAVE.sum()}\n",
+    ],
+)
+def test_numbered_headings_and_bare_totals_are_no_data(text):
+    assert series(text).y.tolist() == WAVE.tolist()
+
+
+def test_a_signal_may_start_at_zero():
+    assert len(series("\n".join(f"{np.sin(0.3 * t):g}" for t in range(30)))) == 30
+
+
+def test_a_doubtful_point_between_semicolons_is_noted():
+    assert "2.000" in " ".join(series("t;v\n1;2.000\n2;2.296\n3;2.565\n").notes)
+
+
+def test_accounting_numbers_and_names_of_two_levels():
+    assert series("t,v\n1, $-  \n2, $2.50 \n3, $(1.25)\n").y.tolist() == [0, 2.5, -1.25]
+    assert series("Price,Close,High\nTicker,A,A\nDate,,\n" + rows("{d},{y},{other}")).name == "Close"

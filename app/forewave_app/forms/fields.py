@@ -1,10 +1,10 @@
 """One editor for each kind of option."""
 
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
 
 from forewave.errors import ForewaveError
 from forewave.kinds import Choice, Flag, Integer, Number
@@ -109,6 +109,23 @@ class Entry(_Scrollable, QAbstractSpinBox):
         if self._typing:
             continues, self._typing, self._sent = self._sent, False, False
             self.entered.emit(self.text().strip(), continues)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._is_for_window(cast(QKeyEvent, event)):
+            self.finish()
+            return False
+        return super().event(event)
+
+    def _is_for_window(self, key: QKeyEvent) -> bool:
+        """The focus stays here after a change, which is just when users undo it or copy its outcome."""
+        keys = QKeySequence.StandardKey
+        if key.matches(keys.Paste):
+            return "\n" in QApplication.clipboard().text().strip()
+        settled = self._sent or not self._typing
+        in_part = self.lineEdit().selectedText() not in ("", self.text())
+        return settled and (
+            key.matches(keys.Undo) or key.matches(keys.Redo) or (key.matches(keys.Copy) and not in_part)
+        )
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
         return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled

@@ -3,7 +3,7 @@
 import html
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from forewave.samples import SAMPLES
@@ -22,7 +22,8 @@ class Notes(QWidget):
         self._analysis, self._news = analysis, ""
         self.text = Text(wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.more = tool_button("list", "Read all the notes")
         self.more.clicked.connect(self._show_all)
         self.stabilize = QPushButton("Stabilize")
@@ -67,12 +68,12 @@ class Notes(QWidget):
         return notes
 
     def _display(self) -> None:
-        result, problem, notes = self._analysis.result, self._analysis.problem, self._notes()
-        runaway = bool(result and result.n and result.diverging) or any("unstable" in note for note in notes)
+        problem, notes = self._analysis.problem, self._notes()
+        runaway = any(" diverge" in note or " is unstable" in note for note in notes)
         self.text.setText(self._news or ("" if problem else "  ".join(notes)))
         self.text.set_tone("" if self._news else "warning" if runaway else "muted")
         self.text.setToolTip("".join(f"<p>{html.escape(note)}</p>" for note in notes))
-        self.more.setVisible(len(self.text.text()) > 200)
+        self.more.setVisible(len(self.text.text()) > 150)
         overflows = problem is not None and "overflows" in str(problem)
         unstabilized = getattr(self._analysis.document.project.settings, "stabilize", "") == "none"
         self.stabilize.setVisible(unstabilized and (overflows or (runaway and not problem)))

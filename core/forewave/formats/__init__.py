@@ -23,6 +23,7 @@ from forewave.formats import (
     xlsx,
 )
 from forewave.formats.atomic import PathLike, replacing
+from forewave.formats.calendar_table import unstacked
 from forewave.formats.layout import Layout
 from forewave.formats.limits import check_bytes
 from forewave.prepare.generator import read_signal
@@ -89,12 +90,12 @@ FORMATS = {
 
 def read_tables(path: PathLike, layout: Layout | None = None) -> tuple[Table, ...]:
     """A table for each sheet of a file. One that holds no data has no columns, but some table has."""
-    path = Path(path)
+    path, layout = Path(path), layout or Layout()
     title = "data"
     try:
         format = _format_of(path)
         title = format.title
-        tables = _with_data(format.reader(path, layout or Layout()))
+        tables = _with_data(format.reader(path, layout), layout)
     except ForewaveError as error:
         raise ForewaveError(f"Could not read {path.name}. {error}", error.option) from None
     except FileNotFoundError:
@@ -129,17 +130,18 @@ def _format_of(path: Path) -> Format:
     return next((format for format in (*named, *FORMATS.values()) if start.startswith(format.marks)), FORMATS["ascii"])
 
 
-def _with_data(tables: tuple[Table, ...]) -> tuple[Table, ...]:
+def _with_data(tables: tuple[Table, ...], layout: Layout) -> tuple[Table, ...]:
     if not any(map(len, tables)):
         raise ForewaveError("It holds no rows of numbers. Forewave needs a column or a row of them.")
-    return tables
+    return tables if layout.series_in else tuple(map(unstacked, tables))
 
 
 def parse_text(text: str, layout: Layout | None = None) -> Table:
     """The table in pasted text."""
+    layout = layout or Layout()
     try:
         check_bytes(len(text))
-        return replace(_with_data((text_reader.parse(text, layout or Layout()),))[0], name="Pasted data")
+        return replace(_with_data((text_reader.parse(text, layout),), layout)[0], name="Pasted data")
     except ForewaveError as error:
         raise ForewaveError(f"Could not read the text. {error}", error.option) from None
 

@@ -17,6 +17,7 @@ from forewave.spacing import grid_of
 COMMENT = re.compile(r"[ \t]*(?:#(?!(?:N/A|NV|[A-Z/0]+[!?]|##+)(?:$|[,;\t|]| +[-\d#]))|%|!|//|```)")
 REMARK = re.compile(r"[ \t]#[ a-z].*")  # a comment after the data on a line
 ONE_COLUMN = "\x1f"  # a separator that no line holds
+_DOUBT = "The {} in {} was taken for {}. If it is not, give the decimal mark."
 _WORDS = re.compile(r'"[^"]*"|[^ \t]+')
 
 
@@ -88,10 +89,12 @@ def dialect_of(lines: Sequence[str], layout: Layout) -> Dialect:
     ):
         decimal = "," if separator == ";" else "."  # semicolons are used where commas are decimal marks
         role = "the decimal mark" if decimal == "," else "a thousands mark"
-        note = f"The comma in {quoted(cell)} was taken for {role}. If it is not, give the decimal mark."
-        return Dialect(separator, decimal, (note,))
+        return Dialect(separator, decimal, (_DOUBT.format("comma", quoted(cell), role),))
     if not decimal and any("." in cell for cell in cells) and not any("," in cell for cell in cells):
         decimal = None if any(thousands_of(column) for column in zip_longest(*rows, fillvalue="")) else "."
+        dotted = [cell for cell in cells if "." in cell and number_in(cell, ".")]
+        if decimal and separator == ";" and dotted and all(number_in(cell, ",") for cell in dotted):
+            return Dialect(separator, decimal, (_DOUBT.format("point", quoted(dotted[0]), "the decimal mark"),))
     return Dialect(separator, decimal)
 
 

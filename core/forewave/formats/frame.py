@@ -11,6 +11,7 @@ from forewave.formats.cells import EMPTY, NUMBER, TEXT, TIME, VALUES, Cell, Row,
 from forewave.formats.heading import named
 from forewave.formats.layout import Layout
 from forewave.formats.limits import check_size
+from forewave.formats.numerals import number_in
 from forewave.progress import tracked
 from forewave.spacing import grid_of
 from forewave.table import Table
@@ -114,6 +115,8 @@ def frame_of(rows: Sequence[Row]) -> Frame | None:
         start -= 1  # under the names, so data with a stray word for its x
     if _numbers_columns(rows[start]) and all(own[:1] != EMPTY for own in kinds[start + 1 : start + 3]):
         start += 1
+    elif start == 0 and _only_counts(rows[0], rows[1:50]):
+        return Frame(1, usual, ("The first row only numbers the columns, and was taken as their heading.",))
     skipped = any(used[at] < start - 1 for at in fitting)
     return Frame(start, usual, (f"The {counted(start, 'row')} above the data were taken as its heading.",) * skipped)
 
@@ -125,6 +128,23 @@ def _is_gap(row: Row) -> bool:
 def _numbers_columns(row: Row) -> bool:
     """Whether this is the heading that pandas gives to nameless columns."""
     return len(row) > 1 and [text_of(cell) for cell in row] == ["", *map(str, range(len(row) - 1))]
+
+
+def _only_counts(row: Row, below: Sequence[Row]) -> bool:
+    """The same heading without an index, 0, 1, ..., which is no data if the decimals below do not go on from it."""
+    if not row or [text_of(cell) for cell in row] != list(map(str, range(len(row)))):
+        return False
+    columns = [[number_in(text_of(cell), ".") for cell in cells] for cells in zip(*below, strict=False)]
+    if (
+        len(below) < 5
+        or not all(isinstance(cell, str) and "." in cell for cell in below[0])
+        or not all(map(all, columns))
+    ):
+        return False
+    values = np.array([[number[0] for number in column if number] for column in columns])
+    heads, reach = np.arange(len(values)), 2 * np.abs(np.diff(values)).max(axis=1)
+    apart = (heads < values.min(axis=1) - reach) | (heads > values.max(axis=1) + reach)
+    return len(row) > 2 or bool(apart.any()) or values[0, 0] == 0
 
 
 def runs_along_rows(rows: Sequence[Row], layout: Layout) -> bool:

@@ -22,6 +22,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_ACCOUNTING = re.compile(r" *([$€£¥₹]) *(?:-|\(([\d.,]+)\)) *")  # Excel's zero and negatives
 _GROUPED = re.compile(r"[-+(]?[1-9]\d{0,2}[.,]\d{3}\)?")
 
 
@@ -34,6 +35,8 @@ def number_in(text: str, decimal: str) -> tuple[float, str] | None:
             pass
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    if accounting := _ACCOUNTING.fullmatch(text):
+        text = f"({accounting[1]}{accounting[2]})" if accounting[2] else f"{accounting[1]}0"
     found = _NUMBERS[decimal].fullmatch(text.strip()) if len(text) < 400 else None
     if not found:
         return None

@@ -26,7 +26,7 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
 
     decoded = from_bytes(path.read_bytes(), cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None:
-        raise ForewaveError("It is neither text in a known encoding nor a known format. Save it as CSV in UTF-8.")
+        raise ForewaveError("It is in no format that Forewave reads. If it holds data, save it as CSV in UTF-8.")
     return (parse(str(decoded), layout),)
 
 

@@ -11,6 +11,7 @@ from forewave.linear.factor import Factor
 from forewave.linear.roots import moduli
 from forewave.models.ar import ArModel
 from forewave.models.least_squares import LeastSquares
+from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
 HIGHEST = 100
@@ -28,7 +29,7 @@ def best_order(factor: Factor, rss: Floats | None = None) -> int:
     misfit = rows * np.log(factor.floored(factor.nested_rss() if rss is None else rss))
     count = orders + factor.lead + 1
     spare = rows - count - 1
-    small_sample = np.where(spare > 0, 2 * count * (count + 1) / np.maximum(spare, 1), 1e9 * count)
+    small_sample = np.where(spare >= 0, 2 * count * (count + 1) / np.maximum(spare, 0.25), 1e9 * count)
     mdl = misfit + orders * math.log(rows) + small_sample
     aic = misfit + orders * 2 + small_sample
     by_mdl, by_aic = int(mdl.argmin()), int(aic.argmin())
@@ -58,14 +59,34 @@ def safest(estimator: LeastSquares, order: int, fit: Callable[[int], ArModel], n
 
 def is_safe(model: ArModel, n: int) -> bool:
     """Over the forecast, and a quarter of the data at least, it grows no faster than the data clearly does."""
-    y = model.values
-    horizon = max(n, len(y) // 4)
-    allowed = math.log(_SLIGHT_GROWTH)
-    if model.sigma < 0.1 * deviation(y):
-        steps = np.diff(y)
-        part = max(1, len(steps) // 3)
-        early, late = rms(steps[:part]), rms(steps[-part:])
-        allowed += horizon * math.log(max(1.0, late / early)) / max(1, len(steps) - part) if early else 0.0
-    elif not overshoot(y, model.extend(min(horizon, len(y) // 4 + 1))) < 2:
+    y, rate = model.values, _growth_rate(model)
+    if grows_with_the_data(model, n):
+        return True
+    if model.sigma > 0.1 * deviation(y) and not overshoot(y, model.extend(len(y) // 4 + 1)) < 2:
         return False
-    return horizon * math.log(max(moduli(model.roots).max(), EPS)) <= allowed
+    steady = _growth_seen(np.diff(y), len(y) // 3) if model.sigma < 0.2 * rms(np.diff(y)) else 0.0
+    return max(n, len(y) // 4) * (rate - max(0.0, steady)) <= math.log(_SLIGHT_GROWTH)
+
+
+def grows_with_the_data(model: LinearModel, n: int) -> bool:
+    """Whether the last values bear out the model's growth, and n points more take it no further than they have.
+
+    They are as many as it takes to grow e-fold, so that an earlier noise floor does not hide the growth.
+    """
+    y, rate = model.values, _growth_rate(model)
+    span = min(len(y) // 3, max(8, round(1 / max(rate, EPS))))
+    if rate * span < math.log(_SLIGHT_GROWTH) or not _growth_seen(y, span) > rate / 2:
+        return False
+    late = y[-span:]
+    foretold = len(y) - span >= len(model.ar) and rms(late - model.extend(span, len(y) - span)) < 0.5 * deviation(late)
+    return foretold and model.sigma < deviation(late) * math.exp(-rate * n)
+
+
+def _growth_rate(model: LinearModel) -> float:
+    return math.log(moduli(model.roots).max(initial=EPS))
+
+
+def _growth_seen(y: Floats, span: int) -> float:
+    """The rate at which the last `span` values outgrew those before them."""
+    early, late = deviation(y[-2 * span : -span]), deviation(y[-span:])
+    return math.log(late / early) / span if early and late else 0.0

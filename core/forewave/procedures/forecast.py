@@ -8,6 +8,7 @@ from forewave.diagnose.growth import flattens
 from forewave.diagnose.selection import Selection
 from forewave.errors import ForewaveError
 from forewave.linear.roots import outside
+from forewave.models.ar_choice import grows_with_the_data
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend
 from forewave.prepare.pipeline import Prepared
@@ -59,16 +60,18 @@ def _unscored(result: Result) -> list[str]:
 
 def _outcome(result: Result) -> list[str]:
     models, values = result.blend.models, result.prepared.values
+    # Roots are costly, so they are looked at only when the forecast has left the data's range.
+    suspects = result.diverging or [0] * bool(len(models) == 1 and result.overshoot[0] > 1.001)
+    unstable = [m for m in (models[i] for i in suspects) if isinstance(m, LinearModel) and outside(m.roots).any()]
+    rate = 100 * (np.abs(unstable[0].roots).max() - 1) if unstable else 0
+    if unstable and len(unstable) == len(suspects) and all(grows_with_the_data(m, result.n) for m in unstable):
+        return [f"The forecast grows {rate:.2g}% a step, as the data does, so the model is rightly unstable."]
     if diverging := [models[index].label for index in result.diverging]:
         if len(diverging) == 1:
             return [f"{diverging[0]} diverges: its forecast grows far beyond the data."]
         names = listed([diverging[0].replace("Order ", "Orders "), *(d.removeprefix("Order ") for d in diverging[1:])])
         return [f"{names} diverge: their forecasts grow far beyond the data."]
-    model = models[0]
-    # Roots are costly, so they are looked at only when the forecast has left the data's range.
-    suspect = len(models) == 1 and result.overshoot[0] > 1.001
-    if suspect and isinstance(model, LinearModel) and outside(model.roots).any():
-        rate = 100 * (np.abs(model.roots).max() - 1)
+    if unstable:
         return [f"{result.blend.label} is unstable: a root outside the unit circle grows {rate:.2g}% a step."]
     if flattens(values, result.blend.average(result.paths)) and flattens(result.prepared.data.y, result.predicted):
         return ["The forecast decays to a flat line at the mean. That is what the model implies that far ahead."]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from forewave.arrays import Floats
 from forewave.errors import ForewaveError
 from forewave.formats import read_tables
 from forewave.formats.atomic import PathLike
@@ -77,6 +78,11 @@ def series_from(table: Table, pick: Pick) -> Series:
     if column.is_dates:
         raise ForewaveError(f"There are dates in {_title(table, choice.y)}. Choose a column of numbers.", "y")
     y, marks = without_marks(column.values, marks=not pick.keep_marks)
+    if _ends_in_total(y):
+        y, marks = (
+            np.append(y[:-1], np.nan),
+            (*marks, "The last value is the sum or mean of the others, so it is no data."),
+        )
     taken = f"Took {_title(table, choice.y)} as y"
     if choice.x is None:
         series = counted_series(y, pick.x_first, pick.x_step)
@@ -93,6 +99,15 @@ def series_from(table: Table, pick: Pick) -> Series:
     name = "y" if column.name == f"Column {choice.y + 1}" and len(table.columns) < 3 else column.name
     notes += [*table.notes, *column.notes, *marks, *series.notes]
     return _trimmed(replace(series, name=name, unit=column.unit, notes=tuple(notes)))
+
+
+def _ends_in_total(y: Floats) -> bool:
+    """One column has no room for a label, but an empty row sets such a value apart."""
+    if len(y) < 8 or not np.isnan(y[-2]) or np.isnan(y[:-2]).all():
+        return False
+    with np.errstate(all="ignore"):
+        totals = np.array([np.nansum(y[:-2]), np.nanmean(y[:-2])])
+        return bool(y[-1] not in y[:-2] and np.isclose(totals, y[-1], rtol=1e-8, atol=0).any())
 
 
 def _title(table: Table, index: int) -> str:

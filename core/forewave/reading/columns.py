@@ -18,7 +18,7 @@ from forewave.table import Column, Table
 
 _TIME_NAME = re.compile(
     r"(?i)(t|x|x.value|(decimal.?|elapsed.?)?(time|date|year)s?|date.?time|time.?stamp|months?|days?|zeit|datum|"
-    r"(milli)?seconds|secs?|(t|time)_\w{1,7})( ?[(\[].*)?"
+    r"(milli)?seconds|secs?|(t|time)_\w{1,7}|\w{1,12}[_ ](date|datum))( ?[(\[].*)?"
 )
 _GLANCE = 2000  # rows that a guess looks at
 
@@ -176,11 +176,11 @@ def _candidates(table: Table, x: int | None) -> tuple[int, ...]:
 
     def is_dull(index: int) -> bool:
         column, values = columns[index], known(columns[index].values[:_GLANCE])
-        is_time = (
-            column.is_clock
-            or index in parts
-            or (bool(_TIME_NAME.fullmatch(column.name)) and column.name.lower() != "x")
+        # T is as often a temperature, and x a position.
+        is_named = _TIME_NAME.fullmatch(column.name) and (
+            _is_ordered(values) or not re.match(r"(?i)t(_|\b)", column.name)
         )
+        is_time = column.is_clock or index in parts or bool(is_named and column.name.lower() != "x")
         is_constant = len(values) > 2 and np.nanmin(column.values) == np.nanmax(column.values)
         return index not in wanted or is_time or is_constant or (len(values) > 5 and _is_counter(values))
 

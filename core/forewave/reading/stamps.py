@@ -104,9 +104,24 @@ def _composed(parts: list[Floats], extra_days: Floats | float = 0.0) -> XValues:
     return np.asarray(dates + days.astype("timedelta64[D]"))
 
 
+def _from_decimals(values: Floats) -> XValues | None:
+    """Months written as 01.2019 or 2019.01."""
+    whole = np.floor(values)
+    for year, month in (((values - whole) * 10_000, whole), (whole, (values - whole) * 100)):
+        year, month = np.round(year, 6), np.round(month, 6)
+        if _is_whole(year, 1700, 2200) and _is_whole(month, 1, 12) and len(np.unique(known(month))) > 2:
+            return _composed([year, month, *(np.full(len(values), float(low)) for _, low, _ in _PARTS[2:])])
+    return None
+
+
 def _from_number(column: Column) -> Column:
     """Dates from numbers such as 20240131, or from a spreadsheet's day numbers under the name Date."""
     values = column.values
+    if (
+        re.fullmatch(r"(?i)dat(e|um)|mon(th|at)?|period", column.name)
+        and (months := _from_decimals(values)) is not None
+    ):
+        return replace(column, values=months, unit="")
     for count in range(2, 7):
         scale = 100.0 ** (count - 1)
         is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QToolButton, QWidget, QWidgetAction
 
 from forewave_app.forms.form import Form
@@ -98,6 +99,7 @@ def _menu(button: QToolButton, content: QWidget | None = None) -> QMenu:
         action.setDefaultWidget(content)
         menu.addAction(action)
     button.setMenu(menu)
+    QShortcut(QKeySequence("Alt+Down"), button, button.showMenu, context=Qt.ShortcutContext.WidgetShortcut)
     button.setProperty("split", True)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
     return menu
