@@ -124,6 +124,8 @@ def test_a_click_on_a_criterion_sets_the_order(qtbot, window, show):
     assert panel.least.full[0].tolist() == [2]
     click(qtbot, view, panel.plot, 2, panel.least.full[1][0])
     assert [member.order for member in settle(qtbot, window).models] == [2]
+    click(qtbot, view, panel.plot, 9, view.table.scores["MDL"][8])
+    assert [member.order for member in settle(qtbot, window).models] == [9]
 
 
 def test_arma_selection_moves_its_split_and_picks_a_model(qtbot, window, show):

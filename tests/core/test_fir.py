@@ -224,3 +224,16 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(fw.ForewaveError, match=words):
             call()
+
+
+def test_a_short_test_record_does_not_choose_by_luck():
+    for seed in range(5):
+        result = fw.fir(*system(300, 0.3, seed), taps=range(1, 101), test=system(100, 0.3, seed + 50))
+        assert result.held_out.count > 50
+        assert "stop at 50" in " ".join(result.notes)
+
+
+def test_a_test_record_replaces_the_hold_out():
+    u, y = system(300, 0.3)
+    result = fw.fir(u, y, taps=3, test=system(100, 0.3, 9), holdout=100)
+    assert_array_equal(result.taps, fw.fir(u, y, taps=3).taps)

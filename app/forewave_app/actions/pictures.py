@@ -45,7 +45,8 @@ def _with_figure(window: Window, live: LiveView | None, use: Callable[[Figure], 
 
 
 def _save(window: Window, figure: Figure, extension: str, size: Size) -> None:
-    if not (path := ask_where_to_save(window, KINDS[extension], suggested(window, figure.kind.title + extension))):
+    proposed = suggested(window, figure.kind.title + extension)
+    if not (path := ask_where_to_save(window, KINDS[extension], proposed, KINDS)):
         return
     try:
         figure.save(path, size)

@@ -34,7 +34,7 @@ def add(commands: Any) -> None:
         output = add_output(parser)
         output.add_argument("--json", action="store_true", help="print the whole result as JSON, in place of CSV")
         output.add_argument("--plot", metavar="OUT", help="save a figure: .png, .svg or .pdf")
-        output.add_argument("--view", choices=VIEWS, default="prediction", help="what the figure shows")
+        output.add_argument("--view", choices=VIEWS, help="what the figure shows (Default: prediction)")
         add_flags(parser, "model and forecast", procedure)
         add_flags(parser, "reading the file", Pick)
         add_flags(parser, "more output columns", Extras)
@@ -44,6 +44,8 @@ def add(commands: Any) -> None:
 
 def run(asked: argparse.Namespace) -> None:
     check_targets([asked.output, asked.plot], [asked.file, asked.test])
+    if asked.view and not asked.plot:
+        raise ForewaveError("--view says what a figure shows: name its file with --plot.")
     format = format_for(asked.output or "out.csv", asked.format)
     if not asked.output and format.key not in ("csv", "ascii"):
         raise ForewaveError(f"{format.title} is not text: name a file for it with -o.")
@@ -79,7 +81,7 @@ def _deliver(result: Result, asked: argparse.Namespace, separator: str) -> None:
         application()
         from forewave_app.figures.export import save_figure
 
-        save_figure(result, asked.view, asked.plot, Size(**flagged(asked, Size)))
+        save_figure(result, asked.view or "prediction", asked.plot, Size(**flagged(asked, Size)))
     table = output_table(result, Extras(**flagged(asked, Extras)))
     if asked.output:
         write_table(table, asked.output, asked.format)

@@ -12,6 +12,7 @@ from forewave.automation.child import cause_of
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.run import Plan, Run
 from forewave.errors import ForewaveError
+from forewave.project import takes_input
 from forewave.series import Series
 from forewave.wording import listed
 from forewave_app.dialogs.automation_results import Results
@@ -83,6 +84,7 @@ class AutomationDialog(QDialog):
         bottom.setStretch(0, 1)
         self.setLayout(whole)
         self.resize(1080, 620)
+        self.addAction(window.commands["reset"])
 
         self._timer = QTimer(self, interval=_FRAME)
         self._timer.timeout.connect(self._follow)
@@ -171,8 +173,10 @@ class AutomationDialog(QDialog):
         (_, title), *given = settings_lines(settings, all_options=False).items()
         options = "".join(f"; {label}: {text}" for label, text in given)
         self.recipe.setText(f"Each data set takes the settings of the main window. {title}{options}.")
+        if takes_input(settings):
+            self.recipe.setText("FIR needs an input for each data set. Choose AR, ARMA or Auto in the main window.")
         self.setup.setEnabled(not running)
-        self.start.setEnabled(not running)
+        self.start.setEnabled(not (running or takes_input(settings)))
         self.cancel.setEnabled(running)
         self.bar.setVisible(running)
 

@@ -1,6 +1,7 @@
 """The recent files, and where to save."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
@@ -26,11 +27,11 @@ def suggested(window: Window, name: str) -> Path:
     return last_folder(window) / re.sub(r'[<>:"/\\|?*]', "-", name)
 
 
-def ask_where_to_save(parent: QWidget, kind: str, path: Path) -> Path | None:
-    """A file with the extension of `path`, which is proposed."""
+def ask_where_to_save(parent: QWidget, kind: str, path: Path, others: Iterable[str] = ()) -> Path | None:
+    """A file with the extension of `path`, which is proposed, or with one of the `others` if that is typed."""
     ending = path.suffix
     while name := QFileDialog.getSaveFileName(parent, f"Save {kind}", str(path), f"{kind} (*{ending})")[0]:
-        path = Path(name if name.lower().endswith(ending) else name + ending)
+        path = Path(name if name.lower().endswith((ending, *others)) else name + ending)
         if path == Path(name) or not path.exists():  # otherwise the dialog has yet to ask about replacing it
             return path
     return None

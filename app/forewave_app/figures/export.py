@@ -27,6 +27,7 @@ from forewave_app.views.view import View
 
 KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 _EMPTY_GROUP = re.compile(rb"<g [^>]*><g [^>]*>\s*</g>\s*</g>\s*")  # Qt writes one at each change of the pen
+_FONT = re.compile(rb'(?<= )font-family="[^"<>]+')
 _METRE = 39.37  # inches
 _PNG_QUALITY = 70  # light compression, which is several times quicker
 
@@ -77,7 +78,9 @@ class Figure:
                 with FlatPainter(sheet) as painter:
                     view.paint_figure(painter)
         content = bytes(buffer.data().data())
-        return _EMPTY_GROUP.sub(b"", content) if extension == ".svg" else content
+        if extension == ".svg":  # the font's name may be one that only this system knows
+            return _FONT.sub(rb"\g<0>, sans-serif", _EMPTY_GROUP.sub(b"", content))
+        return content
 
     def save(self, path: str | Path, size: Size = USUAL) -> None:
         content = self.encoded(extension_of(path), size)

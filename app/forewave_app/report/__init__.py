@@ -72,8 +72,8 @@ def _section(outcome: Outcome, *, new_page: bool) -> Iterator[str]:
     figures = [scores_of(outcome)[0], f"{len(outcome.y) - predicted:,}", f"{predicted:,}"]
     if held:
         figures += [f"{held.count:,}", *map(_number, (held.rmse, held.mae, held.naive_ratio))]
-    line = ";  ".join(f"{name} {figure}" for name, figure in zip(_FIGURES, figures, strict=False) if figure)
-    yield rtf.paragraph(line, keep=True)
+    named = (f"{name} {figure}" for name, figure in zip(_FIGURES, figures, strict=False) if figure)
+    yield rtf.paragraph(";  ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in named), keep=True)
     if outcome.notes:
         yield rtf.paragraph(outcome.remarks, rtf.MUTED, 9, keep=True)
     for graph in outcome.attachment or ():

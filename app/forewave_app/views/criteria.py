@@ -1,6 +1,6 @@
 """The scores of the candidates: AR orders, ARMA orders, numbers of taps, or Auto's methods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
@@ -22,7 +22,7 @@ from forewave_app.views.trace import Dots, Trace
 from forewave_app.widgets import Text, holding, row
 
 _MOST_PANELS = 4
-_FEW = 20
+_FEW = 7
 _BEHIND = {"Validation loss": "Training loss"}  # drawn together, so that overfitting shows
 
 
@@ -53,9 +53,9 @@ class _Panel:
         plot, theme, x, y = self.plot, self._theme, table.positions, table.scores[name]
         behind = table.scores.get(_BEHIND.get(name, ""), NOTHING)
         low, high = span(y, behind)
-        if len(x) > _FEW and len(table.scores) > 1 and np.isfinite(y).all():
+        if len(x) > _FEW and len(table.scores) > 1 and np.isfinite(both := np.append(y, behind)).all():
             # The first few orders would flatten the minimum.
-            high = min(high, low + max(4 * (np.quantile(y, 0.8) - low), 0.1 * (high - low)))
+            high = min(high, low + max(3 * (np.quantile(both, 0.8) - low), 0.02 * (high - low)))
         # Failed candidates are drawn along the top.
         self.name, self._x, self._y = name, x, np.where(np.isfinite(y), y, high)
         plot.bottom.name(table.title)
@@ -121,6 +121,8 @@ class CriteriaView(Diagnostic):
     def __init__(self, theme: Theme, options: Any = None) -> None:
         super().__init__(theme, options)
         self.table: Selection | None = None
+        self._result: Result | None = None
+        self._clicked: int | None = None
         self.panels = [_Panel(self.add_plot(partial(self._describe, index)), theme) for index in range(_MOST_PANELS)]
         for panel in self.panels:
             panel.plot.clicked.connect(partial(self._choose, panel))
@@ -132,7 +134,8 @@ class CriteriaView(Diagnostic):
         return Scored(result, result.selection)
 
     def draw(self, scored: Scored) -> None:
-        self.table = table = scored.table
+        self.table = table = self._wider(scored) or scored.table
+        self._result = scored.result
         self.about(scored.result, table.labels)
         blended = table.weights is not None
         names = [] if blended else [name for name in table.scores if name not in _BEHIND.values()]
@@ -156,7 +159,19 @@ class CriteriaView(Diagnostic):
 
     def _choose(self, panel: _Panel, point: QPointF) -> None:
         if self.table:
-            self.edited.emit(dict(self.table.choices[panel.candidate_at(point)]), False)
+            self._clicked = panel.candidate_at(point)
+            self.edited.emit(dict(self.table.choices[self._clicked]), False)
+
+    def _wider(self, scored: Scored) -> Selection | None:
+        """The table that was clicked on, as a new AR table ends at the chosen order and offers no way back up."""
+        clicked, self._clicked = self._clicked, None
+        old, table, new = self._result, self.table, scored.result
+        if clicked is None or not (old and table) or len(scored.table.labels) >= len(table.labels):
+            return None
+        same = (
+            old.prepared.input is new.prepared.input and old.settings.changed(**table.choices[clicked]) == new.settings
+        )
+        return replace(table, chosen=(clicked,)) if same else None
 
     def _describe(self, panel: int, point: QPointF) -> str:
         if not (table := self.table):

@@ -171,4 +171,4 @@ def _finding(groups: dict[str, Roots], placed: Placed) -> str:
         return f"Stabilization moved {counted(len(moved), 'root')}."
     if len(groups["Root"]):
         return "Stable: every root lies on or inside the circle. Signal lies near it, and noise further in."
-    return "This model uses no past values, so it has no roots."
+    return "This model uses no past values, so it has no poles and is stable."

@@ -88,8 +88,12 @@ class SubspaceView(Diagnostic):
         keys = [Key(f"Order {split.subspace.order}", mark="none"), Key(f"Signal: {signal}", theme.accent, "dot")]
         keys += [Key(f"Noise: {max(0, len(y) - signal)}", theme.data, "dot")]
         self.plot.legend.set([*keys, Key(f"Suggested cut: {split.suggested}", theme.marks[1], "dash")])
-        whole = f"Order {len(y)} is all signal, so nothing is removed from it: raise the lowest order. "
-        self.conclude((whole if signal >= len(y) else "") + "Click the last point of the signal, or drag the line.")
+        advice = "Click the last point of the signal, or drag the line."
+        if signal >= len(y):
+            advice = f"Order {len(y)} is all signal, so nothing is removed from it: raise the lowest order. {advice}"
+        elif len(split.result.models) > 1 and len(y) < 3 * split.suggested:
+            advice += " The suggestion comes from the highest order: raise the lowest to see its step."
+        self.conclude(advice)
 
     def become_figure(self, zoom: Any) -> None:
         super().become_figure(zoom)

@@ -80,6 +80,8 @@ def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
     at = at or 0
     with np.errstate(over="ignore", invalid="ignore"):
         x = Column(columns[at].name, start + step * counts, "s" * in_seconds, (note,))
+    while columns[-1].name.lower() in (*_STARTS, *_STEPS, "comment") and _is_empty(columns[-1]):
+        columns = columns[:-1]
     return [*columns[:at], x, *columns[at + 1 :]]
 
 

@@ -39,8 +39,7 @@ def segment(series: Series, start: float | str | None, end: float | str | None) 
 
 def without_holdout(series: Series, count: int, backward: bool) -> Series:
     """Keep back `count` points at the end that is predicted."""
-    if count and len(series) - count < FEWEST_POINTS:
-        most = max(0, len(series) - FEWEST_POINTS)
+    if count > (most := len(series) - FEWEST_POINTS) >= 0:  # a still shorter series is refused for that
         raise ForewaveError(f"A hold-out of {count:,} leaves too few points: hold out {most:,} at most.", "holdout")
     return series[count:] if backward else series[: len(series) - count]
 

@@ -69,12 +69,18 @@ class Fir(Procedure):
 
     def run_pair(self, u: Series, y: Series, test: Pair | None = None) -> FirResult:
         notes, settings = [], replace(self, direction="forward")
-        if not (test or self.holdout or (self.taps and len(self.taps) == 1)):
+        if test and self.holdout:
+            settings = replace(settings, holdout=0)
+            notes.append("The test data takes the place of the hold-out, so all processed points were fitted.")
+        elif not (test or self.holdout or (self.taps and len(self.taps) == 1)):
             settings = settings._with_holdout(y)
             notes.append(f"With no test data, the last {counted(settings.holdout, 'point')} served as the test.")
         trial = _Trial.of(u, y, test, settings)
         counts = sorted({min(count, trial.most) for count in self.taps or ()}) or trial.usual(1)
-        if self.taps and self.taps[-1] > trial.most:
+        if counts[0] <= trial.comparable < counts[-1]:
+            counts = [count for count in counts if count <= trial.comparable]
+            notes.append(f"The taps stop at {counts[-1]:,}: more would leave too few test outputs to compare them on.")
+        elif self.taps and self.taps[-1] > trial.most:
             notes.append(f"The taps were reduced to {trial.most:,}: more would leave no valid output.")
         sweep = _Sweep(trial, counts)
         model = sweep.best if len(counts) > 1 else sweep.models[0]
@@ -134,6 +140,11 @@ class _Trial:
     def most(self) -> int:
         return min(len(self.prepared.values), len(self.ahead))
 
+    @property
+    def comparable(self) -> int:
+        """With more taps than this, so few outputs of a test record are valid that luck would choose."""
+        return len(self.ahead) // 2 if self.apart else self.most
+
     def usual(self, typed: int) -> list[int]:
         """The numbers of taps that are worth comparing."""
         highest = min(_USUAL_TAPS, len(self.prepared.values) // 3, len(self.ahead) // 2)
@@ -179,12 +190,13 @@ class _Sweep:
         return self.models[int(np.argmax(self.errors <= least + 1e-12 * rms(self.trial.prepared.data.y)))]
 
     def table(self, chosen: FirModel) -> Selection:
+        tested_by = {} if self.trial.apart else {"holdout": self.trial.holdout}
         return Selection(
             title="Taps",
             labels=tuple(model.label for model in self.models),
             positions=np.array(self.counts, dtype=float),
             scores={"Test MAE": self.errors},
-            choices=tuple({"taps": (count,), "holdout": self.trial.holdout} for count in self.counts),
+            choices=tuple({"taps": (count,)} | tested_by for count in self.counts),
             chosen=tuple(index for index, count in enumerate(self.counts) if count == len(chosen.taps)),
         )
 

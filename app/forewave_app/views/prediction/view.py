@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
 from forewave.diagnose.error_bars import ErrorBars
+from forewave.models.ar import ArAverage
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
 from forewave_app.views.prediction.members import FEW, Members
@@ -110,7 +111,7 @@ class PredictionView(View):
             self.held_out: Key("Held out", theme.muted, "ring"),
             self.filled: Key("Filled gap", theme.warning, "cross"),
             self.fit: Key("Fit", theme.accent),
-            self.against: Key("Reverse fit", theme.marks[0]),
+            self.against: Key("Reverse fit" if isinstance(result.blend, ArAverage) else "Start-up", theme.marks[0]),
             self.forecast: Key("Average" if len(result.models) > 1 else "Prediction", theme.accent, "thick"),
             self.band: Key(
                 f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"

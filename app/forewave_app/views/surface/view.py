@@ -101,7 +101,8 @@ class SurfaceView(View):
     def become_figure(self, zoom: Any) -> None:
         areas, self.stage.camera = zoom or (None, Camera())
         super().become_figure(areas)
-        self._legend.set([Key(note, mark="none") for note in self._notes()])
+        title = [f"{self.surface.result.title}: the prediction against the order."] if self.surface else []
+        self._legend.set([Key(note, mark="none") for note in (*title, *self._notes())])
         self.canvas.ci.layout.setRowSpacing(0, SPACE)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
