@@ -105,7 +105,7 @@ def real():
         return getattr(datasets, name).load_pandas().data
 
     series = [table("elnino").to_numpy()[:, 1:].ravel(), table("co2").co2.interpolate(), table("nile").volume]
-    series += [table("sunspots").SUNACTIVITY, table("elec_equip").iloc[:, 0]]
+    series += [table("sunspots").SUNACTIVITY, table("macrodata").realdpi]
     series += [table("macrodata")[name] for name in ("realgdp", "realinv", "cpi", "m1", "tbilrate", "unemp", "infl")]
     errors = []
     for values, turn, share in product(series, (1, -1), (0.04, 0.1, 0.2)):

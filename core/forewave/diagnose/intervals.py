@@ -6,6 +6,9 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.diagnose.trend_errors import trend_errors
+from forewave.models.ar_choice import best_order, highest_order
+from forewave.models.arma import ArmaModel
+from forewave.models.burg import Burg
 from forewave.models.model import Blend, Model
 from forewave.prepare.detrend import Retrend
 from forewave.prepare.log import Exponential
@@ -19,11 +22,24 @@ def prediction_interval(prepared: Prepared, blend: Blend, paths: Floats, level: 
     with np.errstate(over="ignore", invalid="ignore"):  # the band of a diverging model may be endless
         middle = blend.average(paths)
         errors = forecast_errors(prepared, blend, len(middle))
+        errors = np.maximum(errors, _summed_floor(prepared, blend.models[0], len(middle)))
         # Filled points fit too well, so they are not counted as evidence.
         errors = errors / np.sqrt(1 - prepared.filled.mean())
         reach = stdtrit(blend.freedom, 0.5 + level / 200) * np.where(np.isnan(errors), np.inf, errors)
         band = prepared.restore_band(np.array([middle - reach, middle, middle + reach]))
     return prepared.turned(band[::2])
+
+
+def _summed_floor(prepared: Prepared, model: Model, n: int) -> Floats | float:
+    """An AR model's errors, for a non-seasonal ARMA model of differences that has both poles and zeros.
+
+    A pole and a zero to spare can notch the spectrum at frequency 0 by chance, and the band would then stop growing.
+    """
+    mixed = isinstance(model, ArmaModel) and all(model.order) and model.order == (len(model.ar), len(model.ma))
+    if not (mixed and prepared.differences):
+        return 0.0
+    estimator = Burg(model.values, highest_order(len(model.values)))
+    return forecast_errors(prepared, estimator.fit([max(1, best_order(estimator.factor))])[0], n)
 
 
 def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Sequence[int] = ()) -> Floats:
