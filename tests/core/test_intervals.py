@@ -75,7 +75,7 @@ def test_the_band_holds_95_per_cent_near_and_far(method, source, change, signals
 def test_spare_arma_terms_do_not_stop_the_band_of_a_walk_from_growing():
     for seed in range(12):
         result = fw.arma(noise(300, seed).cumsum(), order=(2, 2), difference=1, n=100)
-        assert result.upper[-1] - result.predicted[-1] > 0.8 * 1.96 * np.sqrt(100)
+        assert 0.7 < (result.upper[-1] - result.predicted[-1]) / (1.96 * np.sqrt(100)) < 2
 
 
 def test_the_band_of_auto_holds_95_per_cent():

@@ -13,6 +13,7 @@ from forewave.models.uncertainty import own_errors
 from forewave.progress import tracked
 
 _DELTA_ORDERS = 8
+_LOW_ORDER = 3
 _DOUBT = (0.8, 1.3)  # in simulations, a true AR process stays under the first, and most sinusoids exceed the second
 _OPTIMISM = 1.5  # this and the next are set by simulation
 _CHANCE_PEAKS = 16.0
@@ -48,7 +49,7 @@ class ArBand:
             errors += sigmas @ shocks * np.hypot(1, widening)
         if self.differences:  # their sums rest on the spectrum at one frequency, which a high order leaves vague
             order = len(self.models[-1].ar)
-            errors *= 1 + order / self._rows * np.minimum(1, np.arange(self.n) / max(order, 1))
+            errors *= 1 + max(0, order - _LOW_ORDER) / self._rows * np.minimum(1, np.arange(self.n) / max(order, 1))
         return errors
 
     def by_record(self) -> Floats:
