@@ -8,8 +8,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.depend.bindepend import get_imports  # type: ignore
+from PyInstaller.utils.hooks import collect_submodules  # type: ignore
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source, and the kind
 

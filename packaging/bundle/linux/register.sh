@@ -25,6 +25,10 @@ case ${1-} in
     install -D -m 644 "$here/forewave.png" "$picture"
     mkdir -p "$data/applications"
     { grep -v '^Exec=' "$here/forewave.desktop" && printf 'Exec="%s" %%f\n' "$program"; } > "$entry"
+    if command -v xdg-mime > /dev/null; then
+        mkdir -p "${XDG_CONFIG_HOME:-$HOME/.config}"
+        xdg-mime default forewave.desktop application/x-forewave-project
+    fi
     news="Forewave is in the menu, and opens .forewave files. Run this again if you move the bundle."
     ;;
 *)
