@@ -5,9 +5,13 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # A windowed program has no streams, and neither have the workers that it starts.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    sys.stderr = sys.stderr or sys.stdout
     # The matrices are small: more BLAS threads gain nothing, slow the start, and compete with the drawing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     multiprocessing.freeze_support()  # in a bundle, the workers of a batch start through this same program

@@ -49,8 +49,7 @@ def launch(app: QApplication, file: str | None, sample: str) -> int:
 
 def show_unexpected(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     details = f"Forewave {__version__}, Python {sys.version}\n\n" + "".join(traceback.format_exception(error))
-    if sys.stderr:
-        print(details, file=sys.stderr)
+    print(details, file=sys.stderr)
     if any(widget.objectName() == "unexpected" and widget.isVisible() for widget in QApplication.topLevelWidgets()):
         return
     message = "Something went wrong that should not have. Your work is still open, and can be saved."

@@ -11,6 +11,7 @@ SECOND = 10**6  # dates count microseconds
 DAY = 86_400 * SECOND
 DURATIONS = {"week": 7 * DAY, "day": DAY, "hour": 3600 * SECOND, "minute": 60 * SECOND, "second": SECOND}
 MONTHS = {"year": 12, "quarter": 3, "month": 1}
+ONE_DAY, ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 MONDAY_TO_FRIDAY = "1111100"
 
 
@@ -79,8 +80,8 @@ class Months:
     working: bool = False
 
     def advance(self, anchor: Any, steps: Ints) -> XValues:
-        months = anchor.astype("datetime64[M]") + self.count * steps
-        days = np.minimum(months.astype("datetime64[D]") + (self.day - 1), (months + 1).astype("datetime64[D]") - 1)
+        months = anchor.astype("datetime64[M]") + self.count * steps * ONE_MONTH
+        days = np.minimum(months + (self.day - 1) * ONE_DAY, months + ONE_MONTH - ONE_DAY)
         if self.working:
             days = np.busday_offset(days, 0, roll="modifiedfollowing")
         return np.asarray(days + time_of_day(anchor))

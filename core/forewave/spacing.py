@@ -171,7 +171,7 @@ def _working_days(x: XValues) -> Grid | None:
     if x[1] - x[0] < np.timedelta64(1, "D") or np.ptp(time_of_day(x)) > np.timedelta64(4, "h"):
         return None
     days = x.astype("datetime64[D]")
-    if np.ptp(np.diff(days)) == np.timedelta64(0):
+    if np.ptp(np.diff(days)) == np.timedelta64(0, "D"):
         return None
     used = np.bincount((days.astype(np.int64) + 3) % 7, minlength=7)  # 1970 began on a Thursday
     weeks = [MONDAY_TO_FRIDAY] if not used[5:].any() else []

@@ -15,7 +15,7 @@ import licences
 from forewave import __version__
 
 found = Analysis(
-    [str(HERE / "start.py")],
+    [str(HERE.parents[1] / "app" / "forewave_app" / "__main__.py")],
     pathex=[str(ROOT / "core"), str(ROOT / "app")],
     datas=[(str(ROOT / "resources"), "forewave_resources"), (str(ROOT / "docs"), "forewave_resources/docs")],
     hiddenimports=contents.hidden_modules(ROOT),

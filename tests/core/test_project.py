@@ -19,7 +19,7 @@ from forewave.table import Column, Table
 from signals import noise, tones
 
 VERSION_1 = Path(__file__).with_name("version-1.forewave")
-DAYS = (np.datetime64("2024-01-01") + np.arange(120)).astype("datetime64[us]")
+DAYS = np.arange("2024-01-01", "2024-04-30", dtype="datetime64[D]").astype("datetime64[us]")
 TABLE = Table(
     (
         Column("Day", DAYS),

@@ -64,9 +64,6 @@ class Figure:
         image.setDotsPerMeterY(dots)
         return image
 
-    def png(self, size: Size = USUAL) -> bytes:
-        return self.encoded(".png", size)
-
     def encoded(self, extension: str, size: Size = USUAL) -> bytes:
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)

@@ -16,6 +16,7 @@ from forewave.errors import ForewaveError
 from forewave.formats.dates import LONGEST, is_time, month_named, times_in
 from forewave.formats.layout import DECIMALS, Layout
 from forewave.formats.numerals import MISSING, decimal_of, number_in, thousands_of
+from forewave.pace import ONE_DAY
 from forewave.progress import report
 from forewave.table import Column
 from forewave.wording import counted
@@ -106,7 +107,7 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
 def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
     """Several times faster than NumPy's own conversion."""
     days = np.fromiter(map(datetime.date.toordinal, cells), np.int64, len(cells))
-    dates = (np.datetime64("0000-12-31") + days).astype(DATES)
+    dates = (np.datetime64("0000-12-31") + days * ONE_DAY).astype(DATES)
     if timed:
         dates += np.array(
             [
@@ -114,7 +115,8 @@ def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
                 if type(c) is datetime.datetime
                 else 0
                 for c in cells
-            ]
+            ],
+            "timedelta64[us]",
         )
     return dates
 

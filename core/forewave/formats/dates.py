@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from forewave.arrays import Floats, Ints, XValues
 from forewave.axis import DATES
 from forewave.errors import ForewaveError
-from forewave.pace import DAY, SECOND, time_of_day
+from forewave.pace import DAY, ONE_DAY, SECOND, time_of_day
 from forewave.progress import tracked
 from forewave.spacing import grid_of
 
@@ -173,9 +173,9 @@ def _seconds(fields: Fields) -> Floats:
 def dates_from(year: Ints, month: Any, day: Any, ticks: Any = 0) -> XValues:
     """Dates from their parts; NaT where there is no such day."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months + (day - 1) * ONE_DAY
     valid = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months) & (ticks <= DAY)
-    return np.where(valid, days.astype(DATES) + ticks, np.datetime64("NaT", "us"))
+    return np.where(valid, days + np.asarray(ticks, "timedelta64[us]"), np.datetime64("NaT", "us"))
 
 
 def _dates(fields: Fields, order: str) -> XValues:
@@ -189,7 +189,7 @@ def _dates(fields: Fields, order: str) -> XValues:
     valid = (fields["dated"] > 0) & (fields["minute"] < 60) & (fields["second"] <= 60) & (fields["week"] <= 53)
     dates = dates_from(year, month * valid, day, _ticks(fields))
     if (weekly := valid & (fields["week"] > 0)).any():  # ISO week 1 holds 4 January
-        fourth = dates[weekly].astype("datetime64[D]") + 3
+        fourth = dates[weekly].astype("datetime64[D]") + 3 * ONE_DAY
         dates[weekly] = np.busday_offset(fourth, fields["week"][weekly] - 1, roll="backward", weekmask="Mon")
     return dates
 
