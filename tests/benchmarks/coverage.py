@@ -41,7 +41,7 @@ METHODS = {
     "arma": fw.arma,
     "auto, not given the steps": lambda y, n, **steps: fw.auto(y, n=n),
 }
-SIGNALS = {"arma": (400, 400, 100), "auto, not given the steps": (100, 100, 50)}  # AR, ARMA, sinusoids; else 600
+SIGNALS = {"arma": (400, 400, 100), "auto, not given the steps": (300, 300, 100)}  # AR, ARMA, sinusoids; else 600
 
 
 def band_time(**options):

@@ -78,6 +78,13 @@ def test_spare_arma_terms_do_not_stop_the_band_of_a_walk_from_growing():
         assert 0.7 < (result.upper[-1] - result.predicted[-1]) / (1.96 * np.sqrt(100)) < 2
 
 
+def test_a_trend_fitted_to_a_wandering_series_does_not_narrow_the_band_of_auto():
+    for seed in range(4):
+        y = (1 + ar_process((0.5,), seed=seed)).cumsum()
+        result = fw.auto(y, n=75)
+        assert result.upper[-1] - result.predicted[-1] > 0.8 * 1.96 * np.sqrt(75) / (1 - 0.5)
+
+
 def test_the_band_of_auto_holds_95_per_cent():
     held = []
     for case in [source(seed) for source in (ARMA, TONES) for seed in range(12)]:

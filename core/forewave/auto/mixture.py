@@ -5,9 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewave.arrays import Floats, rms
+from forewave.auto.candidates import SHORT
+from forewave.auto.stepped import after_steps
+from forewave.diagnose.trend_errors import stable_autoregression
 from forewave.linear.recursion import integrate
-from forewave.models.model import Blend
+from forewave.models.model import Blend, Model
+from forewave.models.sinusoids import MENDED, Sinusoids
+from forewave.models.tone_cost import UNIT_ROOT
+from forewave.prepare.detrend import Detrend
 
+_RECENT = 20_000
 _DOUBT = 2.0  # SDs of chance in the ratio of two sizes of noise
 
 
@@ -16,7 +23,25 @@ class Mixture(Blend):
         paths = np.array([model.extend(n) for model in self.models])
         apart = integrate(paths - self.average(paths), differences)
         disagreement = np.hypot.reduce(np.sqrt(self.weights)[:, None] * apart)
-        return np.asarray(np.hypot(self._unrest() * super().standard_errors(n, differences), disagreement))
+        errors = np.hypot(self._unrest() * super().standard_errors(n, differences), disagreement)
+        walk = self._walk()
+        return np.asarray(np.fmax(errors, walk.standard_errors(n, (1, *differences))) if walk else errors)
+
+    def _walk(self) -> Model | None:
+        """A model of the changes, unless Dickey and Fuller's test or a complete explanation rules out wandering.
+
+        Trends and slow waves fit a wandering series well, and their bands then hardly grow.
+        """
+        lead, values = self.models[0], self.values[-_RECENT:]
+        complete = len(self.models) == 1 and not (isinstance(lead, Sinusoids) and lead.noise.order)
+        if complete or len(values) < SHORT or lead.label.endswith(MENDED):
+            return None
+        levels, changes = (
+            stable_autoregression(after_steps(values, (Detrend("linear"),)).values),
+            stable_autoregression(np.diff(values)),
+        )
+        wanders = len(values) * (1 - levels.ar.sum()) < UNIT_ROOT[2] * (1 - changes.ar.sum())
+        return changes if wanders else None
 
     def _unrest(self) -> float:
         """How much larger the latest errors are than all of them, beyond chance. The models suppose them alike."""

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.diagnose.trend_errors import trend_errors
-from forewave.models.ar_choice import best_order, highest_order
+from forewave.diagnose.trend_errors import stable_autoregression, trend_errors
 from forewave.models.arma import ArmaModel
-from forewave.models.burg import Burg
 from forewave.models.model import Blend, Model
 from forewave.prepare.detrend import Retrend
 from forewave.prepare.log import Exponential
@@ -38,8 +36,7 @@ def _summed_floor(prepared: Prepared, model: Model, n: int) -> Floats | float:
     mixed = isinstance(model, ArmaModel) and all(model.order) and model.order == (len(model.ar), len(model.ma))
     if not (mixed and prepared.differences):
         return 0.0
-    estimator = Burg(model.values, highest_order(len(model.values)))
-    return forecast_errors(prepared, estimator.fit([max(1, best_order(estimator.factor))])[0], n)
+    return forecast_errors(prepared, stable_autoregression(model.values), n)
 
 
 def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Sequence[int] = ()) -> Floats:

@@ -6,11 +6,18 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.linear.recursion import integrate, recurse
-from forewave.models.ar_choice import best_order, highest_order
+from forewave.models.ar import ArModel
+from forewave.models.ar_choice import HIGHEST, best_order, highest_order
 from forewave.models.burg import Burg
 from forewave.prepare.detrend import Retrend
 
 _HIGHEST = 20
+
+
+def stable_autoregression(values: Floats, highest: int = HIGHEST) -> ArModel:
+    """Burg's model, of an order chosen from the data."""
+    estimator = Burg(values, min(highest_order(len(values)), highest))
+    return estimator.fit([max(1, best_order(estimator.factor))])[0]
 
 
 def trend_errors(trend: Retrend, left: Floats, n: int, differenced: int, differences: Sequence[int]) -> Floats:
@@ -22,8 +29,7 @@ def trend_errors(trend: Retrend, left: Floats, n: int, differenced: int, differe
     past, future = trend.jacobians(n)
     if past.shape[1] <= 1 + differenced:
         return np.zeros(n)
-    estimator = Burg(left, min(highest_order(len(left)), _HIGHEST))
-    noise = estimator.fit([max(1, best_order(estimator.factor))])[0]
+    noise = stable_autoregression(left, _HIGHEST)
     basis, triangle = np.linalg.qr(past)
     ahead = future @ np.linalg.pinv(triangle)
     own = slice(1 + differenced, None)

@@ -24,7 +24,7 @@ TERMS_CHARGE = (0.0, 1.0, 3.0, 6.0)
 
 _NOISE_ORDER = 8
 _NOISE_ROWS = 65_536
-_UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
+UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
 # Noise that AR would predict to better than this share of its size is really more tones. A faint white floor
 # keeps the filter from explaining them away.
 _FLOOR = 1e-5
@@ -87,7 +87,7 @@ def wandering(fit: ToneFit) -> ToneFit:
         return fit
     noise = fit.leftover[-_NOISE_ROWS:] / rms(fit.leftover)
     ar, of_changes = _filter(noise, fit)[0], _filter(np.diff(noise), fit)[0]
-    if len(noise) * (1 - ar.sum()) > _UNIT_ROOT[fit.shape.terms] * (1 - of_changes.sum()):
+    if len(noise) * (1 - ar.sum()) > UNIT_ROOT[fit.shape.terms] * (1 - of_changes.sum()):
         return fit
     fit = ToneFit(replace(fit.target, ar=with_unit_root(of_changes)), fit.shape).refined()
     while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < price_of_charge(
