@@ -20,12 +20,12 @@ NUMBERS = np.array(
     ]
 )
 DATES = {
-    name: (np.datetime64(first) + step * np.arange(14)).astype("datetime64[us]")
+    name: (np.datetime64(first) + np.timedelta64(*step) * np.arange(14)).astype("datetime64[us]")
     for name, first, step in (
-        ("days", "2024-02-20", 1),
-        ("minutes", "2024-02-28T23:00", 6),
-        ("milliseconds", "2024-02-28T23:59:59.000", 125),
-        ("old months", "1899-06", 1),
+        ("days", "2024-02-20", (1, "D")),
+        ("minutes", "2024-02-28T23:00", (6, "m")),
+        ("milliseconds", "2024-02-28T23:59:59.000", (125, "ms")),
+        ("old months", "1899-06", (1, "M")),
     )
 }
 

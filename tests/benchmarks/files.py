@@ -34,7 +34,7 @@ def table(x, y):
 def main(folder):
     y = np.random.default_rng(0).normal(size=ROWS)
     x = np.arange(ROWS) / 1000
-    dates = (np.datetime64("2020-01-01T00:00") + np.arange(ROWS)).astype("datetime64[us]")
+    dates = (np.datetime64("2020-01-01T00:00") + np.arange(ROWS).astype("timedelta64[m]")).astype("datetime64[us]")
     print("| Job | Peer | Peer, CPU s | Forewave, CPU s | Ratio |\n|---|---|---|---|---|")
     path = folder / "a.csv"
     for name, own, types in (
