@@ -181,7 +181,10 @@ def load(path: PathLike, **options: Any) -> Project:
     if is_project(path):
         return open_project(path).picked(**options)
     pick = Pick().changed(**options)
-    return Project(sheet_of(read_tables(path, pick), pick), pick)
+    table = sheet_of(tables := read_tables(path, pick), pick)
+    if len(tables) > 1:
+        table = replace(table, notes=(*table.notes, f'The data is from the sheet "{table.name}".'))
+    return Project(table, pick)
 
 
 def read(path: PathLike, **options: Any) -> Series:

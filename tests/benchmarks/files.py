@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
+from forewave import read
 from forewave.formats import table_text, write_table
-from forewave.reading import read
 from forewave.table import Column, Table
 
 ROWS = 1_000_000

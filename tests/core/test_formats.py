@@ -13,6 +13,7 @@ import pytest
 import xlrd
 
 from awkward_tables import DATES, NUMBERS, SAVED, assert_same_bits, dated_table, number_table
+from forewave import read
 from forewave.errors import Cancelled, ForewaveError
 from forewave.formats import (
     FORMATS,
@@ -29,7 +30,6 @@ from forewave.formats import (
     write_tables,
 )
 from forewave.progress import watched
-from forewave.reading import read
 from forewave.table import Column, Table
 
 

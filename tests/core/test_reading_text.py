@@ -6,9 +6,10 @@ import sys
 import numpy as np
 import pytest
 
+from forewave import read
 from forewave.errors import ForewaveError
 from forewave.formats import parse_text, text_reader
-from forewave.reading import Pick, guess, has_choice, read, series_from
+from forewave.reading import Pick, guess, has_choice, series_from
 
 X = [0, 0.5, 1, 1.5, 2, 2.5]
 Y = [1234.5, -2345.25, 0.125, 4.5, 7, 8.75]
@@ -221,9 +222,9 @@ MONTHLY = {
 
 @pytest.mark.parametrize("text", MONTHLY.values(), ids=MONTHLY)
 def test_monthly_layouts(text):
-    read = series(text)
-    assert read.y.tolist() == WAVE.tolist()
-    assert (read.x == MONTHS).all()
+    found = series(text)
+    assert found.y.tolist() == WAVE.tolist()
+    assert (found.x == MONTHS).all()
 
 
 def test_a_table_of_years_can_be_read_down_a_column():

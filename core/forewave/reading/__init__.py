@@ -1,4 +1,4 @@
-"""From a table, an array or a file to a series."""
+"""From a table or an array to a series."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,22 +28,12 @@ __all__ = [
     "column_index",
     "guess",
     "has_choice",
-    "read",
     "series_from",
     "sheet_of",
     "value_columns",
 ]
 
 _CURE = "Turn on resample to put the data on an even grid by a spline, or set x to none to count the rows."
-
-
-def read(path: PathLike, **options: Any) -> Series:
-    """The series in a file. The options are those of `Pick`; the notes say which columns were taken."""
-    pick = Pick().changed(**options)
-    tables = read_tables(path, pick)
-    table = sheet_of(tables, pick)
-    series = series_from(table, pick)
-    return series.noted(f'The data is from the sheet "{table.name}".') if len(tables) > 1 else series
 
 
 def guess(table: Table, pick: Pick) -> Pick:
