@@ -9,11 +9,11 @@ import numpy as np
 
 from forewave.arrays import Bools, Floats, XValues, deviation, rms
 from forewave.axis import Axis
-from forewave.diagnose.growth import FAR, overshoot
 from forewave.diagnose.holdout import Holdout, score_holdout
 from forewave.diagnose.intervals import prediction_interval
 from forewave.diagnose.selection import Selection
 from forewave.diagnose.subspace import Subspace
+from forewave.models.growth import FAR, overshoot
 from forewave.models.model import Blend, Model
 from forewave.prepare.pipeline import Prepared
 from forewave.series import Series

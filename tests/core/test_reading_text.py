@@ -193,7 +193,7 @@ def test_names_in_a_comment():
 
 def test_a_csv_with_dates_opens_without_pandas(tmp_path):
     (tmp_path / "a.csv").write_text("d,v\n2024-01-01,1\n2024-02-01,3\n2024-03-01,2\n")
-    script = "import sys, forewave.reading as r; r.read(sys.argv[1]).axis.beyond(2).x; print('pandas' in sys.modules)"
+    script = "import sys, forewave as fw; fw.read(sys.argv[1]).axis.beyond(2).x; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.csv"], text=True).strip() == "False"
 
 

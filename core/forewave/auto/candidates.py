@@ -11,13 +11,13 @@ from forewave.arrays import Floats
 from forewave.auto.season import Deseason, Reseason
 from forewave.auto.stepped import Stepped, after_steps
 from forewave.auto.upsets import Mend, Upsets
-from forewave.diagnose.growth import explodes
 from forewave.models.ar import ArAverage
 from forewave.models.ar_choice import best_order, best_signal, highest_order
 from forewave.models.arma_choice import Candidates, balanced_orders
 from forewave.models.arma_fit import fit_arma, form_of
 from forewave.models.arma_form import NO_SEASON
 from forewave.models.burg import Burg
+from forewave.models.growth import explodes
 from forewave.models.least_squares import LeastSquares
 from forewave.models.model import Model
 from forewave.models.naive import Naive

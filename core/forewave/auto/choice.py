@@ -11,8 +11,8 @@ import numpy as np
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.auto.candidates import MEAN, SHORT, Candidate, parameters
 from forewave.diagnose.backtest import forecast_misses, origins
-from forewave.diagnose.growth import explodes
 from forewave.errors import ForewaveError
+from forewave.models.growth import explodes
 from forewave.models.model import Model
 from forewave.models.sinusoids import MENDED, Sinusoids
 from forewave.models.tones import DAMPING

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.diagnose.growth import FAR
 from forewave.diagnose.pooling import pooled_mean
 from forewave.errors import ForewaveError
 from forewave.models.ar import ArAverage
+from forewave.models.growth import FAR
 
 if TYPE_CHECKING:
     from forewave.result import Result

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from forewave.arrays import EPS, Floats, deviation, rms
-from forewave.diagnose.growth import overshoot
 from forewave.linear.factor import Factor
 from forewave.linear.roots import moduli
 from forewave.models.ar import ArModel
+from forewave.models.growth import overshoot
 from forewave.models.least_squares import LeastSquares
 from forewave.models.linear import LinearModel
 from forewave.progress import tracked

@@ -12,9 +12,9 @@ from forewave.auto.mixture import Mixture
 from forewave.auto.scale import needs_log
 from forewave.auto.season import find_period
 from forewave.auto.summary import components_on, sentence
-from forewave.diagnose.growth import flattens
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Integer
+from forewave.models.growth import flattens
 from forewave.models.sinusoids import Component, Sinusoids
 from forewave.options import option
 from forewave.prepare.catalog import MOST_STEPS

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from forewave.diagnose.growth import flattens
 from forewave.diagnose.selection import Selection
 from forewave.errors import ForewaveError
 from forewave.linear.roots import outside
 from forewave.models.ar_choice import grows_with_the_data
+from forewave.models.growth import flattens
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend
 from forewave.prepare.pipeline import Prepared

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from forewave.arrays import Floats
 from forewave.errors import ForewaveError
-from forewave.formats import read_tables
-from forewave.formats.atomic import PathLike
 from forewave.formats.heading import split_unit
 from forewave.reading.axes import counted_series, series_on
 from forewave.reading.columns import choose, column_index, sheet_of
