@@ -48,7 +48,7 @@ def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Seque
             break
         if isinstance(inverse, Retrend):
             lags = (*prepared.differences[: len(prepared.differences) - undone], *differences)
-            errors = np.hypot(errors, trend_errors(inverse, prepared.turned(values), n, undone, lags) / scale)
-            scale *= inverse.scale
+            added = trend_errors(inverse, prepared.turned(values), errors[0] * scale, n, undone, lags)
+            errors, scale = np.hypot(errors, added / scale), scale * inverse.scale
         values, undone = inverse.fit(values), undone + len(inverse.differences)
     return errors

@@ -20,11 +20,14 @@ def stable_autoregression(values: Floats, highest: int = HIGHEST) -> ArModel:
     return estimator.fit([max(1, best_order(estimator.factor))])[0]
 
 
-def trend_errors(trend: Retrend, left: Floats, n: int, differenced: int, differences: Sequence[int]) -> Floats:
+def trend_errors(
+    trend: Retrend, left: Floats, shock: float, n: int, differenced: int, differences: Sequence[int]
+) -> Floats:
     """The SD that it adds, given what it `left` in the direction of prediction, once `differences` are undone.
 
     The coefficients are those of ordinary least squares in noise that a stable AR model describes. The model's own
     constant already answers for the level, and for one more power each time that `left` is `differenced`.
+    That noise has no larger shocks than the model's own, `shock`: Burg's method misses clean sinusoids.
     """
     past, future = trend.jacobians(n)
     if past.shape[1] <= 1 + differenced:
@@ -37,4 +40,6 @@ def trend_errors(trend: Retrend, left: Floats, n: int, differenced: int, differe
     # The model sees the trend's last errors in what is left, and makes up for them while it remembers.
     columns = zip(basis.T[own], ahead.T[own], strict=True)
     gradient = integrate(np.array([new - recurse(noise.ar, np.zeros(n), old) for old, new in columns]), differences)
-    return np.asarray(noise.sigma * np.sqrt(np.abs(np.einsum("ij,ij->j", gradient, shocks @ shocks.T @ gradient))))
+    return np.asarray(
+        min(noise.sigma, shock) * np.sqrt(np.abs(np.einsum("ij,ij->j", gradient, shocks @ shocks.T @ gradient)))
+    )
