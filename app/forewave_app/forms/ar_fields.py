@@ -60,6 +60,7 @@ class SweepField(Field):
                 self._parts |= {"min": value[0], "max": value[-1], "inc": value[1] - value[0]}
         if self.single.isChecked():
             self._parts["only"] = (value or resolved or [self._parts["only"]])[0]
+        self.single.setText("As listed" if self.single.isChecked() and value and value[1:] else "Single")
         self._one.setVisible(self.single.isChecked())
         self._range.setVisible(not self.single.isChecked())
         for part, entry in self.entries.items():

@@ -121,6 +121,8 @@ class Entry(_Scrollable, QAbstractSpinBox):
         keys = QKeySequence.StandardKey
         if key.matches(keys.Paste):
             return "\n" in QApplication.clipboard().text().strip()
+        if key.matches(keys.MoveToEndOfLine):  # on X11 that is also Ctrl+E
+            return bool(key.modifiers() & Qt.KeyboardModifier.ControlModifier)
         settled = self._sent or not self._typing
         in_part = self.lineEdit().selectedText() not in ("", self.text())
         return settled and (

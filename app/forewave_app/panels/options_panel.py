@@ -33,6 +33,7 @@ class OptionsPanel(QWidget):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis, self._document = analysis, analysis.document
+        self._grown_n: int | None = None
         self.tabs = QTabBar(drawBase=False)
         self.tabs.setAccessibleName("Procedure")
         for procedure in PROCEDURES.values():
@@ -95,9 +96,12 @@ class OptionsPanel(QWidget):
     def _edit(self, changes: dict[str, Any], continues: bool) -> None:
         """n grows with a long hold-out, so that all of it is scored, until the user sets n."""
         settings, result = self._document.project.settings, self._analysis.result
-        if "holdout" in changes and result and settings.n in (None, settings.holdout) and "n" not in settings.unused():
+        if "n" in changes:
+            self._grown_n = None
+        elif "holdout" in changes and result and settings.n in (None, self._grown_n) and "n" not in settings.unused():
             count = len(result.prepared.data) + result.settings.holdout
-            changes = changes | {"n": changes["holdout"] if 5 * changes["holdout"] > count else None}
+            self._grown_n = changes["holdout"] if 5 * changes["holdout"] > count else None
+            changes = changes | {"n": self._grown_n}
         self._document.set_options(changes, continues)
 
     def _field(self, option: Option) -> Field:

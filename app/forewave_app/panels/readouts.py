@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from forewave.models.ar import ArAverage
 from forewave.result import Result
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text
@@ -33,7 +34,9 @@ class Readouts(QWidget):
         low = r2 is not None and r2 < _GOOD_FIT
         self.r2.setText("–" if r2 is None else f"{r2:.4f}" if r2 > -100 else f"{r2:.2g}")
         self.r2.set_tone("warning" if low else "")
-        remarks = ["Below 0.95"] * low + ["Means less under Bwd"] * bool(result and result.backward)
+        remarks = ["Below 0.95"] * low + ["Means less under Bwd"] * bool(
+            result and result.backward and isinstance(result.blend, ArAverage)
+        )
         self.r2_remark.setText("Constant data" if result and r2 is None else ". ".join(remarks))
         self.r2.setToolTip("Good predictions need 0.95 or more. A trend makes any r² look good, so hold data out too.")
 

@@ -46,7 +46,7 @@ class Candidates:
         columns = (table.weights, table.scores[BACKTEST_ERROR], table.scores["MDL"])
         cells = list(zip(table.labels, *(column.tolist() for column in columns), strict=True))
         self.grid.display(Rows(("Candidate", "Weight", "Error / naive", "ΔMDL"), cells, (".0%", ".3g", ",.0f")))
-        self.grid.selectRow(next((row for row, choice in enumerate(table.choices) if choice), 0))
+        self.grid.selectRow(next((row for row in table.chosen if table.choices[row]), 0))
         self._offer()
         theme = self._view.theme
         keys = [Key("Blended", theme.accent, "area"), Key("Unused", faded(theme.data, 0.6), "area")]

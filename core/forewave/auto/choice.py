@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
-from forewave.auto.candidates import MEAN, SHORT, Candidate, parameters
+from forewave.auto.candidates import LAST_VALUE, MEAN, SHORT, Candidate, parameters
 from forewave.diagnose.backtest import forecast_misses, origins
 from forewave.errors import ForewaveError
 from forewave.models.growth import explodes
@@ -22,6 +22,7 @@ _ORIGINS = 3
 _OVERTONES = 8
 _LONG = 100_000  # values; one origin then gives errors enough
 _CLEAR_GAP = 40.0  # in MDL; it quarters a weight
+_NEAR_TIE = 4.0
 _POINTS_A_VOTE = 100
 _MOST_VOTES = 20.0
 _FEWEST_WHITE = 60  # points; fewer may hide a trend
@@ -114,7 +115,8 @@ def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: fl
     """`gaps` are the criteria above the lowest."""
     unrefuted = np.flatnonzero((_BEYOND_LUCK * errors < errors.min()) | _unrivalled(trials, gaps)).tolist()
     for index in sorted(unrefuted, key=lambda index: (not isinstance(trials[index].model, Sinusoids), gaps[index])):
-        if _leaves_nothing(trials[index], errors[index], gaps[index], rounding):
+        doubted = trials[index].label == LAST_VALUE and np.count_nonzero(gaps < _NEAR_TIE) > 1  # it may revert slowly
+        if _leaves_nothing(trials[index], errors[index], gaps[index] + doubted, rounding):
             return np.asarray(np.eye(1, len(trials), index)[0])
 
     count, scored = len(trials[0].model.values), trials[0].misses[~np.isnan(trials[0].misses)]
@@ -123,7 +125,7 @@ def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: fl
     relevance = min(1.0, one_step / errors.min() / max(rms(scored), rounding))
     # No candidate is the truth, so a weight falls as a power of the gap, where MDL's own odds fall exponentially.
     merit = np.log([trial.candidate.prior for trial in trials]) - 2 * np.log1p(relevance * gaps / _CLEAR_GAP)
-    merit -= np.maximum(0, gaps / count - 1) * (count < SHORT)  # no record elsewhere excuses a far worse fit here
+    merit -= np.maximum(0, gaps / count - 1)  # no record excuses a far worse fit, whose forecast begins with a jump
     # A back-test on a short series is mostly luck, unless a much worse fit confirms it.
     votes = min(count / _POINTS_A_VOTE * (count >= SHORT), len(scored) / 3, _MOST_VOTES) + np.minimum(gaps / count, 3)
     merit -= votes * np.log(errors / errors.min())

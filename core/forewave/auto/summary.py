@@ -36,7 +36,7 @@ def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
         parts, noise = [_sinusoids(lead, axis, backward)], rms(lead.noise.values)
     else:
         parts, noise = [_blend(blend)], rms(blend.residuals)
-        parts += [f"period {period * axis.step:.4g}{_unit(axis)}"] if period > 1 else []
+        parts += [f"a season of {period:,} points"] if period > 1 else []
     share = 100 * noise / spread
     return "; ".join([*parts, f"noise {share:.{0 if share > 0.95 else 1}f}%" if share > 0.05 else "no noise"])
 

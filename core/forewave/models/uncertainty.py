@@ -44,7 +44,7 @@ def ar_gradient(ar: Floats, history: Floats, forecast: Floats, differences: Sequ
 
 def delta_method(gradient: Floats, covariance_root: Floats, n: int) -> Floats:
     paths = gradient @ covariance_root
-    return np.interp(np.arange(n), horizons(n), np.sqrt(np.einsum("ij,ij->i", paths, paths)))
+    return np.asarray(np.interp(np.arange(n), horizons(n), np.sqrt(np.einsum("ij,ij->i", paths, paths))))
 
 
 def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:

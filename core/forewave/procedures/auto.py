@@ -29,7 +29,7 @@ from forewave.settings import MOST_POINTS
 from forewave.wording import counted, listed
 
 BACKTEST_ERROR = "Back-test error"
-_FLAT = "The forecast is a flat line: the data shows no pattern that lasts that far ahead."
+_FLAT = "The forecast ends as a nearly flat line: no pattern in the data lasts that far ahead."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +84,7 @@ class Auto(Procedure):
         result = forecast(prepared, self, blend, title, lambda: table)
         if not verdict.tame[fittest := int(verdict.criteria.argmin())]:
             notes.append(f"The closest fit, {verdict.trials[fittest].label}, was left out: its forecast explodes.")
-        if upsets := verdict.trials[order[0]].candidate.upsets:
+        if upsets := next(filter(None, (verdict.trials[index].candidate.upsets for index in used)), None):
             notes.append(f"The mended candidates set aside {listed(upsets.describe())}.")
         notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
         notes = [*prepared.series.notes, *notes]

@@ -43,7 +43,9 @@ class Members:
             trace.show()
         self.point_at(None)
         self._place_labels()
-        if len(models) > FEW and scene.members:
+        if scene.members and not scene.of_orders and len(models) > FEW // 2:
+            return [Key(f"{len(models)} models, heaviest", mark="ramp", end="lightest")]
+        if scene.members and len(models) > FEW:
             return [Key(models[0].label, mark="ramp", end=models[-1].label.removeprefix("Order "))]
         return [Key(models[index].label, self._colour(index)) for index in scene.members]
 
@@ -80,7 +82,7 @@ class Members:
         for label in self.labels:
             label.hide()
         scene, box = self._scene, self._plot.box
-        if not (scene and scene.members and self._labelled and len(scene.members) <= FEW):
+        if not (scene and scene.members and scene.of_orders and self._labelled and len(scene.members) <= FEW):
             return
         (left, right), (bottom, top) = box.viewRange()
         ahead, backward = scene.forecast[0], scene.result.backward

@@ -7,6 +7,7 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.diagnose.error_bars import ErrorBars
 from forewave.kinds import Flag
+from forewave.models.ar import ArAverage
 from forewave.options import Options, option
 from forewave.progress import tracked
 from forewave.result import Result
@@ -63,6 +64,11 @@ class Scene:
     handles: Span
     x_span: Span
     y_span: Span
+
+    @property
+    def of_orders(self) -> bool:
+        """Whether the models are AR orders, and not Auto's methods."""
+        return isinstance(self.result.blend, ArAverage)
 
 
 def scene_of(result: Result, options: PredictionOptions) -> Scene:

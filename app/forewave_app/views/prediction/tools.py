@@ -50,6 +50,7 @@ class Tools:
 
     def display(self, scene: Scene) -> None:
         self._scene = scene
+        self.toggles["orders"].setText("Orders" if scene.of_orders else "Models")
         several = len(scene.result.models) > 1
         for name in ("orders", "fits", "labels", "bars"):
             self.toggles[name].setEnabled(several)

@@ -9,7 +9,6 @@ from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
 from forewave.diagnose.error_bars import ErrorBars
-from forewave.models.ar import ArAverage
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
 from forewave_app.views.prediction.members import FEW, Members
@@ -111,7 +110,7 @@ class PredictionView(View):
             self.held_out: Key("Held out", theme.muted, "ring"),
             self.filled: Key("Filled gap", theme.warning, "cross"),
             self.fit: Key("Fit", theme.accent),
-            self.against: Key("Reverse fit" if isinstance(result.blend, ArAverage) else "Start-up", theme.marks[0]),
+            self.against: Key("Reverse fit" if scene.of_orders else "Start-up", theme.marks[0]),
             self.forecast: Key("Average" if len(result.models) > 1 else "Prediction", theme.accent, "thick"),
             self.band: Key(
                 f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"
@@ -154,7 +153,9 @@ class PredictionView(View):
     def _frame(self, scene: Scene) -> None:
         """The orders' labels get room beyond the end of the forecast."""
         (left, right), ahead = scene.x_span, scene.forecast[0]
-        room = (right - left) * _LABEL_ROOM * (self.options.labels and 0 < len(scene.members) <= FEW)
+        room = (
+            (right - left) * _LABEL_ROOM * (self.options.labels and scene.of_orders and 0 < len(scene.members) <= FEW)
+        )
         if scene.result.backward:
             left = min(left, max(left, ahead[0]) - room)
         else:
