@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor
 
 from forewave.arrays import Floats
@@ -66,6 +66,11 @@ class Trace(Thinned, pg.PlotCurveItem):
     def set(self, *data: Floats) -> None:
         self._summary: tuple[Floats, Floats] | None = None
         super().set(*data)
+
+    def boundingRect(self) -> QRectF:
+        """All that is in sight. Measuring the data instead would take a quarter of each frame."""
+        box = self.getViewBox()
+        return QRectF(box.viewRect()) if isinstance(box, pg.ViewBox) else QRectF()
 
     def paint(self, painter: Any, option: Any, screen: Any) -> None:
         """Pens count device pixels, which are faint on a fine screen. Crowded lines stay thin, and so quick."""

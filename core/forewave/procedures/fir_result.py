@@ -73,7 +73,8 @@ def as_pair(u: Any, y: Any) -> tuple[Series, Series]:
 
 def mean_error(actual: Floats, predicted: Floats) -> float:
     """Gaps are left out; infinite where there is nothing else."""
-    errors = np.abs(actual - predicted)
+    errors = actual - predicted
+    np.abs(errors, out=errors)
     if len(errors) and not np.isnan(mean := float(errors.mean())):
         return mean
     known = errors[~np.isnan(errors)]
