@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from forewave.axis import iso_text
@@ -61,4 +61,6 @@ def table_view(model: TableModel) -> QTableView:
     view.horizontalHeader().setDefaultSectionSize(view.fontMetrics().horizontalAdvance("0" * 20))
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     view.setTabKeyNavigation(False)
+    # To see whether its column is selected, a heading would ask the model about every row.
+    view.horizontalHeader().setSelectionModel(QItemSelectionModel(model, view))
     return view

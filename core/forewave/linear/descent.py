@@ -13,7 +13,6 @@ Slopes = tuple[Floats, Floats]  # the gradient, and the Hessian
 # The loss at a point, and its slopes on demand. Far from an optimum the Hessian need not be exact.
 Objective = Callable[[Floats], tuple[float, Callable[[bool], Slopes]]]
 
-_MOST_TRIALS = 300
 _EXACT = 1e-28  # a mean square of standardized data that is all rounding
 _FAR = 0.01  # a step that gains this share of the loss
 _MERGE = 3e-3
@@ -33,6 +32,7 @@ def descend(
     tolerance: float,
     known: Sequence[Optimum] = (),
     progress: float = 0.0,
+    trials: int = 300,
 ) -> Optimum:
     """Minimise a positive loss with |point| <= bounds, until a step promises less than `tolerance` of it.
 
@@ -43,7 +43,7 @@ def descend(
     if not np.isfinite(loss):
         return Optimum(point, np.inf, False)
     damping, gain, moved, identity, lowest = 0.0, loss, True, np.eye(len(point)), -bounds
-    for _ in range(_MOST_TRIALS):
+    for _ in range(trials):
         report(progress)
         if loss < _EXACT:
             return Optimum(point, loss, True)

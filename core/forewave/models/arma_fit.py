@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 
 import numpy as np
@@ -22,6 +22,7 @@ _SAME = 1e-7  # losses within this share of each other belong to one optimum
 _SAMPLE = 1000  # on a long series, a blind start takes its first steps on so many values
 _STRETCH = 8000  # on a far longer one, all starts run their course on so many
 _CLOSE = 1.02  # and those that end within this factor of the best go on to all the values
+_PATIENCE = 15  # steps there, unless they take the lead
 _HOPELESS = 50  # a gap in log likelihood that the first values cannot make up
 
 form_of = lru_cache(maxsize=256)(Form)  # a form's tables cost as much as a short fit
@@ -99,7 +100,12 @@ def _finish(
     for rival in ranked:
         if rival.loss <= _CLOSE * ranked[0].loss:
             known, progress = _distinct(list(found.values())), len(found) / len(ranked)
-            found[rival] = descend(error, rival.point, error.form.bounds, tolerance, known, progress)
+            go_on = partial(
+                descend, error, bounds=error.form.bounds, tolerance=tolerance, known=known, progress=progress
+            )
+            found[rival] = reached = go_on(rival.point, trials=_PATIENCE)
+            if not reached.converged and reached.loss <= min(other.loss for other in found.values()):
+                found[rival] = go_on(reached.point)
     return [found.get(rival, rival) for rival in rivals]
 
 
