@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import forewave as fw
 from forewave.auto.upsets import find_upsets
@@ -269,3 +270,10 @@ def test_the_command(tmp_path, capsys):
         assert_allclose(got[name], getattr(expected, name))
     assert main(["auto", str(path), "--period", "0"]) == 2
     assert "period" in capsys.readouterr().err.lower()
+
+
+def test_the_callers_blas_threads_are_restored():
+    with threadpool_limits(2, "blas"):
+        before = [library["num_threads"] for library in threadpool_info()]
+        fw.auto(np.sin(np.arange(60.0)))
+        assert [library["num_threads"] for library in threadpool_info()] == before

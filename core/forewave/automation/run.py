@@ -17,10 +17,11 @@ from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.outputs import Contents, Output, check_targets, rescuing
 from forewave.automation.pool import Pool, cores
 from forewave.automation.sources import DataSet, Source, Stream
-from forewave.automation.work import Attach, Task, one_thread
+from forewave.automation.work import Attach, Task
 from forewave.errors import Cancelled, ForewaveError
 from forewave.formats.sheet import distinct
 from forewave.kinds import Integer
+from forewave.linear.threads import one_thread
 from forewave.options import Option
 from forewave.procedures.procedure import Procedure
 from forewave.progress import report, watched

@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 from forewave.automation.child import cause_of
 from forewave.automation.outcome import Outcome
 from forewave.errors import Cancelled
 from forewave.formats import FORMATS, check_fits
+from forewave.linear.threads import one_thread
 from forewave.output import Extras, output_table
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
@@ -31,7 +30,7 @@ class Task:
     def __call__(self, sets: Sequence[Series]) -> tuple[list[Outcome], float]:
         """The outcomes, and the seconds that each took on average."""
         start = time.perf_counter()
-        with one_thread():
+        with one_thread():  # the other workers have the other cores
             outcomes = [self._outcome(series) for series in sets]
         return outcomes, (time.perf_counter() - start) / len(sets)
 
@@ -47,16 +46,3 @@ class Task:
             raise
         except Exception as error:
             return Outcome(series.name, cause_of(error))
-
-
-def one_thread() -> AbstractContextManager[Any]:
-    """One BLAS thread for each worker: more would compete for the cores, and could change the rounding."""
-    limit: AbstractContextManager[Any] = _libraries().limit(limits=1)
-    return limit
-
-
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -6,6 +6,7 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.diagnose.trend_errors import stable_autoregression, trend_errors
+from forewave.linear.threads import one_thread
 from forewave.models.arma import ArmaModel
 from forewave.models.model import Blend, Model
 from forewave.prepare.detrend import Retrend
@@ -13,6 +14,7 @@ from forewave.prepare.log import Exponential
 from forewave.prepare.pipeline import Prepared
 
 
+@one_thread()
 def prediction_interval(prepared: Prepared, blend: Blend, paths: Floats, level: float) -> Floats:
     """The rows lower and upper, in the data's units and oldest first."""
     from scipy.special import stdtrit

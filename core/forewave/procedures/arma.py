@@ -8,6 +8,7 @@ import numpy as np
 
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Choice, Flag, Integer, Integers, Number, require
+from forewave.linear.threads import one_thread
 from forewave.models.arma_choice import Candidates, all_orders, balanced_orders
 from forewave.models.arma_fit import fit_arma, form_of
 from forewave.models.arma_form import NO_SEASON, Form
@@ -101,6 +102,7 @@ class Arma(Procedure, LinearSettings):
             unused["select"] = "The order is given. Leave it out to have it selected."
         return unused
 
+    @one_thread()
     def run(self, series: Series) -> Result:
         prepared = prepare(series, self)
         values, constant = prepared.values, self.has_constant(len(prepared.differences))

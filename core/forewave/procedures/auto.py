@@ -14,6 +14,7 @@ from forewave.auto.season import find_period
 from forewave.auto.summary import components_on, sentence
 from forewave.diagnose.selection import Selection
 from forewave.kinds import Integer
+from forewave.linear.threads import one_thread
 from forewave.models.growth import flattens
 from forewave.models.sinusoids import Component, Sinusoids
 from forewave.options import option
@@ -64,6 +65,7 @@ class Auto(Procedure):
         unset="Auto",
     )
 
+    @one_thread()
     def run(self, series: Series) -> AutoResult:
         prepared = prepare(series, self)
         steps, logs = self.steps, not prepared.differences and not any(isinstance(step, Log) for step in self.steps)
