@@ -60,7 +60,7 @@ class Analysis(QObject):
         if old and (old.table is not project.table or old.pick != project.pick):
             self.result = self._made_from = None
             self.note_seen()
-        self.problem = None
+        self.problem = self._asked = None  # so that going straight back asks again
         if not self._rest.isActive():
             self._ask()
         self.changed.emit()

@@ -261,3 +261,19 @@ def test_cancel_while_drawing_returns_to_what_the_graph_shows(qtbot, window):
     assert settle(qtbot, window) is before
     assert window.graph.current
     assert not window.graph.veil.isVisible()
+
+
+def test_going_straight_back_to_other_data_fits_it_again(qtbot, window):
+    window.document.set_options({"n": 50})
+    window.document.open("Open", State(fw.Project.of_sample("sunspots")))
+    window.document.stack.undo()
+    assert settle(qtbot, window).n == 50
+
+
+def test_going_straight_back_to_a_problem_shows_it_again(qtbot, window):
+    window.document.set_options({"holdout": 5000})
+    qtbot.waitSignal(window.analysis.changed).wait()
+    window.document.set_options({"n": 50})
+    window.document.stack.undo()
+    settle(qtbot, window)
+    assert "hold-out" in str(window.analysis.problem)
