@@ -69,9 +69,10 @@ class Notes(QWidget):
 
     def _display(self) -> None:
         problem, notes = self._analysis.problem, self._notes()
-        runaway = any(" diverge" in note or " is unstable" in note for note in notes)
+        diverges = any(" diverge" in note for note in notes)
+        runaway = diverges or any(" is unstable" in note for note in notes)
         self.text.setText(self._news or ("" if problem else "  ".join(notes)))
-        self.text.set_tone("" if self._news else "warning" if runaway else "muted")
+        self.text.set_tone("" if self._news else "warning" if diverges else "muted")
         self.text.setToolTip("".join(f"<p>{html.escape(note)}</p>" for note in notes))
         self.more.setVisible(len(self.text.text()) > 150)
         overflows = problem is not None and "overflows" in str(problem)
