@@ -153,12 +153,17 @@ class _Trial:
     def actual_for(self, model: FirModel) -> Floats:
         return self.actual[len(model.taps) - 1 :] if self.apart else self.actual
 
+    def undoing(self, model: FirModel) -> Prepared:
+        """With the inverses that take this model's predictions back to the data's units."""
+        if not (self.apart and self.prepared.inverses):
+            return self.prepared
+        return replace(self.prepared, inverses=(OnTest(self.prepared, self.apart, len(model.taps) - 1),))
+
     def shown(self, model: FirModel) -> Prepared:
         """A test record is drawn after the training data."""
         if not self.apart:
             return self.prepared
-        inverses = (OnTest(self.prepared, self.apart, len(model.taps) - 1),) if self.prepared.inverses else ()
-        return replace(self.prepared, input=continued(self.prepared.data, self.actual_for(model)), inverses=inverses)
+        return replace(self.undoing(model), input=continued(self.prepared.data, self.actual_for(model)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +182,7 @@ class _Sweep:
         errors = []
         for model in tracked(self.models):
             actual = self.trial.actual_for(model)
-            errors.append(mean_error(actual, self.trial.shown(model).restore_forecast(model.extend(len(actual)))))
+            errors.append(mean_error(actual, self.trial.undoing(model).restore_forecast(model.extend(len(actual)))))
         return np.array(errors)
 
     @property

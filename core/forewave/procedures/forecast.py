@@ -1,6 +1,7 @@
 """The last stage of every procedure: extend the models, and say what the user must know about the outcome."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeGuard, cast
 
 import numpy as np
 
@@ -61,18 +62,25 @@ def _unscored(result: Result) -> list[str]:
 def _outcome(result: Result) -> list[str]:
     models, values = result.blend.models, result.prepared.values
     # Roots are costly, so they are looked at only when the forecast has left the data's range.
-    suspects = result.diverging or [0] * bool(len(models) == 1 and result.overshoot[0] > 1.001)
-    unstable = [m for m in (models[i] for i in suspects) if isinstance(m, LinearModel) and outside(m.roots).any()]
-    rate = 100 * (np.abs(unstable[0].roots).max() - 1) if unstable else 0
-    if unstable and len(unstable) == len(suspects) and all(grows_with_the_data(m, result.n) for m in unstable):
-        return [f"The forecast grows {rate:.2g}% a step, as the data does, so the model is rightly unstable."]
+    strays = len(models) == 1 and result.overshoot[0] > 1.001
+    suspects = models if strays else [models[index] for index in result.diverging]
+    if suspects and all(_is_unstable(model) and grows_with_the_data(model, result.n) for model in suspects):
+        return [f"The forecast grows {_growth(suspects[0])}, as the data does, so the model is rightly unstable."]
     if diverging := [models[index].label for index in result.diverging]:
         if len(diverging) == 1:
             return [f"{diverging[0]} diverges: its forecast grows far beyond the data."]
         names = listed([diverging[0].replace("Order ", "Orders "), *(d.removeprefix("Order ") for d in diverging[1:])])
         return [f"{names} diverge: their forecasts grow far beyond the data."]
-    if unstable:
-        return [f"{result.blend.label} is unstable: a root outside the unit circle grows {rate:.2g}% a step."]
+    if suspects and _is_unstable(suspects[0]):
+        return [f"{result.blend.label} is unstable: a root outside the unit circle grows {_growth(suspects[0])}."]
     if flattens(values, result.blend.average(result.paths)) and flattens(result.prepared.data.y, result.predicted):
         return ["The forecast decays to a flat line at the mean. That is what the model implies that far ahead."]
     return []
+
+
+def _is_unstable(model: object) -> TypeGuard[LinearModel]:
+    return isinstance(model, LinearModel) and bool(outside(model.roots).any())
+
+
+def _growth(model: object) -> str:
+    return f"{100 * (np.abs(cast(LinearModel, model).roots).max() - 1):.2g}% a step"
