@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
 from forewave.errors import ForewaveError
 from forewave_app.figures.export import KINDS, Figure
 from forewave_app.figures.size import USUAL, Size
-from forewave_app.forms.fields import ComboBox, Entry
+from forewave_app.forms.fields import ComboBox
 from forewave_app.forms.form import Form
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, holding, row
@@ -46,8 +46,7 @@ class FigureDialog(QDialog):
         self._show_preview()
 
     def accept(self) -> None:
-        for entry in self.findChildren(Entry):
-            entry.finish()
+        self.form.finish_typing()
         if self.form.refused:
             return
         self._memory.setValue("figure/format", self.format.currentData())

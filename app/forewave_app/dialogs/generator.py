@@ -116,7 +116,7 @@ class GeneratorDialog(PreviewDialog):
             self.load(Path(name))
 
     def _save(self) -> None:
-        self.finish_typing()
+        self.form.finish_typing()
         if path := ask_where_to_save(self, "Signal", last_folder(self._window) / f"signal{_EXTENSION}"):
             try:
                 with replacing(path) as draft:

@@ -73,17 +73,13 @@ class PreviewDialog(QDialog):
         self._faulty = True
         self.say("" if self.form.show_problem(error) else str(error), "error")
 
-    def finish_typing(self) -> None:
-        for entry in self.findChildren(Entry):
-            entry.finish()
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The Enter that ends an entry shows its preview, and only the next one is OK."""
         if not (self._just_entered.isActive() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
 
     def accept(self) -> None:
-        self.finish_typing()
+        self.form.finish_typing()
         if self.form.refused or self._closed:
             return
         if self._answered != self.value:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from forewave.errors import ForewaveError
 from forewave.options import Option, Options
-from forewave_app.forms.fields import Field, field_for
+from forewave_app.forms.fields import Entry, Field, field_for
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text
 
@@ -51,6 +51,10 @@ class Form(QWidget):
             for widget in (field, self._labels[name]):
                 widget.setEnabled(name not in unused)
                 widget.setToolTip(f"<p>{html.escape(unused.get(name, field.option.help))}</p>")
+
+    def finish_typing(self) -> None:
+        for entry in self.findChildren(Entry):
+            entry.finish()
 
     def show_problem(self, error: ForewaveError) -> bool:
         """Put the message beside its cause, if that is on this form."""

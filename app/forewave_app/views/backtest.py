@@ -13,9 +13,9 @@ from forewave.procedures.backtest import backtest
 from forewave.result import Result
 from forewave.wording import counted
 from forewave_app.theme import Theme
-from forewave_app.views.diagnostic import Diagnostic, nearest, span
+from forewave_app.views.diagnostic import Diagnostic, span
 from forewave_app.views.legend import Key
-from forewave_app.views.trace import Dots, Trace
+from forewave_app.views.trace import Dots, Trace, nearest
 
 _MOST = 400  # horizons; more are pooled, or the errors of a few origins would fill the plot
 _WORST = 4  # times the naive error: a forecast that diverges must not flatten the rest

@@ -181,12 +181,6 @@ def span(*values: Floats | Sequence[float]) -> Span:
     return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
 
 
-def nearest(x: Floats, value: float) -> int:
-    """For ascending x."""
-    index = min(int(np.searchsorted(x, value)), len(x) - 1)
-    return index - int(index > 0 and value - x[index - 1] < x[index] - value)
-
-
 def under(plot: Plot, point: QPointF, x: Floats, y: Floats, reach: float = REACH) -> int | None:
     """The nearest of some points, as the eye sees it, if it is within `reach` pixels."""
     box, view = plot.box, plot.box.viewRect()

@@ -21,14 +21,13 @@ from forewave_app.views.diagnostic import (
     Diagnostic,
     ModelOptions,
     Picked,
-    nearest,
     pick_residuals,
     rule,
     span,
 )
 from forewave_app.views.legend import Key
 from forewave_app.views.plot import Span
-from forewave_app.views.trace import Cloud, Trace
+from forewave_app.views.trace import Cloud, Trace, nearest
 
 MODES = {
     "basic": "Basic",

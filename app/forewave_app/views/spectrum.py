@@ -20,14 +20,13 @@ from forewave_app.views.diagnostic import (
     Picked,
     frequency_text,
     frequency_unit,
-    nearest,
     period_text,
     pick,
     span,
 )
 from forewave_app.views.legend import Key
 from forewave_app.views.plot import Span
-from forewave_app.views.trace import Dots, Trace
+from forewave_app.views.trace import Dots, Trace, nearest
 
 _NAMED = 5
 

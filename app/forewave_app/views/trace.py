@@ -27,6 +27,12 @@ def in_sight(x: Floats, low: float, high: float) -> slice:
     return slice(max(0, first - 1), stop + 1)
 
 
+def nearest(x: Floats, value: float) -> int:
+    """For ascending x."""
+    index = min(int(np.searchsorted(x, value)), len(x) - 1)
+    return index - int(index > 0 and value - x[index - 1] < x[index] - value)
+
+
 class Thinned:
     """Keeps the whole of an item's data, with x ascending, and calls `redraw` when the view moves."""
 

@@ -114,9 +114,9 @@ def weigh(trials: Sequence[Trial]) -> Verdict:
 def _weights(trials: Sequence[Trial], errors: Floats, gaps: Floats, rounding: float) -> Floats:
     """`gaps` are the criteria above the lowest."""
     unrefuted = np.flatnonzero((_BEYOND_LUCK * errors < errors.min()) | _unrivalled(trials, gaps)).tolist()
+    near_tie = bool(np.count_nonzero(gaps < _NEAR_TIE) > 1)
     for index in sorted(unrefuted, key=lambda index: (not isinstance(trials[index].model, Sinusoids), gaps[index])):
-        doubted = trials[index].label == LAST_VALUE and np.count_nonzero(gaps < _NEAR_TIE) > 1  # it may revert slowly
-        if _leaves_nothing(trials[index], errors[index], gaps[index] + doubted, rounding):
+        if _leaves_nothing(trials[index], errors[index], gaps[index], rounding, near_tie=near_tie):
             return np.asarray(np.eye(1, len(trials), index)[0])
 
     count, scored = len(trials[0].model.values), trials[0].misses[~np.isnan(trials[0].misses)]
@@ -141,11 +141,13 @@ def _unrivalled(trials: Sequence[Trial], gaps: Floats) -> Bools:
     return np.asarray(steady & (gaps == 0) & (count >= SHORT and np.count_nonzero(gaps < count / 4) == 1))
 
 
-def _leaves_nothing(trial: Trial, error: float, gap: float, rounding: float) -> bool:
+def _leaves_nothing(trial: Trial, error: float, gap: float, rounding: float, *, near_tie: bool) -> bool:
     """It is exact, or it leaves white noise and no other fits better. A blend would only add the others' errors."""
     model, count = trial.model, len(trial.model.values)
     if model.freedom > count / 3 and rms(model.residuals) <= rounding:
         return True
+    if near_tie and trial.label == LAST_VALUE:  # the series may revert slowly
+        return False
     if not isinstance(model, Sinusoids):
         return trial.candidate.plain and gap == 0 and count >= (_FEWEST_WHITE if trial.label == MEAN else SHORT)
     if count < SHORT:  # a curved trend and a slow wave fit any short record

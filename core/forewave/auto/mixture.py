@@ -11,7 +11,7 @@ from forewave.diagnose.trend_errors import stable_autoregression
 from forewave.linear.recursion import integrate
 from forewave.models.model import Blend, Model
 from forewave.models.sinusoids import MENDED, Sinusoids
-from forewave.models.tone_cost import UNIT_ROOT
+from forewave.models.tone_cost import reverts
 from forewave.prepare.detrend import Detrend
 
 _RECENT = 20_000
@@ -40,8 +40,7 @@ class Mixture(Blend):
             stable_autoregression(after_steps(values, (Detrend("linear"),)).values),
             stable_autoregression(np.diff(values)),
         )
-        wanders = len(values) * (1 - levels.ar.sum()) < UNIT_ROOT[2] * (1 - changes.ar.sum())
-        return changes if wanders else None
+        return None if reverts(len(values), levels.ar, changes.ar, powers=2) else changes
 
     def _unrest(self) -> float:
         """How much larger the latest errors are than all of them, beyond chance. The models suppose them alike."""

@@ -24,7 +24,7 @@ TERMS_CHARGE = (0.0, 1.0, 3.0, 6.0)
 
 _NOISE_ORDER = 8
 _NOISE_ROWS = 65_536
-UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
+_UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by the powers fitted
 # Noise that AR would predict to better than this share of its size is really more tones. A faint white floor
 # keeps the filter from explaining them away.
 _FLOOR = 1e-5
@@ -81,18 +81,22 @@ def _filter(noise: Floats, fit: ToneFit) -> tuple[Floats, float]:
     return np.zeros(0), 1.0
 
 
+def reverts(count: int, ar: Floats, of_changes: Floats, powers: int) -> bool:
+    """Dickey and Fuller's test against a root at 1, from AR models of values less so many `powers`, and of changes."""
+    return bool(count * (1 - ar.sum()) > _UNIT_ROOT[powers] * (1 - of_changes.sum()))
+
+
 def wandering(fit: ToneFit) -> ToneFit:
     """Give red noise a root at 1, unless Dickey and Fuller's test rejects that: a fitted curve hides wandering."""
     if fit.target.ar.sum() < 0.5 or fit.variance <= ROUNDING:
         return fit
     noise = fit.leftover[-_NOISE_ROWS:] / rms(fit.leftover)
     ar, of_changes = _filter(noise, fit)[0], _filter(np.diff(noise), fit)[0]
-    if len(noise) * (1 - ar.sum()) > UNIT_ROOT[fit.shape.terms] * (1 - of_changes.sum()):
+    if reverts(len(noise), ar, of_changes, fit.shape.terms):
         return fit
     fit = ToneFit(replace(fit.target, ar=with_unit_root(of_changes)), fit.shape).refined()
-    while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < price_of_charge(
-        fit
-    ):  # the trend was wandering too
+    # The trend may have been wandering too.
+    while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < price_of_charge(fit):
         fit = ToneFit(fit.target, replace(fit.shape, terms=terms - 1))
     return fit
 

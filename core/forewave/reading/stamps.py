@@ -95,7 +95,8 @@ def _from_parts(table: Table, index: int) -> tuple[Column, tuple[int, ...]] | No
 
 
 def _composed(parts: list[Floats], extra_days: Floats | float = 0.0) -> XValues:
-    """From year, month, day, hour, minute and second."""
+    """From year, month, day, hour, minute and second; the later ones may be left out."""
+    parts = parts + [np.full(len(parts[0]), float(low)) for _, low, _ in _PARTS[len(parts) :]]
     complete = np.isfinite(sum(parts) + extra_days)
     year, month, day, hour, minute, second, days = (
         np.where(complete, part, 0).astype(np.int64) for part in (*parts, extra_days)
@@ -110,7 +111,7 @@ def _from_decimals(values: Floats) -> XValues | None:
     for year, month in (((values - whole) * 10_000, whole), (whole, (values - whole) * 100)):
         year, month = np.round(year, 6), np.round(month, 6)
         if _is_whole(year, 1700, 2200) and _is_whole(month, 1, 12) and len(np.unique(known(month))) > 2:
-            return _composed([year, month, *(np.full(len(values), float(low)) for _, low, _ in _PARTS[2:])])
+            return _composed([year, month])
     return None
 
 
@@ -127,7 +128,7 @@ def _from_number(column: Column) -> Column:
         is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)
         if is_likely and _is_whole(values, (1700 if count < 4 else 1900) * scale, 2200 * scale):
             parts = [values // scale, *(values // 100.0**power % 100 for power in reversed(range(count - 1)))]
-            dates = _composed(parts + [np.full(len(values), float(low)) for _, low, _ in _PARTS[count:]])
+            dates = _composed(parts)
             if np.array_equal(np.isnat(dates), np.isnan(values)):
                 return replace(column, values=dates, unit="")
     is_named = re.fullmatch(r"(?i)(observation.)?dat(e|um)(.?time)?", column.name)

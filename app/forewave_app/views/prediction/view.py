@@ -15,7 +15,7 @@ from forewave_app.views.prediction.members import FEW, Members
 from forewave_app.views.prediction.overview import Overview
 from forewave_app.views.prediction.scene import LONG, PredictionOptions, Scene, scene_of
 from forewave_app.views.prediction.tools import Tools
-from forewave_app.views.trace import Band, Bars, Dots, Trace
+from forewave_app.views.trace import Band, Bars, Dots, Trace, nearest
 from forewave_app.views.view import View
 
 _LABEL_ROOM = 0.04  # of the width
@@ -138,7 +138,7 @@ class PredictionView(View):
         if not self.scene:
             return
         x, axis = self.scene.input[0], self.scene.result.prepared.input.axis
-        start, end = (_nearest(x, handle.value()) for handle in self.handles.values())
+        start, end = (nearest(x, handle.value()) for handle in self.handles.values())
         room = self.scene.result.settings.holdout + 2
         index = max(0, min(start, end - room)) if name == "x_start" else min(len(x) - 1, max(end, start + room))
         self.handles[name].setValue(x[index])
@@ -171,16 +171,11 @@ class PredictionView(View):
         output, source = scene.result.output, scene.result.prepared.input
         for name, series in (("data", source), ("output", output)):
             x = series.axis.numbers
-            index = _nearest(x, point.x())
+            index = nearest(x, point.x())
             if x[0] - (x[1] - x[0]) < point.x() < x[-1] + (x[1] - x[0]):
                 parts = parts or [f"x {series.axis.text(index)}"]
                 parts += [f"{name} {series.y[index]:.6g}"] if np.isfinite(series.y[index]) else []
         self.readout.setText("   ".join(parts))
-
-
-def _nearest(x: Floats, value: float) -> int:
-    index = int(np.clip(np.searchsorted(x, value), 1, len(x) - 1))
-    return index - int(value - x[index - 1] < x[index] - value)
 
 
 def _bars_name(bars: ErrorBars) -> str:
