@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from forewave.formats import FORMATS
-from forewave.table import Column, Table
+from forewave.data.table import Column, Table
+from forewave.io.formats import FORMATS
 
 SAVED = [key for key, format in FORMATS.items() if format.writer]
 _rng = np.random.default_rng(0)

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
-from forewave.prepare.catalog import STEPS
 from forewave.procedures import PROCEDURES
 from forewave.samples import SAMPLES
+from forewave.transforms.catalog import STEPS
 from forewave_app.theme import ICON, icon
 from forewave_app.views.catalog import VIEWS
 

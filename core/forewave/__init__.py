@@ -2,25 +2,25 @@
 
 from typing import TYPE_CHECKING
 
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.output import write
-from forewave.prepare.decimate import Decimate
-from forewave.prepare.detrend import Detrend
-from forewave.prepare.difference import Difference
-from forewave.prepare.eigen import EigenFilter
-from forewave.prepare.fourier import FourierFilter
-from forewave.prepare.generator import Signal
-from forewave.prepare.log import Log
-from forewave.prepare.section import Section
-from forewave.procedures.ar import predict
 from forewave.procedures.arma import arma
 from forewave.procedures.auto import auto
 from forewave.procedures.backtest import backtest
 from forewave.procedures.fir import fir
+from forewave.procedures.predict import predict
 from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
 from forewave.samples import sample
-from forewave.series import Series
+from forewave.synth.generator import Signal
+from forewave.transforms.decimate import Decimate
+from forewave.transforms.detrend import Detrend
+from forewave.transforms.difference import Difference
+from forewave.transforms.eigen import EigenFilter
+from forewave.transforms.fourier import FourierFilter
+from forewave.transforms.log import Log
+from forewave.transforms.section import Section
 
 if TYPE_CHECKING:
     from forewave.automation.acquisition import Acquisition

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from forewave.arrays import Floats, XValues
-from forewave.axis import iso_text
-from forewave.formats import write_table
-from forewave.kinds import Flag
-from forewave.models.arma import ArmaModel
+from forewave.data.axis import iso_text
+from forewave.data.series import Series
+from forewave.data.table import Column, Table
+from forewave.io.formats import write_table
+from forewave.models.arma.model import ArmaModel
 from forewave.models.linear import LinearModel
-from forewave.options import Options, option
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Flag
 from forewave.procedures.auto import BACKTEST_ERROR, AutoResult
 from forewave.procedures.fir_result import FirResult
 from forewave.progress import tracked
 from forewave.result import Member, Result
-from forewave.series import Series
-from forewave.table import Column, Table
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,22 @@ from typing import Any, Self
 
 import numpy as np
 
+from forewave.data.series import Series
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.formats import Layout, archive, read_tables
-from forewave.formats.atomic import PathLike, replacing
-from forewave.kinds import Number, Position
-from forewave.options import Options
+from forewave.io.formats import Layout, archive, read_tables
+from forewave.io.formats.atomic import PathLike, replacing
+from forewave.io.infer.columns import sheet_of
+from forewave.io.infer.dataset import guess, series_from
+from forewave.io.infer.pair import guess_pair
+from forewave.io.infer.pick import ReadOptions
+from forewave.options.declarations import Options
+from forewave.options.kinds import Number, Position
 from forewave.procedures import PROCEDURES
 from forewave.procedures.procedure import Procedure
-from forewave.reading import Pick, guess, series_from, sheet_of
-from forewave.reading.pair import guess_pair
 from forewave.result import Result
 from forewave.samples import sample_named
-from forewave.series import Series
 from forewave.settings import Settings
-from forewave.table import Table
 
 # The options that belong to one data set, or would change the output of a procedure a second time.
 _OF_THE_DATA = ("x_start", "x_end", "holdout", "snr", "steps")
@@ -39,7 +41,7 @@ class Project:
     """
 
     table: Table
-    pick: Pick = field(default_factory=Pick)
+    pick: ReadOptions = field(default_factory=ReadOptions)
     active: str = "predict"
     procedures: Mapping[str, Procedure] = field(default_factory=dict)
     test: Table | None = None
@@ -102,20 +104,20 @@ class Project:
     def tested_on(self, path: PathLike) -> Self:
         """With a test file, which is read as the main one was."""
         tables = read_tables(path, self.pick)
-        return replace(self, test=sheet_of(tables, self.pick if len(tables) > 1 else Pick()))
+        return replace(self, test=sheet_of(tables, self.pick if len(tables) > 1 else ReadOptions()))
 
-    def with_data(self, table: Table, pick: Pick | None = None) -> Self:
+    def with_data(self, table: Table, pick: ReadOptions | None = None) -> Self:
         """The same models on new data. The range, the noise, the steps and the test data are cleared."""
         cleared = self.changed(**{name: Settings.options()[name].default for name in _OF_THE_DATA})
         procedures = {
             keyword: settings.changed(u=None) if takes_input(settings) else settings
             for keyword, settings in cleared.procedures.items()
         }
-        return replace(self, table=table, pick=pick or Pick(), procedures=procedures, test=None)
+        return replace(self, table=table, pick=pick or ReadOptions(), procedures=procedures, test=None)
 
     def with_output(self, result: Result) -> Self:
         """The output stream becomes the main data table."""
-        return self.with_data(replace(result.output.table(), name=self.table.name), Pick(x=1, y=2))
+        return self.with_data(replace(result.output.table(), name=self.table.name), ReadOptions(x=1, y=2))
 
     def with_cell(self, row: int, column: int, value: Any) -> Self:
         """One cell edited; both count from 0. `value` may be text, and a blank makes a gap."""
@@ -142,7 +144,7 @@ def is_project(path: PathLike) -> bool:
     return Path(path).suffix.lower() == archive.EXTENSION
 
 
-def within_table(pick: Pick) -> dict[str, Any]:
+def within_table(pick: ReadOptions) -> dict[str, Any]:
     """The given options that still apply once the table has been read."""
     return {name: value for name, value in pick.given().items() if name not in (*Layout.options(), "sheet")}
 
@@ -168,7 +170,7 @@ def open_project(path: PathLike) -> Project:
             procedures = {
                 keyword: kind().changed(**header["procedures"].get(keyword, {})) for keyword, kind in PROCEDURES.items()
             }
-            pick = Pick().changed(**header["pick"])
+            pick = ReadOptions().changed(**header["pick"])
             return Project(tables["data"], pick, header["active"], procedures, tables.get("test"))
     except ForewaveError as error:
         raise ForewaveError(f"Could not open {Path(path).name}. {error}") from None
@@ -180,7 +182,7 @@ def load(path: PathLike, **options: Any) -> Project:
     """A saved project, or a new one on any data file. The options are those of `read`."""
     if is_project(path):
         return open_project(path).picked(**options)
-    pick = Pick().changed(**options)
+    pick = ReadOptions().changed(**options)
     table = sheet_of(tables := read_tables(path, pick), pick)
     if len(tables) > 1:
         table = replace(table, notes=(*table.notes, f'The data is from the sheet "{table.name}".'))
@@ -190,7 +192,7 @@ def load(path: PathLike, **options: Any) -> Project:
 def read(path: PathLike, **options: Any) -> Series:
     """A series from a data file, a .sig file or a project, which remembers its columns.
 
-    `x` and `y` name columns, or number them from 1. The other options are the fields of `Pick`.
+    `x` and `y` name columns, or number them from 1. The other options are the fields of `ReadOptions`.
     """
     project = load(path, **options)
     return series_from(project.table, project.pick)

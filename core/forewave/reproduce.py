@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from forewave.formats.atomic import PathLike
-from forewave.kinds import Flag
-from forewave.options import Options
-from forewave.prepare.catalog import Steps, step_options, step_text
-from forewave.prepare.step import Step
+from forewave.io.formats.atomic import PathLike
+from forewave.io.infer.pick import ReadOptions
+from forewave.options.declarations import Options
+from forewave.options.kinds import Flag
 from forewave.procedures.procedure import Procedure
 from forewave.project import is_project, takes_input, within_table
-from forewave.reading import Pick
+from forewave.transforms.catalog import Steps, step_options, step_text
+from forewave.transforms.step import Step
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Source:
     """Where the data is: the file at `path`, or else the `sample` of that name. `test` is FIR's test file."""
 
     path: PathLike | None = None
-    pick: Pick = field(default_factory=Pick)
+    pick: ReadOptions = field(default_factory=ReadOptions)
     sample: str | None = None
     test: PathLike | None = None
 

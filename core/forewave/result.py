@@ -8,16 +8,16 @@ from typing import Any, Self
 import numpy as np
 
 from forewave.arrays import Bools, Floats, XValues, deviation, rms
-from forewave.axis import Axis
-from forewave.diagnose.holdout import Holdout, score_holdout
-from forewave.diagnose.intervals import prediction_interval
-from forewave.diagnose.selection import Selection
-from forewave.diagnose.subspace import Subspace
+from forewave.data.axis import Axis
+from forewave.data.series import Series
+from forewave.diagnostics.holdout import Holdout, score_holdout
+from forewave.diagnostics.selection import Selection
+from forewave.diagnostics.subspace import Subspace
+from forewave.intervals.prediction import prediction_interval
 from forewave.models.growth import FAR, overshoot
 from forewave.models.model import Blend, Model
-from forewave.prepare.pipeline import Prepared
-from forewave.series import Series
 from forewave.settings import Settings
+from forewave.transforms.pipeline import Prepared
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from forewave.data.series import Series
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.formats import read_tables
-from forewave.reading import Pick, series_from
+from forewave.io.formats import read_tables
+from forewave.io.infer.dataset import series_from
+from forewave.io.infer.pick import ReadOptions
 from forewave.resources import resource
-from forewave.series import Series
-from forewave.table import Table
 
 
 @dataclass(frozen=True)
@@ -60,4 +61,4 @@ def sample_named(name: str) -> Sample:
 
 def sample(name: str) -> Series:
     """One of the `SAMPLES`."""
-    return series_from(sample_named(name).table(), Pick())
+    return series_from(sample_named(name).table(), ReadOptions())

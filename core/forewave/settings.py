@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from forewave.kinds import Choice, Flag, Integer, Number, Position
-from forewave.options import Options, option
-from forewave.prepare.catalog import Steps, expanded
-from forewave.prepare.step import Step
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Choice, Flag, Integer, Number, Position
+from forewave.transforms.catalog import Steps, expanded
+from forewave.transforms.step import Step
 
 NO_NOISE = 300.0
 MOST_PREDICTED = 10_000_000

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QGuiApplication, QImage
 
-from forewave.formats import FORMATS
+from forewave.io.formats import FORMATS
 from forewave_app import menus
 from forewave_app.desktop import application
 from forewave_app.views.catalog import VIEWS

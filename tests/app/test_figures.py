@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import forewave as fw
 from driving import settle, shown, type_into
-from forewave.axis import Axis
-from forewave.series import Series
+from forewave.data.axis import Axis
+from forewave.data.series import Series
 from forewave_app import theme
 from forewave_app.dialogs.figure import FigureDialog
 from forewave_app.figures.export import Figure, save_figure

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import forewave as fw
 from driving import complaint, settle, shown, type_into
-from forewave.formats import FORMATS, read_tables
+from forewave.io.formats import FORMATS, read_tables
 from forewave_app.actions import files, output
 from forewave_app.dialogs.importer import ImportDialog
 from forewave_app.dialogs.save import SaveDialog

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 
 import forewave as fw
 from driving import settle, shown, type_into
-from forewave.prepare.catalog import STEPS
-from forewave.table import Column, Table
+from forewave.data.table import Column, Table
+from forewave.transforms.catalog import STEPS
 from forewave_app.dialogs.steps.dialog import StepDialog
 from forewave_app.document import State
 from signals import tones

@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 
 import forewave as fw
 from driving import settle
-from forewave.table import Column, Table
+from forewave.data.table import Column, Table
 from forewave_app import theme
 from forewave_app.document import State
 from forewave_app.views.catalog import VIEWS

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 import forewave as fw
 from driving import complaint, settle, shown, type_into
 from forewave.procedures import PROCEDURES
-from forewave.procedures.ar import Predict
+from forewave.procedures.predict import Predict
 from forewave.progress import report
 from forewave.samples import SAMPLES
 from forewave_app import theme

@@ -9,8 +9,8 @@ import pandas as pd
 from python_calamine import CalamineWorkbook
 
 from forewave import read
-from forewave.formats import table_text, write_table
-from forewave.table import Column, Table
+from forewave.data.table import Column, Table
+from forewave.io.formats import table_text, write_table
 
 ROWS = 1_000_000
 SHEET_ROWS = 200_000

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import signal
 
 import forewave as fw
-from forewave.prepare.catalog import parse_step
-from forewave.prepare.gaps import fill_gaps
-from forewave.prepare.pipeline import after_step
+from forewave.restoration.gaps import fill_gaps
+from forewave.transforms.catalog import parse_step
+from forewave.transforms.pipeline import after_step
 
 STEPS = (
     "section:y-max=5.5",

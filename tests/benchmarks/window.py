@@ -43,7 +43,7 @@ def interaction():
     import numpy as np
 
     import forewave as fw
-    from forewave.reading import as_series
+    from forewave.io.infer.memory import as_series
     from forewave_app.desktop import application
 
     app = application("This benchmark needs a display.")

@@ -11,10 +11,10 @@ import forewave as fw
 from arma_peers import arma_process, is_canonical, squared_errors
 from forewave.errors import Cancelled
 from forewave.models import arma_choice
-from forewave.models.arma_fit import fit_arma
-from forewave.models.arma_form import Form
-from forewave.models.arma_likelihood import Likelihood
-from forewave.models.arma_pem import PredictionError
+from forewave.models.arma.fit import fit_arma
+from forewave.models.arma.likelihood import Likelihood
+from forewave.models.arma.pem import PredictionError
+from forewave.models.arma.spec import ArmaSpec
 from forewave.output import as_data
 from forewave.progress import watched
 from signals import S, noise, tones
@@ -70,10 +70,10 @@ def test_cancelling_roots_give_a_status_and_no_invented_errors(method, seed):
         assert squared_errors(y, model.ar, model.ma, model.constant) < 97 * y[3:].var()
 
 
-@pytest.mark.parametrize("form", [Form(3, 2), Form(2, 2, (1, 1, 2)), Form(0, 1, (2, 2, 7))])
-def test_derivatives_are_exact(form):
-    point, steps = np.random.default_rng(0).uniform(-0.6, 0.6, form.size), 1e-6 * np.eye(form.size)
-    error, likelihood = PredictionError(noise(90), form, form.memory), Likelihood(noise(90), form)
+@pytest.mark.parametrize("spec", [ArmaSpec(3, 2), ArmaSpec(2, 2, (1, 1, 2)), ArmaSpec(0, 1, (2, 2, 7))])
+def test_derivatives_are_exact(spec):
+    point, steps = np.random.default_rng(0).uniform(-0.6, 0.6, spec.size), 1e-6 * np.eye(spec.size)
+    error, likelihood = PredictionError(noise(90), spec, spec.memory), Likelihood(noise(90), spec)
 
     def differences(function):
         return [(function(point + step) - function(point - step)) / 2e-6 for step in steps]
@@ -112,7 +112,7 @@ def test_a_failed_candidate_does_not_end_the_search(monkeypatch):
     search = arma_choice.search
 
     def failing(error, *rest):
-        if (error.form.p, error.form.q) == (1, 1):
+        if (error.spec.p, error.spec.q) == (1, 1):
             raise np.linalg.LinAlgError
         return search(error, *rest)
 

@@ -9,7 +9,7 @@ from scipy import signal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import forewave as fw
-from forewave.auto.upsets import find_upsets
+from forewave.ensemble.outliers import find_upsets
 from forewave.procedures.auto import BACKTEST_ERROR
 from forewave_app.cli import main
 from signals import ar_process, noise, tones

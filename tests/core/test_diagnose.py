@@ -8,14 +8,14 @@ from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa import stattools
 
 import forewave as fw
-from forewave.diagnose.components import modes, rates, trend
-from forewave.diagnose.correlation import acf, correlogram, ljung_box, pacf
-from forewave.diagnose.normality import LEVELS, histogram, snp
-from forewave.diagnose.pooling import pooled_mean, pooled_rms
-from forewave.diagnose.residuals import Residuals
-from forewave.diagnose.spectrum import periodogram, spectrum
-from forewave.diagnose.surface import Grid, mesh, nodes
-from forewave.models.sinusoids import fit_sinusoids
+from forewave.diagnostics.components import modes, rates, trend
+from forewave.diagnostics.correlation import acf, correlogram, ljung_box, pacf
+from forewave.diagnostics.normality import LEVELS, histogram, snp
+from forewave.diagnostics.pooling import pooled_mean, pooled_rms
+from forewave.diagnostics.residuals import Residuals
+from forewave.diagnostics.spectrum import periodogram, spectrum
+from forewave.diagnostics.surface import Grid, mesh, nodes
+from forewave.models.sinusoids.model import fit_sinusoids
 from signals import ar_process, noise, tones
 
 SCALES = [(0, 1), (0, 1e-170), (0, 1e170), (1e9, 1)]

@@ -8,10 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
 import forewave as fw
+from forewave.data.table import Column, Table
+from forewave.io.infer.pick import ReadOptions
 from forewave.output import Extras, as_data, output_table
 from forewave.procedures.fir import Fir
-from forewave.reading import Pick
-from forewave.table import Column, Table
 from signals import noise
 
 TAPS = [3, -2, 0.5]
@@ -167,7 +167,7 @@ def test_gaps_do_not_bend_the_taps():
 
 def test_inputs_after_the_last_output_are_answered():
     u, y = system()
-    r = Fir(taps=3).run_on(table(a=u, b=np.append(y[:180], np.full(20, np.nan))), Pick())
+    r = Fir(taps=3).run_on(table(a=u, b=np.append(y[:180], np.full(20, np.nan))), ReadOptions())
     assert_allclose(r.predicted, y[180:], atol=1e-10)
 
 
@@ -186,7 +186,7 @@ def test_inputs_after_the_last_output_are_answered():
 def test_columns(names, u, y, ramp):
     source = np.arange(200.0) ** 1.5 if ramp else noise(200)
     values = {"t": np.arange(200) / 4} | dict.fromkeys("axu", source) | dict.fromkeys("by", 2 * source)
-    r = Fir(u=u, taps=1).run_on(table(**{name: values[name] for name in names.split()}), Pick(y=y))
+    r = Fir(u=u, taps=1).run_on(table(**{name: values[name] for name in names.split()}), ReadOptions(y=y))
     assert_allclose(r.taps, [2])
     assert r.x[1] == (0.25 if "t" in names else 1)
 
@@ -195,7 +195,7 @@ def test_two_rows_and_a_test_file(tmp_path):
     for name, seed in ("train.txt", 0), ("test.txt", 1):
         np.savetxt(tmp_path / name, system(seed=seed))
     train, test = (fw.load(tmp_path / name).table for name in ("train.txt", "test.txt"))
-    r = Fir(taps="1:100").run_on(train, Pick(), test)
+    r = Fir(taps="1:100").run_on(train, ReadOptions(), test)
     assert_allclose(r.taps, TAPS, atol=1e-10)
     assert r.held_out.count == 198
 
@@ -219,8 +219,8 @@ def test_bad_input_is_named():
         (lambda: fw.fir(u, y, taps=0), "Taps must be"),
         (lambda: fw.fir(u, y, taps=5).predict(u[:4]), "5 taps need 5"),
         (lambda: fw.fir(u, y + 100, taps=2, steps=[fw.Log()]), "on the input too"),
-        (lambda: Fir().run_on(table(y=y), Pick()), "two columns"),
-        (lambda: Fir().run_on(table(u=u, y=y), Pick(), table(y=y)), "In the test data"),
+        (lambda: Fir().run_on(table(y=y), ReadOptions()), "two columns"),
+        (lambda: Fir().run_on(table(u=u, y=y), ReadOptions(), table(y=y)), "In the test data"),
     ]:
         with pytest.raises(fw.ForewaveError, match=words):
             call()

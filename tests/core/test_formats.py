@@ -14,8 +14,9 @@ import xlrd
 
 from awkward_tables import DATES, NUMBERS, SAVED, assert_same_bits, dated_table, number_table
 from forewave import read
+from forewave.data.table import Column, Table
 from forewave.errors import Cancelled, ForewaveError
-from forewave.formats import (
+from forewave.io.formats import (
     FORMATS,
     check_fits,
     limits,
@@ -30,7 +31,6 @@ from forewave.formats import (
     write_tables,
 )
 from forewave.progress import watched
-from forewave.table import Column, Table
 
 
 @pytest.mark.parametrize("key", SAVED)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import forewave as fw
-from forewave.prepare.gaps import fill_gaps
+from forewave.restoration.gaps import fill_gaps
 from signals import S, ar_process, noise, tones
 
 

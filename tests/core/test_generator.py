@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import forewave as fw
-from forewave.prepare.formula import FUNCTIONS, FormulaError
 from forewave.samples import SAMPLES
+from forewave.synth.formula import FUNCTIONS, FormulaError
 
 
 def y_of(formula, **options):

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 import forewave as fw
+from forewave.data.table import Column, Table
+from forewave.io.infer.pick import ReadOptions
 from forewave.procedures import PROCEDURES
-from forewave.reading import Pick
 from forewave.reproduce import Source, as_command, as_python
-from forewave.table import Column, Table
 from signals import noise, tones
 
 VERSION_1 = Path(__file__).with_name("version-1.forewave")
@@ -34,7 +34,7 @@ STEPS = [fw.Log(), fw.Detrend("linear", scale=True), fw.Section(x_start="2024-01
 
 @pytest.fixture
 def project():
-    start = fw.Project(TABLE, Pick(y="Level é"), test=TABLE)
+    start = fw.Project(TABLE, ReadOptions(y="Level é"), test=TABLE)
     return start.changed(steps=STEPS, order="4:10:2", x_end="2024-04-10", snr=40, constant=False, n=7)
 
 
@@ -159,7 +159,7 @@ def test_a_sample_is_copied_by_name(again):
 
 def test_the_command_as_text():
     settings = PROCEDURES["predict"]().changed(order=range(10, 51), constant=False, difference=[1, 12])
-    source = Source(sample="co2", pick=Pick(y="it's"))
+    source = Source(sample="co2", pick=ReadOptions(y="it's"))
     assert as_command(source, settings, powershell=True) == (
         "forewave predict --sample co2 '--y=it''s' --step 'difference:1,12' --no-constant '--order=10:50:1'"
     )

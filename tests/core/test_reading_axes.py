@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.formats import parse_text
-from forewave.reading import Pick, as_series, series_from
-from forewave.table import Column, Table
+from forewave.io.formats import parse_text
+from forewave.io.infer.dataset import series_from
+from forewave.io.infer.memory import as_series
+from forewave.io.infer.pick import ReadOptions
 
 T = np.arange(100.0)
 S = np.sin(0.3 * T)
@@ -15,11 +17,11 @@ S = np.sin(0.3 * T)
 
 def on(x, y=None, **options):
     y = np.sin(0.3 * np.arange(len(x)) + 1) if y is None else y
-    return series_from(Table((Column("a", np.array(x)), Column("b", np.array(y)))), Pick(**options))
+    return series_from(Table((Column("a", np.array(x)), Column("b", np.array(y)))), ReadOptions(**options))
 
 
 def written(stamps, **options):
-    pick = Pick(**options)
+    pick = ReadOptions(**options)
     return series_from(parse_text("".join(f"{stamp};{np.sin(at)}\n" for at, stamp in enumerate(stamps)), pick), pick)
 
 
@@ -76,7 +78,7 @@ def test_the_calendar_goes_on_as_in_pandas(freq, season, order):
     found = on(whole[15:45][::order], S[:30][::order])
     np.testing.assert_array_equal(found.axis.extended(15, 15).x, whole)
     np.testing.assert_array_equal(found.y, S[:30])
-    assert found.axis.pace.season == season
+    assert found.axis.sampling.season == season
 
 
 def test_an_absent_month_is_a_gap():

@@ -8,8 +8,9 @@ import pytest
 
 from forewave import read
 from forewave.errors import ForewaveError
-from forewave.formats import parse_text, text_reader
-from forewave.reading import Pick, guess, has_choice, series_from
+from forewave.io.formats import parse_text, text_reader
+from forewave.io.infer.dataset import guess, has_choice, series_from
+from forewave.io.infer.pick import ReadOptions
 
 X = [0, 0.5, 1, 1.5, 2, 2.5]
 Y = [1234.5, -2345.25, 0.125, 4.5, 7, 8.75]
@@ -17,7 +18,7 @@ NAN = np.nan
 
 
 def series(text, **options):
-    pick = Pick(**options)
+    pick = ReadOptions(**options)
     return series_from(parse_text(text, pick), pick)
 
 
@@ -172,19 +173,21 @@ def test_encodings(encoding, tmp_path):
 
 def test_column_numbers_count_text_columns_and_the_notes_name_them():
     table = parse_text("site,t,flag,a,b\n" + lines("A,{0},ok,{1},{1}"))
-    assert guess(table, Pick()) == Pick(x=2, y=4)
-    assert "column 5 (b) as y, and column 2 (t) as x" in series_from(table, Pick(y="5")).notes[0]
-    assert has_choice([table], Pick()) and not has_choice([parse_text("site,t,v\n" + lines("A,{},{}"))], Pick())
+    assert guess(table, ReadOptions()) == ReadOptions(x=2, y=4)
+    assert "column 5 (b) as y, and column 2 (t) as x" in series_from(table, ReadOptions(y="5")).notes[0]
+    assert has_choice([table], ReadOptions()) and not has_choice(
+        [parse_text("site,t,v\n" + lines("A,{},{}"))], ReadOptions()
+    )
     for y, message in ((3, 'holds text, such as "ok"'), (6, r"The columns are 1 \(site\)"), ("flg", 'mean "flag"')):
         with pytest.raises(ForewaveError, match=message):
-            series_from(table, Pick(y=y))
+            series_from(table, ReadOptions(y=y))
 
 
 def test_a_decimal_date_is_found_after_its_year_and_month():
     rows = [(1990 + at // 12, at % 12 + 1, 1990 + (at + 0.5) / 12, 300 + np.sin(at)) for at in range(2, 40)]
     text = "# (-99.99 missing)\n#            decimal     average\n#             date\n"
     found = series(text + "".join("{}  {:2}    {:.3f}      {:.2f}\n".format(*row) for row in rows))
-    assert (found.name, found.x[0], found.axis.step, found.axis.pace.season) == ("average", 1990.208, 1 / 12, 12)
+    assert (found.name, found.x[0], found.axis.step, found.axis.sampling.season) == ("average", 1990.208, 1 / 12, 12)
 
 
 def test_names_in_a_comment():

@@ -8,11 +8,11 @@ import statsmodels.api as sm
 from scipy.optimize import curve_fit
 
 import forewave as fw
-from forewave.axis import Axis
-from forewave.prepare.catalog import STEPS, Steps, parse_step, step_text
-from forewave.prepare.detrend import TRENDS
-from forewave.prepare.pipeline import after_step, before_step
+from forewave.data.axis import Axis
 from forewave.settings import Settings
+from forewave.transforms.catalog import STEPS, Steps, parse_step, step_text
+from forewave.transforms.detrend import TRENDS
+from forewave.transforms.pipeline import after_step, before_step
 from signals import S, ar_process, noise, tones
 
 DIRECTIONS = ["forward", "backward"]

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.tsa.ar_model import AutoReg
 
 import forewave as fw
-from forewave.diagnose.error_bars import ErrorBars
+from forewave.diagnostics.error_bars import ErrorBars
 from signals import ar_process, noise, tones
 
 
@@ -94,14 +94,14 @@ def test_criteria_compare_orders_on_the_same_rows(algorithm):
 def test_the_interval_agrees_with_a_numerical_delta_method():
     y, n = 5 + ar_process(count=60), 12
     peer = AutoReg(y, 3).fit()
-    freedom = peer.nobs - 4
+    df_resid = peer.nobs - 4
 
     def extend(params):
         return peer.model.predict(params, start=60, end=60 + n - 1)
 
     gradient = np.array([(extend(peer.params + d) - extend(peer.params - d)) / 2e-6 for d in 1e-6 * np.eye(4)])
     variance = peer.get_prediction(60, 60 + n - 1).se_mean ** 2 + np.diag(gradient.T @ peer.cov_params() @ gradient)
-    reach = stats.t.ppf(0.95, freedom) * np.sqrt(variance * peer.nobs / freedom)
+    reach = stats.t.ppf(0.95, df_resid) * np.sqrt(variance * peer.nobs / df_resid)
     r = fw.predict(y, order=3, n=n, level=90)
     assert_allclose([r.lower, r.upper], [r.predicted - reach, r.predicted + reach], rtol=1e-6)
 

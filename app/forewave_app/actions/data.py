@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from forewave.io.infer.pick import ReadOptions
 from forewave.project import Project, takes_input
-from forewave.reading import Pick
 from forewave.result import Result
 from forewave_app.actions.files import go_to
 from forewave_app.dialogs.data_table import DataTable
@@ -17,7 +17,7 @@ from forewave_app.window import Window
 
 def generate(window: Window) -> None:
     def take() -> None:
-        project = Project(dialog.table, Pick(x=1, y=2)).using(window.document.project.active)
+        project = Project(dialog.table, ReadOptions(x=1, y=2)).using(window.document.project.active)
         go_to(window, "Generate Signal", State(_without_input(project), generated=True))
 
     dialog = GeneratorDialog(window)

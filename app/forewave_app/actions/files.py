@@ -8,11 +8,12 @@ from typing import cast
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from forewave.formats import FORMATS, parse_text, read_tables
+from forewave.data.table import Table
+from forewave.io.formats import FORMATS, parse_text, read_tables
+from forewave.io.infer.dataset import has_choice
+from forewave.io.infer.pick import ReadOptions
 from forewave.project import Project, is_project, open_project, takes_input
-from forewave.reading import Pick, has_choice
 from forewave.reproduce import Source
-from forewave.table import Table
 from forewave_app.actions.projects import may_close
 from forewave_app.dialogs.importer import Attempt, ImportDialog, Reader
 from forewave_app.dialogs.places import last_folder, recent, remember
@@ -33,7 +34,7 @@ def open_file(window: Window, path: Path) -> None:
     if is_project(path):
         window.runner.submit(_LANE, "Reading", partial(open_project, path), partial(_take_project, window, path))
     else:
-        _read(window, path.name, Reader(partial(read_tables, path)), Pick(), partial(_take, window, path))
+        _read(window, path.name, Reader(partial(read_tables, path)), ReadOptions(), partial(_take, window, path))
 
 
 def open_sample(window: Window, name: str) -> None:
@@ -49,7 +50,7 @@ def paste(window: Window) -> None:
         open_file(window, Path(files[0]))
     elif text := offered.text():
         reader = Reader(lambda layout: (parse_text(text, layout),))
-        _read(window, "pasted data", reader, Pick(), partial(_take, window, None))
+        _read(window, "pasted data", reader, ReadOptions(), partial(_take, window, None))
     else:
         window.complain("The clipboard holds no text. Copy a column of numbers, or several, and paste again.")
 
@@ -98,7 +99,12 @@ def _choose(window: Window, title: str) -> Path | None:
 
 
 def _read(
-    window: Window, name: str, reader: Reader, pick: Pick, take: Callable[[Project], None], always_ask: bool = False
+    window: Window,
+    name: str,
+    reader: Reader,
+    pick: ReadOptions,
+    take: Callable[[Project], None],
+    always_ask: bool = False,
 ) -> None:
     """Read off the GUI thread, and ask only if there is a choice to make."""
     paired = takes_input(window.document.project.settings)

@@ -1,7 +1,7 @@
 """The local options."""
 
-from forewave.prepare.catalog import STEPS
-from forewave.prepare.difference import Difference
+from forewave.transforms.catalog import STEPS
+from forewave.transforms.difference import Difference
 from forewave_app.actions.projects import finish_saving
 from forewave_app.dialogs.steps.dialog import StepDialog
 from forewave_app.window import Window

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtWidgets import QApplication
 
-from forewave.formats import FORMATS, table_bytes, table_text, write_table
+from forewave.io.formats import FORMATS, table_bytes, table_text, write_table
 from forewave.output import Extras, output_table
 from forewave.result import Result
 from forewave_app.actions.projects import SAVING

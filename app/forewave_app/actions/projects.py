@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QObject, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from forewave.formats.archive import EXTENSION
+from forewave.io.formats.archive import EXTENSION
 from forewave.procedures.procedure import Procedure
 from forewave.project import is_project, save_project
 from forewave.reproduce import Source, as_command, as_python

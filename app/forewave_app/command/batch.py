@@ -12,13 +12,13 @@ from typing import Any
 
 from forewave.automation.acquisition import TIMEOUT, Acquisition
 from forewave.automation.call import plan_of
-from forewave.automation.files import Picks
+from forewave.automation.files import BatchReadOptions
 from forewave.automation.outcome import Outcome
 from forewave.automation.outputs import BATCH_FORMATS, Contents
 from forewave.automation.run import WORKERS, Plan, Run
 from forewave.errors import Cancelled, ForewaveError
-from forewave.formats import table_text
-from forewave.formats.sheet import printable
+from forewave.io.formats import table_text
+from forewave.io.formats.sheet import printable
 from forewave.procedures import PROCEDURES
 from forewave.progress import watched
 from forewave.project import is_project, takes_input
@@ -53,7 +53,7 @@ def add(commands: Any) -> None:
     for keyword, kind in _PROCEDURES.items():
         add_flags(parser, f"more for {keyword}" if added else "model and forecast", kind, skip=added)
         added |= kind.options().keys()
-    add_flags(parser, "reading the files", Picks)
+    add_flags(parser, "reading the files", BatchReadOptions)
     add_flags(parser, "more in the output", Contents)
     parser.set_defaults(run=run)
 
@@ -90,7 +90,7 @@ def _plan(asked: argparse.Namespace) -> Plan:
     if asked.view and not asked.report:
         raise ForewaveError("--view chooses the graphs of a report: name one with --report OUT.rtf.")
     options: dict[str, Any] = {}
-    for kind in (*_PROCEDURES.values(), Picks, Contents):
+    for kind in (*_PROCEDURES.values(), BatchReadOptions, Contents):
         options |= flagged(asked, kind)
     source = files or Acquisition(asked.library, asked.argument, asked.timeout)
     plan = plan_of(source, asked.output, asked.procedure, recipe, asked.format, options, workers=asked.workers)

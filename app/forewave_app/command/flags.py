@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS
-from forewave.kinds import Choice, Flag
-from forewave.options import Options
-from forewave.prepare.catalog import SHORTHANDS, STEPS, Steps
+from forewave.io.formats import FORMATS
+from forewave.options.declarations import Options
+from forewave.options.kinds import Choice, Flag
+from forewave.transforms.catalog import SHORTHANDS, STEPS, Steps
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, options: type[Options], skip: Container[str] = ()) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS, format_for, table_text, write_table
+from forewave.io.formats import FORMATS, format_for, table_text, write_table
+from forewave.io.infer.pick import ReadOptions
 from forewave.output import Extras, as_data, output_table
 from forewave.procedures import PROCEDURES
 from forewave.project import Project, is_project, load, takes_input
-from forewave.reading import Pick
 from forewave.result import Result
 from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.flags import add_flags, add_output, check_targets, flagged
@@ -36,7 +36,7 @@ def add(commands: Any) -> None:
         output.add_argument("--plot", metavar="OUT", help="save a figure: .png, .svg or .pdf")
         output.add_argument("--view", choices=VIEWS, help="what the figure shows (Default: prediction)")
         add_flags(parser, "model and forecast", procedure)
-        add_flags(parser, "reading the file", Pick)
+        add_flags(parser, "reading the file", ReadOptions)
         add_flags(parser, "more output columns", Extras)
         add_flags(parser, "the size of the figure", Size)
         parser.set_defaults(run=run, procedure=keyword, test=None)
@@ -61,7 +61,7 @@ def run(asked: argparse.Namespace) -> None:
 def _project(asked: argparse.Namespace) -> Project:
     if (asked.file is None) == (asked.sample is None):
         raise ForewaveError(f"Give either a file or --sample NAME. The samples are {', '.join(SAMPLES)}.")
-    choices = flagged(asked, Pick)
+    choices = flagged(asked, ReadOptions)
     project = (
         Project(sample_named(asked.sample).table()).picked(**choices) if asked.sample else load(asked.file, **choices)
     )

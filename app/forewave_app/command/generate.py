@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from forewave.formats import table_text, write_table
-from forewave.prepare.generator import Signal
+from forewave.io.formats import table_text, write_table
+from forewave.synth.generator import Signal
 from forewave_app.command.flags import add_output, check_targets
 
 

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMessageBox, QProgr
 from forewave.automation.child import cause_of
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.run import Plan, Run
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.project import takes_input
-from forewave.series import Series
 from forewave.wording import listed
 from forewave_app.dialogs.automation_results import Results
 from forewave_app.dialogs.automation_setup import Setup

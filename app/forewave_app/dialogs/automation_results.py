@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
 from forewave.automation.outcome import Outcome
-from forewave.axis import as_numbers
-from forewave.series import Series
+from forewave.data.axis import as_numbers
+from forewave.data.series import Series
 from forewave_app import theme
 from forewave_app.report import scores_of
 from forewave_app.views.legend import Key

@@ -23,7 +23,7 @@ from forewave.automation.outputs import BATCH_FORMATS, Contents, Output
 from forewave.automation.run import Plan
 from forewave.automation.sources import Source
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS
+from forewave.io.formats import FORMATS
 from forewave.project import Project
 from forewave_app.forms.fields import ComboBox
 from forewave_app.forms.form import Form

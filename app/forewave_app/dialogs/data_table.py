@@ -6,8 +6,8 @@ from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSpinBox
 
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.table import Table
 from forewave.wording import counted
 from forewave_app.dialogs.table_model import Index, TableModel, table_view
 from forewave_app.document import Document

@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS
-from forewave.formats.atomic import replacing
-from forewave.prepare.formula import FormulaError
-from forewave.prepare.generator import Signal
+from forewave.io.formats import FORMATS
+from forewave.io.formats.atomic import replacing
 from forewave.samples import SAMPLES
-from forewave.table import Table
+from forewave.synth.formula import FormulaError
+from forewave.synth.generator import Signal
 from forewave.wording import counted
 from forewave_app import theme
 from forewave_app.dialogs.formula_editor import FormulaEditor

@@ -9,14 +9,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from forewave.data.series import Series
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.formats import Layout
-from forewave.options import Option
-from forewave.prepare.segment import trimmed
+from forewave.io.formats import Layout
+from forewave.io.infer.columns import sheet_of
+from forewave.io.infer.dataset import guess
+from forewave.io.infer.pick import NO_COLUMN, ReadOptions
+from forewave.options.declarations import Option
 from forewave.project import Project
-from forewave.reading import NO_COLUMN, Pick, guess, sheet_of
-from forewave.series import Series
-from forewave.table import Table
+from forewave.transforms.segment import trimmed
 from forewave_app import theme
 from forewave_app.dialogs.table_model import TableModel, table_view
 from forewave_app.forms.fields import ChoiceField, Field, field_for
@@ -34,10 +36,10 @@ _CHOICES = ("sheet", "x", "y", "x_first", "x_step", "resample", "keep_marks")
 class Attempt:
     """How far reading got with a pick: it ends in a `series` that can be fitted, or in a `problem`."""
 
-    pick: Pick
+    pick: ReadOptions
     tables: tuple[Table, ...] = ()
     project: Project | None = None
-    guessed: Pick | None = None
+    guessed: ReadOptions | None = None
     series: Series | None = None
     problem: ForewaveError | None = None
 
@@ -48,7 +50,7 @@ class Reader:
     def __init__(self, read: Callable[[Layout], tuple[Table, ...]]) -> None:
         self._read = lru_cache(maxsize=1)(read)
 
-    def attempt(self, pick: Pick) -> Attempt:
+    def attempt(self, pick: ReadOptions) -> Attempt:
         got: dict[str, Any] = {}
         try:
             got["tables"] = self._read(Layout(**{name: getattr(pick, name) for name in Layout.options()}))
@@ -110,7 +112,7 @@ class ImportDialog(QDialog):
         if table is not self.model.table:
             self.model.set_table(table)
         names = {number: column.name for number, column in enumerate(table.columns, 1)}
-        guessed = attempt.guessed or Pick()
+        guessed = attempt.guessed or ReadOptions()
         offers = {
             "sheet": {number: sheet.name for number, sheet in enumerate(attempt.tables, 1)},
             "x": {NO_COLUMN: "None: count the rows"} | names,

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 
+from forewave.data.table import Column, Table
 from forewave.output import output_table
 from forewave.result import Result
-from forewave.table import Column, Table
 from forewave_app import menus
 from forewave_app.dialogs.table_model import TableModel, table_view
 from forewave_app.theme import SPACE

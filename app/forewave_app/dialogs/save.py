@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QWidget
 
-from forewave.formats import FORMATS, Format
+from forewave.io.formats import FORMATS, Format
 from forewave.output import Extras
 from forewave_app.widgets import Text, row
 

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from forewave.axis import iso_text
-from forewave.table import Table
+from forewave.data.axis import iso_text
+from forewave.data.table import Table
 
 Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()

@@ -15,8 +15,8 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
-from forewave.formats import replacing
-from forewave.options import Options
+from forewave.io.formats import replacing
+from forewave.options.declarations import Options
 from forewave.result import Result
 from forewave_app.figures.size import USUAL, Size
 from forewave_app.theme import LIGHT

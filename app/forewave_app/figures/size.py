@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from forewave.kinds import Integer
-from forewave.options import Options, option
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Integer
 
 _PAGE = 800 * 450  # the area that text and lines are laid out for
 _LEAST = 480, 240

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton
 
 from forewave.errors import ForewaveError
-from forewave.options import Option
+from forewave.options.declarations import Option
 from forewave.settings import NO_NOISE
 from forewave_app.forms.fields import Entry, Field, Slider, TextField
 from forewave_app.theme import SPACE
@@ -105,7 +105,7 @@ class SignalField(TextField):
         self.slider, self.meaning = Slider(option.label), Text(tone="muted")
         self.slider.moved.connect(self.edited)
         self.entry.digits = 8
-        self.pick_button = tool_button("eigen", "Pick the signal space on the singular values")
+        self.pick_button = tool_button("eigen", "ReadOptions the signal space on the singular values")
         self.pick_button.clicked.connect(self.pick)
         self.line.setDirection(self.line.Direction.TopToBottom)
         self.line.setSpacing(0)

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
 
 from forewave.errors import ForewaveError
-from forewave.kinds import Choice, Flag, Integer, Number
-from forewave.options import Option
+from forewave.options.declarations import Option
+from forewave.options.kinds import Choice, Flag, Integer, Number
 from forewave_app.widgets import row
 
 _TYPING_PAUSE = 500  # ms

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from forewave.errors import ForewaveError
-from forewave.options import Option, Options
+from forewave.options.declarations import Option, Options
 from forewave_app.forms.fields import Entry, Field, field_for
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabBar, QWidget
 
 from forewave.errors import ForewaveError
-from forewave.options import Option
+from forewave.options.declarations import Option
 from forewave.procedures import PROCEDURES
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result

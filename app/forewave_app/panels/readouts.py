@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from forewave.models.ar import ArAverage
+from forewave.models.ar.model import ArAverage
 from forewave.result import Result
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.errors import ForewaveError
-from forewave.prepare.step import Step
+from forewave.transforms.step import Step
 from forewave_app.analysis import Analysis
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, row, tool_button

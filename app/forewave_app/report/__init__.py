@@ -10,8 +10,8 @@ from forewave.automation.child import cause_of
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.run import Report
 from forewave.errors import ForewaveError
-from forewave.formats import replacing
-from forewave.kinds import Choice
+from forewave.io.formats import replacing
+from forewave.options.kinds import Choice
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave_app.desktop import application

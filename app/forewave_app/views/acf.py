@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from forewave.diagnose.correlation import Correlogram, LjungBox, correlogram
-from forewave.diagnose.residuals import Residuals
-from forewave.kinds import Integer
-from forewave.options import option
+from forewave.diagnostics.correlation import Correlogram, LjungBox, correlogram
+from forewave.diagnostics.residuals import Residuals
+from forewave.options.declarations import option
+from forewave.options.kinds import Integer
 from forewave.result import Result
 from forewave.wording import counted
 from forewave_app.forms.form import Form

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
-from forewave.diagnose.backtest import Backtest
-from forewave.diagnose.pooling import pooled_mean, pooled_rms
+from forewave.diagnostics.backtest import Backtest
+from forewave.diagnostics.pooling import pooled_mean, pooled_rms
 from forewave.procedures.auto import AutoResult
 from forewave.procedures.backtest import backtest
 from forewave.result import Result

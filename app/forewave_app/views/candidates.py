@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QPushButton
 
-from forewave.diagnose.selection import Selection
+from forewave.diagnostics.selection import Selection
 from forewave.procedures.auto import BACKTEST_ERROR
 from forewave_app.theme import SPACE, faded
 from forewave_app.views.diagnostic import Diagnostic, rule

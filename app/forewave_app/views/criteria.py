@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
-from forewave.diagnose.selection import Selection
-from forewave.kinds import Number
+from forewave.diagnostics.selection import Selection
+from forewave.options.kinds import Number
 from forewave.procedures.arma import Arma
 from forewave.result import Result
 from forewave_app.forms.fields import Slider

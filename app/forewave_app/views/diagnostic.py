@@ -12,9 +12,9 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from forewave.arrays import Floats
-from forewave.axis import Axis
+from forewave.data.axis import Axis
 from forewave.models.model import Model
-from forewave.options import Options
+from forewave.options.declarations import Options
 from forewave.procedures.auto import AutoResult
 from forewave.result import Result
 from forewave_app.forms.fields import ComboBox
@@ -194,7 +194,7 @@ def frequency_unit(axis: Axis) -> str:
 
 
 def period_text(frequency: float, axis: Axis) -> str:
-    plural = "s" if axis.pace.unit else ""
+    plural = "s" if axis.sampling.unit else ""
     return f"{1 / frequency:.5g} {axis.step_unit}{plural}".strip() if frequency else "∞"
 
 

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.auto.stepped import Stepped
-from forewave.auto.summary import components_on
-from forewave.axis import Axis
-from forewave.diagnose.components import MOST_ROOTS, Modes, modes, trend
-from forewave.diagnose.parts import linear_parts
-from forewave.models.arma import ArmaModel
-from forewave.models.fir import FirModel
+from forewave.data.axis import Axis
+from forewave.diagnostics.components import MOST_ROOTS, Modes, modes, trend
+from forewave.diagnostics.parts import linear_parts
+from forewave.ensemble.stepped import Stepped
+from forewave.ensemble.summary import components_on
+from forewave.models.arma.model import ArmaModel
 from forewave.models.linear import LinearModel
-from forewave.models.sinusoids import Component, Sinusoids
+from forewave.models.sinusoids.model import Component, Sinusoids
+from forewave.models.system.fir import FirModel
 from forewave.procedures.auto import AutoResult
 from forewave.result import Result
 from forewave_app.views.diagnostic import ModelOptions, Picked, frequency_unit, pick

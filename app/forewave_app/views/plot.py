@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 
-from forewave.axis import Axis
+from forewave.data.axis import Axis
 from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.legend import Legend
 

@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Bools, Floats, rms
-from forewave.diagnose.normality import LEVELS, Histogram, histogram
-from forewave.diagnose.residuals import Residuals
-from forewave.kinds import Choice
+from forewave.diagnostics.normality import LEVELS, Histogram, histogram
+from forewave.diagnostics.residuals import Residuals
 from forewave.models.linear import LinearModel
-from forewave.options import option
+from forewave.options.declarations import option
+from forewave.options.kinds import Choice
 from forewave.result import Result
 from forewave_app.theme import Theme, faded
 from forewave_app.views.diagnostic import (

@@ -9,11 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
-from forewave.diagnose.components import MOST_ROOTS, rates
-from forewave.diagnose.parts import linear_parts
-from forewave.linear.roots import Roots, outside, stabilized
-from forewave.models.ar import ArModel
-from forewave.models.fir import FirModel
+from forewave.diagnostics.components import MOST_ROOTS, rates
+from forewave.diagnostics.parts import linear_parts
+from forewave.linalg.roots import Roots, outside, stabilized
+from forewave.models.ar.model import ArModel
+from forewave.models.system.fir import FirModel
 from forewave.procedures.auto import AutoResult
 from forewave.progress import tracked
 from forewave.result import Result

@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 
-from forewave.diagnose.spectrum import Spectrum, spectrum
-from forewave.models.fir import FirModel
+from forewave.diagnostics.spectrum import Spectrum, spectrum
+from forewave.models.system.fir import FirModel
 from forewave.procedures.auto import AutoResult
 from forewave.result import Result
 from forewave.wording import listed

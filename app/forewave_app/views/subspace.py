@@ -8,10 +8,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
-from forewave.diagnose.subspace import Subspace
+from forewave.diagnostics.subspace import Subspace
 from forewave.errors import ForewaveError
-from forewave.kinds import Choice
-from forewave.options import Options, option
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Choice
 from forewave.result import Result
 from forewave_app.theme import Theme, faded
 from forewave_app.views.diagnostic import Chooser, Diagnostic, rule, shade, span

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from forewave.options import Options
+from forewave.options.declarations import Options
 from forewave.result import Result
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.painters import paint_scene

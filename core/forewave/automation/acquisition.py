@@ -14,15 +14,15 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.automation.child import Child, Crashed
 from forewave.automation.sources import DataSet, Inspect, Source, Stream
+from forewave.data.series import Series
+from forewave.data.table import Column
 from forewave.errors import ForewaveError
-from forewave.formats.atomic import PathLike
-from forewave.kinds import Number
+from forewave.io.formats.atomic import PathLike
+from forewave.io.infer.axes import counted_series, series_on
+from forewave.io.infer.memory import as_series
+from forewave.options.kinds import Number
 from forewave.progress import report
-from forewave.reading import as_series
-from forewave.reading.axes import counted_series, series_on
-from forewave.series import Series
 from forewave.settings import MOST_POINTS
-from forewave.table import Column
 
 VERSION = 1
 TIMEOUT = 60.0

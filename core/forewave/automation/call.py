@@ -6,16 +6,16 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from forewave.automation.files import Files, Picks
+from forewave.automation.files import BatchReadOptions, Files
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.outputs import Contents, Output
 from forewave.automation.run import Plan, Run
 from forewave.automation.sources import Items, Source
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.formats.atomic import PathLike
+from forewave.io.formats.atomic import PathLike
 from forewave.procedures.procedure import Procedure
 from forewave.project import Project, open_project
-from forewave.table import Table
 
 # The options of reading that say how to treat any data, and not where one file has it.
 _OF_ANY_DATA = ("resample", "keep_marks", "x_first", "x_step")
@@ -36,7 +36,7 @@ def batch(
     """Run `procedure` (predict, arma or auto) on many data sets, and save them as `output` if that is given.
 
     `data` is a file, a folder, a list of those, an `Acquisition`, or any iterable of series. The options are those
-    of the procedure, of `Picks` and of `Contents`; they override those of `recipe`, a project or its file.
+    of the procedure, of `BatchReadOptions` and of `Contents`; they override those of `recipe`, a project or its file.
     A bad set fails alone. Ctrl-C ends the run early, and what is finished is saved and returned.
     """
     plan = plan_of(data, output, procedure, recipe, format, options, workers=workers, executor=executor)
@@ -54,7 +54,7 @@ def plan_of(
 ) -> Plan:
     options = dict(options)
     picked, wanted = (
-        {name: options.pop(name) for name in kind.options() if name in options} for kind in (Picks, Contents)
+        {name: options.pop(name) for name in kind.options() if name in options} for kind in (BatchReadOptions, Contents)
     )
     protected = [] if recipe is None or isinstance(recipe, Project) else [Path(recipe)]
     project = recipe if isinstance(recipe, Project) else open_project(recipe) if recipe else Project(Table(()))
@@ -71,8 +71,8 @@ def plan_of(
     return Plan(source, settings, contents, target, protected=protected, **how)
 
 
-def picks_of(project: Project) -> Picks:
-    return Picks().changed(**{name: getattr(project.pick, name) for name in _OF_ANY_DATA})
+def picks_of(project: Project) -> BatchReadOptions:
+    return BatchReadOptions().changed(**{name: getattr(project.pick, name) for name in _OF_ANY_DATA})
 
 
 def _is_path(value: Any) -> bool:

@@ -11,24 +11,25 @@ from pathlib import Path
 import numpy as np
 
 from forewave.automation.sources import DataSet, Inspect, Source, Stream
+from forewave.data.series import Series
+from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.formats import FORMATS, read_tables
-from forewave.formats.atomic import PathLike
-from forewave.kinds import Choice
-from forewave.options import option
+from forewave.io.formats import FORMATS, read_tables
+from forewave.io.formats.atomic import PathLike
+from forewave.io.infer.columns import choose, sheet_of
+from forewave.io.infer.dataset import series_from
+from forewave.io.infer.pick import NO_COLUMN, ReadOptions
+from forewave.io.infer.stamps import known, stamps
+from forewave.options.declarations import option
+from forewave.options.kinds import Choice
 from forewave.progress import report
-from forewave.reading import NO_COLUMN, Pick, series_from, sheet_of
-from forewave.reading.columns import choose
-from forewave.reading.stamps import known, stamps
-from forewave.series import Series
-from forewave.table import Column, Table
 
 _EXTENSIONS = {extension for format in FORMATS.values() for extension in format.extensions}
 _KEPT_VALUES = 4_000_000  # files beyond these are read again in their turn, so that memory stays flat
 
 
 @dataclass(frozen=True)
-class Picks(Pick):
+class BatchReadOptions(ReadOptions):
     """Which parts of each file are data sets. A `sheet` or a `y` narrows the choice to that one."""
 
     sets: str | None = option(
@@ -47,7 +48,7 @@ class Picks(Pick):
 @dataclass(frozen=True)
 class Files(Source):
     paths: Sequence[PathLike]
-    picks: Picks = field(default_factory=Picks)
+    picks: BatchReadOptions = field(default_factory=BatchReadOptions)
 
     def files(self) -> list[Path]:
         return self._files
@@ -103,7 +104,7 @@ def _files_at(path: Path) -> list[Path]:
     return sorted(found, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.casefold()))
 
 
-def _of_file(tables: Sequence[Table], picks: Picks, label: str) -> list[DataSet]:
+def _of_file(tables: Sequence[Table], picks: BatchReadOptions, label: str) -> list[DataSet]:
     """A set's name has the file, the sheet and the column, each only where there are several."""
     sheets = [table for table in tables if len(table)] if picks.sheet is None else [sheet_of(tables, picks)]
     sets = []
@@ -121,7 +122,7 @@ def _of_file(tables: Sequence[Table], picks: Picks, label: str) -> list[DataSet]
     return sets
 
 
-def _of_table(table: Table, picks: Picks) -> list[DataSet]:
+def _of_table(table: Table, picks: BatchReadOptions) -> list[DataSet]:
     columns = table.columns
     filled = [index for index, column in enumerate(columns) if not _is_spacer(column, index)]
     is_open = picks.sets is None and picks.x is None and picks.y is None and not picks.counts_rows
@@ -169,7 +170,7 @@ def _are_pairs(table: Table, filled: list[int]) -> bool:
     return is_ordered(filled[0]) and bool(np.mean([*map(is_ordered, xs)]) > 0.5 > np.mean([*map(is_ordered, ys)]))
 
 
-def _sets(table: Table, picks: Picks, places: list[tuple[int, Column | None, int]]) -> list[DataSet]:
+def _sets(table: Table, picks: BatchReadOptions, places: list[tuple[int, Column | None, int]]) -> list[DataSet]:
     alone, paired = picks.changed(x=NO_COLUMN, y=1), picks.changed(x=1, y=2)
     return [
         DataSet(table.columns[y].name, partial(_series, table, alone if x is None else paired, at, x, y), len(table))
@@ -177,7 +178,7 @@ def _sets(table: Table, picks: Picks, places: list[tuple[int, Column | None, int
     ]
 
 
-def _series(table: Table, pick: Pick, x_index: int, x: Column | None, y: int) -> Series:
+def _series(table: Table, pick: ReadOptions, x_index: int, x: Column | None, y: int) -> Series:
     """From a table of its own columns, so that the time for one set does not grow with the number of sets."""
     own = {y: table.columns[y]} if x is None else {x_index: x, y: table.columns[y]}
     columns = (table.columns[y],) if x is None else (x, table.columns[y])

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from forewave.arrays import Floats, XValues
-from forewave.diagnose.holdout import Holdout
+from forewave.data.table import Column, Table
+from forewave.diagnostics.holdout import Holdout
 from forewave.errors import ForewaveError
 from forewave.procedures.procedure import Procedure
-from forewave.table import Column, Table
 from forewave.wording import counted
 
 

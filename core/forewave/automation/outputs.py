@@ -12,16 +12,16 @@ import numpy as np
 
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.sources import DataSet
-from forewave.axis import iso_text
+from forewave.data.axis import iso_text
+from forewave.data.table import Column, Table
 from forewave.errors import Cancelled, ForewaveError
-from forewave.formats import Format, check_fits, format_for, replacing, table_text, write_table, write_tables
-from forewave.kinds import Flag
-from forewave.options import option
+from forewave.io.formats import Format, check_fits, format_for, replacing, table_text, write_table, write_tables
+from forewave.options.declarations import option
+from forewave.options.kinds import Flag
 from forewave.output import Extras
-from forewave.prepare.pipeline import prepare
 from forewave.procedures.forecast import horizon
 from forewave.procedures.procedure import Procedure
-from forewave.table import Column, Table
+from forewave.transforms.pipeline import prepare
 
 BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")
 _SEPARATORS = {"csv": ",", "ascii": "\t"}

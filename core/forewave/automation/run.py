@@ -18,15 +18,15 @@ from forewave.automation.outputs import Contents, Output, check_targets, rescuin
 from forewave.automation.pool import Pool, cores
 from forewave.automation.sources import DataSet, Source, Stream
 from forewave.automation.work import Attach, Task
+from forewave.data.series import Series
 from forewave.errors import Cancelled, ForewaveError
-from forewave.formats.sheet import distinct
-from forewave.kinds import Integer
-from forewave.linear.threads import one_thread
-from forewave.options import Option
+from forewave.io.formats.sheet import distinct
+from forewave.linalg.threads import one_thread
+from forewave.options.declarations import Option
+from forewave.options.kinds import Integer
 from forewave.procedures.procedure import Procedure
 from forewave.progress import report, watched
 from forewave.project import takes_input
-from forewave.series import Series
 from forewave.wording import counted, listed
 
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
@@ -114,8 +114,8 @@ class Run:
             return self._stage or counted(self.done, "data set")
         text = f"{self.done:,} of {counted(self.total, 'data set')}"
         if self._first and self._first[1] < self.done < self.total:
-            pace = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
-            text += f", {_duration(pace * (self.total - self.done))} left"
+            sampling = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
+            text += f", {_duration(sampling * (self.total - self.done))} left"
         return text
 
     def go(self) -> Batch:

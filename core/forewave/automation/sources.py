@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from forewave.automation.child import cause_of
+from forewave.data.series import Series
 from forewave.errors import Cancelled, ForewaveError
-from forewave.reading import as_series
-from forewave.series import Series
+from forewave.io.infer.memory import as_series
 
 
 @dataclass(frozen=True)

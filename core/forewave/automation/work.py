@@ -7,13 +7,13 @@ from typing import Any
 
 from forewave.automation.child import cause_of
 from forewave.automation.outcome import Outcome
+from forewave.data.series import Series
 from forewave.errors import Cancelled
-from forewave.formats import FORMATS, check_fits
-from forewave.linear.threads import one_thread
+from forewave.io.formats import FORMATS, check_fits
+from forewave.linalg.threads import one_thread
 from forewave.output import Extras, output_table
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
-from forewave.series import Series
 
 Attach = Callable[[Result], Any]
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from forewave.arrays import Floats, rms
-from forewave.linear.products import weighted_lags
-from forewave.linear.recursion import impulse, integrate, recurse
-from forewave.linear.roots import Roots, roots_of
+from forewave.linalg.products import weighted_lags
+from forewave.linalg.recursion import impulse, integrate, recurse
+from forewave.linalg.roots import Roots, roots_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +28,12 @@ class LinearModel:
         return recurse(-self.ma, weighted_lags(self.values, np.append(1.0, -self.ar)) - self.constant)
 
     @property
-    def freedom(self) -> float:
+    def df_resid(self) -> float:
         return max(1, len(self.values) - len(self.ar) - self.parameters)
 
     @cached_property
     def sigma(self) -> float:
-        return rms(self.residuals) * float(np.sqrt(len(self.residuals) / self.freedom))
+        return rms(self.residuals) * float(np.sqrt(len(self.residuals) / self.df_resid))
 
     @cached_property
     def roots(self) -> Roots:

@@ -33,7 +33,7 @@ class Model(Protocol):
         """The one-step errors in the model's direction; they belong to the last values."""
 
     @property
-    def freedom(self) -> float:
+    def df_resid(self) -> float:
         """The degrees of freedom of `standard_errors`."""
 
     def extend(self, n: int) -> Floats:
@@ -76,8 +76,8 @@ class Blend:
         return self.average([model.residuals[len(model.residuals) - count :] for model in self.models])
 
     @property
-    def freedom(self) -> float:
-        return float(self.weights @ [model.freedom for model in self.models])
+    def df_resid(self) -> float:
+        return float(self.weights @ [model.df_resid for model in self.models])
 
     def extend(self, n: int) -> Floats:
         return self.average([model.extend(n) for model in self.models])

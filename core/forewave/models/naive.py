@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from forewave.arrays import Floats, rms
-from forewave.linear.recursion import impulse, integrate
+from forewave.linalg.recursion import impulse, integrate
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Naive:
         return self.values[self.period :] - self.values[: -self.period]
 
     @property
-    def freedom(self) -> float:
+    def df_resid(self) -> float:
         return len(self.residuals)
 
     def extend(self, n: int) -> Floats:

@@ -47,7 +47,7 @@ class Smoothing(LinearModel):
 
     def parameter_errors(self, n: int, differences: Sequence[int]) -> Floats:
         """A wrong slope acts as a steady bias in the shocks, which the data pins down as it would a mean."""
-        return np.asarray(np.abs(np.cumsum(self.response(n, differences))) / np.sqrt(self.freedom))
+        return np.asarray(np.abs(np.cumsum(self.response(n, differences))) / np.sqrt(self.df_resid))
 
 
 def fit_damped(values: Floats) -> Blend:

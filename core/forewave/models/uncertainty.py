@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import hankel, toeplitz
 
 from forewave.arrays import Floats, Ints, standardize
-from forewave.linear.recursion import impulse, integrate, recurse
+from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 

@@ -1,9 +1,9 @@
 """The procedures: prepare, fit, extend. The tabs, the commands and the projects all come from this table."""
 
-from forewave.procedures.ar import Predict
 from forewave.procedures.arma import Arma
 from forewave.procedures.auto import Auto
 from forewave.procedures.fir import Fir
+from forewave.procedures.predict import Predict
 from forewave.procedures.procedure import Procedure
 
 PROCEDURES: dict[str, type[Procedure]] = {procedure.keyword: procedure for procedure in (Predict, Arma, Fir, Auto)}

@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from forewave.diagnose.selection import Selection
-from forewave.kinds import Choice, Flag, Integer, Integers, Number, require
-from forewave.linear.threads import one_thread
-from forewave.models.arma_choice import Candidates, all_orders, balanced_orders
-from forewave.models.arma_fit import fit_arma, form_of
-from forewave.models.arma_form import NO_SEASON, Form
+from forewave.data.series import Series
+from forewave.diagnostics.selection import Selection
+from forewave.linalg.threads import one_thread
+from forewave.models.arma.fit import fit_arma, spec_of
+from forewave.models.arma.order import Candidates, all_orders, balanced_orders
+from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.model import Blend
-from forewave.options import option
-from forewave.prepare.pipeline import Prepared, prepare
+from forewave.options.declarations import option
+from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
 from forewave.procedures.forecast import forecast
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
-from forewave.series import Series
 from forewave.settings import LinearSettings
+from forewave.transforms.pipeline import Prepared, prepare
 from forewave.wording import counted
 
 HIGHEST_ORDER = 30
@@ -108,18 +108,18 @@ class Arma(Procedure, LinearSettings):
         values, constant = prepared.values, self.has_constant(len(prepared.differences))
         candidates = self._candidates(prepared, constant)
         if self.order:
-            form, guesses, notes = self._form_that_fits(self.order, constant, len(values)), [], []
-            if (form.p, form.q) != self.order:
+            spec, guesses, notes = self._spec_that_fits(self.order, constant, len(values)), [], []
+            if (spec.p, spec.q) != self.order:
                 notes.append(
-                    f"The order was reduced to ({form.p},{form.q}), "
+                    f"The order was reduced to ({spec.p},{spec.q}), "
                     f"the most that {counted(len(values), 'point')} can fit."
                 )
         else:
-            form, guess = candidates.best(self.select)
-            guesses, notes = [guess], [self._choice_note(form, candidates)]
+            spec, guess = candidates.best(self.select)
+            guesses, notes = [guess], [self._choice_note(spec, candidates)]
         model = fit_arma(
             values,
-            (form.p, form.q),
+            (spec.p, spec.q),
             self.seasonal,
             constant=constant,
             method=self.method,
@@ -127,47 +127,47 @@ class Arma(Procedure, LinearSettings):
             seed=self.seed,
             guesses=guesses,
         )
-        title = f"{form.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
+        title = f"{spec.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
         notes += [model.status, _CANCELLING] if model.cancelling else [model.status]
-        select = partial(_table, candidates, form, self.select)
+        select = partial(_table, candidates, spec, self.select)
         return forecast(prepared, self, Blend.equal([model]), title, select, notes)
 
-    def _form(self, order: tuple[int, int], constant: bool) -> Form:
-        return form_of(*order, self.seasonal or NO_SEASON, constant)
+    def _spec(self, order: tuple[int, int], constant: bool) -> ArmaSpec:
+        return spec_of(*order, self.seasonal or NO_SEASON, constant)
 
-    def _form_that_fits(self, order: tuple[int, int], constant: bool, count: int) -> Form:
+    def _spec_that_fits(self, order: tuple[int, int], constant: bool, count: int) -> ArmaSpec:
         p, q = order
-        while (p or q) and self._form((p, q), constant).fewest_values > count:
+        while (p or q) and self._spec((p, q), constant).fewest_values > count:
             p, q = (p - 1, q) if p > q else (p, q - 1)
-        return self._form((p, q), constant)
+        return self._spec((p, q), constant)
 
     def _candidates(self, prepared: Prepared, constant: bool) -> Candidates:
         """Those that leave three training rows for each parameter. A typed order joins them."""
-        count, lowest = len(prepared.values), self._form((0, 0), constant)
+        count, lowest = len(prepared.values), self._spec((0, 0), constant)
         lowest.check_fits(count)
         split = min(count - 1, max(round(count * self.split / 100), lowest.fewest_values))
         orders = (all_orders if self.grid else balanced_orders)(self.max_order)
-        forms = [self._form(order, constant) for order in orders]
-        forms = [lowest, *(form for form in forms[1:] if form.memory + 3 * form.parameters <= split)]
-        if self.order and (typed := self._form(self.order, constant)).fewest_values <= split:
-            forms += [] if typed in forms else [typed]
-        forms.sort(key=lambda form: (form.size, form.q))
+        specs = [self._spec(order, constant) for order in orders]
+        specs = [lowest, *(spec for spec in specs[1:] if spec.memory + 3 * spec.parameters <= split)]
+        if self.order and (typed := self._spec(self.order, constant)).fewest_values <= split:
+            specs += [] if typed in specs else [typed]
+        specs.sort(key=lambda spec: (spec.size, spec.q))
         filled = prepared.filled[-count:][:: -1 if self.backward else 1]
-        return Candidates(prepared.values, forms, split, self.starts, self.seed, filled)
+        return Candidates(prepared.values, specs, split, self.starts, self.seed, filled)
 
-    def _choice_note(self, form: Form, candidates: Candidates) -> str:
+    def _choice_note(self, spec: ArmaSpec, candidates: Candidates) -> str:
         by = _CRITERIA[self.select]
         if self.select == "validation":
             by = f"cross-validation on {counted(len(candidates.values) - candidates.split, 'point')}"
-        count = len(candidates.forms)
+        count = len(candidates.specs)
         asked = len((all_orders if self.grid else balanced_orders)(self.max_order))
         few = " Higher orders need more points." if count < asked else ""
-        return f"{form.label} was chosen from {counted(count, 'candidate')} by {by}.{few}"
+        return f"{spec.label} was chosen from {counted(count, 'candidate')} by {by}.{few}"
 
 
-def _table(candidates: Candidates, chosen: Form, select: str) -> Selection:
+def _table(candidates: Candidates, chosen: ArmaSpec, select: str) -> Selection:
     """The score that selects comes first."""
-    forms = candidates.forms
+    specs = candidates.specs
     scores = {
         "Validation loss": candidates.validation_loss,
         "Training loss": candidates.training_loss,
@@ -176,11 +176,11 @@ def _table(candidates: Candidates, chosen: Form, select: str) -> Selection:
     }
     return Selection(
         title="p + q",
-        labels=tuple(form.label for form in forms),
-        positions=np.array([form.p + form.q for form in forms], dtype=float),
+        labels=tuple(spec.label for spec in specs),
+        positions=np.array([spec.p + spec.q for spec in specs], dtype=float),
         scores=dict(sorted(scores.items(), key=lambda score: score[0] != _CRITERIA[select])),
-        choices=tuple({"order": (form.p, form.q)} for form in forms),
-        chosen=tuple(index for index, form in enumerate(forms) if form == chosen),
+        choices=tuple({"order": (spec.p, spec.q)} for spec in specs),
+        chosen=tuple(index for index, spec in enumerate(specs) if spec == chosen),
     )
 
 

@@ -6,27 +6,27 @@ from typing import Any, cast
 
 import numpy as np
 
-from forewave.auto.candidates import Candidate, candidates
-from forewave.auto.choice import Verdict, try_all, weigh
-from forewave.auto.mixture import Mixture
-from forewave.auto.scale import needs_log
-from forewave.auto.season import find_period
-from forewave.auto.summary import components_on, sentence
-from forewave.diagnose.selection import Selection
-from forewave.kinds import Integer
-from forewave.linear.threads import one_thread
+from forewave.data.series import Series
+from forewave.diagnostics.selection import Selection
+from forewave.ensemble.candidates import Candidate, candidates
+from forewave.ensemble.choice import Verdict, try_all, weigh
+from forewave.ensemble.mixture import Mixture
+from forewave.ensemble.scale import needs_log
+from forewave.ensemble.season import find_period
+from forewave.ensemble.summary import components_on, sentence
+from forewave.linalg.threads import one_thread
 from forewave.models.growth import flattens
-from forewave.models.sinusoids import Component, Sinusoids
-from forewave.options import option
-from forewave.prepare.catalog import MOST_STEPS
-from forewave.prepare.log import Log
-from forewave.prepare.pipeline import Prepared, prepare
-from forewave.prepare.step import Step
+from forewave.models.sinusoids.model import Component, Sinusoids
+from forewave.options.declarations import option
+from forewave.options.kinds import Integer
 from forewave.procedures.forecast import forecast, horizon
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
-from forewave.series import Series
 from forewave.settings import MOST_POINTS
+from forewave.transforms.catalog import MOST_STEPS
+from forewave.transforms.log import Log
+from forewave.transforms.pipeline import Prepared, prepare
+from forewave.transforms.step import Step
 from forewave.wording import counted, listed
 
 BACKTEST_ERROR = "Back-test error"
@@ -95,7 +95,7 @@ class Auto(Procedure):
     def _period(self, prepared: Prepared) -> tuple[int, list[str]]:
         axis, count = prepared.series.axis, len(prepared.values)
         if self.period is None:
-            return find_period(prepared.values, axis.pace.season if axis.rows.step == 1 else None), []
+            return find_period(prepared.values, axis.sampling.season if axis.rows.step == 1 else None), []
         if self.period < count:
             return self.period, []
         return 1, [f"The period was not used: {counted(count, 'point')} do not go beyond one cycle of {self.period:,}."]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.diagnose.backtest import Backtest, forecast_misses, origins
+from forewave.diagnostics.backtest import Backtest, forecast_misses, origins
 from forewave.errors import ForewaveError
 from forewave.procedures.auto import Auto
 from forewave.procedures.fir_result import FirResult

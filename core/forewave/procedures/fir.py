@@ -8,26 +8,25 @@ from typing import Any
 import numpy as np
 
 from forewave.arrays import Floats, rms
-from forewave.diagnose.selection import Selection
+from forewave.data.series import Series
+from forewave.data.table import Table
+from forewave.diagnostics.selection import Selection
 from forewave.errors import ForewaveError
-from forewave.kinds import Integer, Sweep
-from forewave.models.fir import FirEstimator, FirModel
+from forewave.io.infer.pair import pair_from
+from forewave.io.infer.pick import NameOrNumber, ReadOptions
 from forewave.models.model import Blend
-from forewave.options import option
-from forewave.prepare.paired import OnTest, Paired, continued, prepare_pair
-from forewave.prepare.pipeline import Prepared
-from forewave.prepare.section import Section
-from forewave.prepare.segment import FEWEST_POINTS, segment, trimmed
+from forewave.models.system.fir import FirEstimator, FirModel
+from forewave.options.declarations import option
+from forewave.options.kinds import Integer, Sweep
 from forewave.procedures.fir_result import FirResult, as_pair, mean_error
 from forewave.procedures.procedure import Procedure
 from forewave.progress import tracked
-from forewave.reading import Pick
-from forewave.reading.pair import pair_from
-from forewave.reading.pick import NameOrNumber
 from forewave.result import Result
-from forewave.series import Series
 from forewave.settings import Settings
-from forewave.table import Table
+from forewave.transforms.paired import OnTest, Paired, continued, prepare_pair
+from forewave.transforms.pipeline import Prepared
+from forewave.transforms.section import Section
+from forewave.transforms.segment import FEWEST_POINTS, segment, trimmed
 from forewave.wording import counted
 
 MOST_TAPS = 2000
@@ -63,7 +62,7 @@ class Fir(Procedure):
     def run(self, series: Series) -> Result:
         raise ForewaveError("FIR needs an input and an output: open data with two columns.", "u")
 
-    def run_on(self, table: Table, pick: Pick, test: Table | None = None) -> Result:
+    def run_on(self, table: Table, pick: ReadOptions, test: Table | None = None) -> Result:
         u, y = pair_from(table, pick, self.u)
         return self.run_pair(u, y, None if test is None else _test_pair(test, pick, self.u, u, y))
 
@@ -206,7 +205,7 @@ class _Sweep:
         )
 
 
-def _test_pair(test: Table, pick: Pick, column: int | str | None, u: Series, y: Series) -> Pair:
+def _test_pair(test: Table, pick: ReadOptions, column: int | str | None, u: Series, y: Series) -> Pair:
     """The test table's columns of the same names, or else those that the same choices give there."""
     names = [column.name for column in test.columns]
     if u.name != y.name and u.name in names and y.name in names:

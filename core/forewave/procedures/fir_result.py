@@ -7,11 +7,11 @@ from typing import Any, cast
 import numpy as np
 
 from forewave.arrays import Bools, Floats
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.models.fir import FirModel
-from forewave.reading import as_series
+from forewave.io.infer.memory import as_series
+from forewave.models.system.fir import FirModel
 from forewave.result import Result
-from forewave.series import Series
 from forewave.wording import counted
 
 

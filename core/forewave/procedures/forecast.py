@@ -5,17 +5,17 @@ from typing import TypeGuard, cast
 
 import numpy as np
 
-from forewave.diagnose.selection import Selection
+from forewave.diagnostics.selection import Selection
 from forewave.errors import ForewaveError
-from forewave.linear.roots import outside
-from forewave.models.ar_choice import grows_with_the_data
+from forewave.linalg.roots import outside
+from forewave.models.ar.order import grows_with_the_data
 from forewave.models.growth import flattens
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend
-from forewave.prepare.pipeline import Prepared
 from forewave.progress import tracked
 from forewave.result import Result
 from forewave.settings import Settings
+from forewave.transforms.pipeline import Prepared
 from forewave.wording import listed
 
 MOST_FORECAST_VALUES = 100_000_000

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from forewave.reading import Pick, as_series, series_from
+from forewave.data.series import Series
+from forewave.data.table import Table
+from forewave.io.infer.dataset import series_from
+from forewave.io.infer.memory import as_series
+from forewave.io.infer.pick import ReadOptions
 from forewave.result import Result
-from forewave.series import Series
 from forewave.settings import Settings
-from forewave.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +23,7 @@ class Procedure(Settings):
     def run(self, series: Series) -> Result:
         raise NotImplementedError
 
-    def run_on(self, table: Table, pick: Pick, test: Table | None = None) -> Result:
+    def run_on(self, table: Table, pick: ReadOptions, test: Table | None = None) -> Result:
         """Run on the part of a table that `pick` names. Only a procedure with an input uses `test`."""
         return self.run(series_from(table, pick))
 

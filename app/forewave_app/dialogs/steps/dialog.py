@@ -6,13 +6,13 @@ from functools import cache, partial
 
 from PySide6.QtCore import QTimer
 
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.prepare.pipeline import after_step, before_step
-from forewave.prepare.step import Step
+from forewave.io.infer.pair import pair_from
 from forewave.project import Project, takes_input
-from forewave.reading.pair import pair_from
-from forewave.series import Series
 from forewave.settings import Settings
+from forewave.transforms.pipeline import after_step, before_step
+from forewave.transforms.step import Step
 from forewave_app.dialogs.previewing import PreviewDialog
 from forewave_app.dialogs.steps.eigen import EigenGraph
 from forewave_app.dialogs.steps.fourier import FourierGraph

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from forewave.prepare.eigen import EigenFilter, Eigenmodes
-from forewave.prepare.section import within
-from forewave.series import Series
+from forewave.data.series import Series
+from forewave.transforms.eigen import EigenFilter, Eigenmodes
+from forewave.transforms.section import within
 from forewave_app.dialogs.steps.graph import FilterGraph, Preview, heights
 from forewave_app.dialogs.steps.selector import Selector
 from forewave_app.views.legend import Key

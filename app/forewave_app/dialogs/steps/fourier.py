@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
-from forewave.prepare.fourier import Bins, FourierFilter
-from forewave.series import Series
+from forewave.data.series import Series
+from forewave.transforms.fourier import Bins, FourierFilter
 from forewave_app.dialogs.steps.graph import FilterGraph, Preview, heights
 from forewave_app.dialogs.steps.selector import REACH, Selector, rounded
 from forewave_app.views.legend import Key

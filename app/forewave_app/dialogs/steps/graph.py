@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 
 from forewave.arrays import Floats, deviation
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.prepare.detrend import Detrend
-from forewave.series import Series
+from forewave.transforms.detrend import Detrend
 from forewave_app import theme
 from forewave_app.theme import SPACE
 from forewave_app.views.legend import Key

@@ -5,9 +5,9 @@ from contextlib import suppress
 import numpy as np
 
 from forewave.arrays import Floats
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.prepare.section import Section
-from forewave.series import Series
+from forewave.transforms.section import Section
 from forewave_app.dialogs.steps.graph import Preview, StepGraph
 from forewave_app.dialogs.steps.selector import Selector, rounded
 

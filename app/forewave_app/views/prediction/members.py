@@ -50,7 +50,7 @@ class Members:
         return [Key(models[index].label, self._colour(index)) for index in scene.members]
 
     def point_at(self, point: QPointF | None) -> None:
-        """Pick out the curve under the mouse."""
+        """ReadOptions out the curve under the mouse."""
         nearest = None
         if point is not None and self._scene and self._labelled:
             reach = _REACH * self._plot.box.viewRect().height() / self._plot.box.height()

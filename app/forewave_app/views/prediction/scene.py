@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.diagnose.error_bars import ErrorBars
-from forewave.kinds import Flag
-from forewave.models.ar import ArAverage
-from forewave.options import Options, option
+from forewave.data.series import Series
+from forewave.diagnostics.error_bars import ErrorBars
+from forewave.models.ar.model import ArAverage
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Flag
 from forewave.progress import tracked
 from forewave.result import Result
-from forewave.series import Series
 from forewave.settings import Settings
 from forewave_app.summary import scores
 from forewave_app.views.plot import Span

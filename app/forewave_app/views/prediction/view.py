@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
-from forewave.diagnose.error_bars import ErrorBars
+from forewave.diagnostics.error_bars import ErrorBars
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
 from forewave_app.views.prediction.members import FEW, Members

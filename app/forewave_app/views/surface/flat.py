@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from forewave.arrays import Floats
-from forewave.diagnose.surface import Grid
+from forewave.diagnostics.surface import Grid
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.plot import Scale
 from forewave_app.views.surface.solid import coloured

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSpinBox
 
-from forewave.diagnose.surface import Grid, mesh, nodes
-from forewave.kinds import Choice, Integer
-from forewave.options import Options, option
+from forewave.diagnostics.surface import Grid, mesh, nodes
+from forewave.options.declarations import Options, option
+from forewave.options.kinds import Choice, Integer
 from forewave.result import Result
 from forewave_app.forms.fields import ChoiceField
 from forewave_app.theme import SPACE, Theme

@@ -1,0 +1,1 @@
+"""The basic values: an axis and its sampling, a series, a data set and a table."""

@@ -1,0 +1,101 @@
+"""The x values of a series, numeric or calendar, which can extend themselves either way."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from forewave.arrays import Floats, XValues
+from forewave.data.sampling import Even, Sampling
+from forewave.errors import ForewaveError
+
+DATES = np.dtype("datetime64[us]")
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A window of `rows` on an endless grid: the `known` x values, continued at their `sampling` on both sides.
+
+    Slices keep the grid, so a forecast from part of a series lands on the x values that the file has there.
+    """
+
+    known: XValues
+    sampling: Sampling
+    rows: range
+    name: str = "x"
+    unit: str = ""
+
+    @classmethod
+    def even(cls, count: int, start: float = 0.0, step: float = 1.0, name: str = "x", unit: str = "") -> "Axis":
+        return cls(np.array([float(start)]), Even(step), range(count), name, unit)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, part: slice) -> "Axis":
+        return replace(self, rows=self.rows[part])
+
+    def extended(self, before: int = 0, after: int = 0) -> "Axis":
+        start, stride = self.rows.start, self.rows.step
+        return replace(self, rows=range(start - before * stride, start + (len(self) + after) * stride, stride))
+
+    def beyond(self, n: int, *, backward: bool = False) -> "Axis":
+        """The n points after this axis, or before it; ascending either way."""
+        return self.extended(before=n)[:n] if backward else self.extended(after=n)[len(self) :]
+
+    @cached_property
+    def x(self) -> XValues:
+        rows = np.arange(self.rows.start, self.rows.stop, self.rows.step)
+        first, last = np.searchsorted(rows, [0, len(self.known)])
+        before = self.sampling.advance(self.known[0], rows[:first])
+        after = self.sampling.advance(self.known[-1], rows[last:] - (len(self.known) - 1))
+        return np.concatenate([before, self.known[rows[first:last]], after])
+
+    @property
+    def is_dates(self) -> bool:
+        return self.known.dtype.kind == "M"
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """x as plain numbers; dates become seconds since 1970."""
+        return as_numbers(self.x)
+
+    @property
+    def step(self) -> float:
+        """The sampling interval, in `step_unit`."""
+        return self.sampling.size * self.rows.step
+
+    @property
+    def step_unit(self) -> str:
+        return self.sampling.unit or self.unit
+
+    def number(self, x: Any, option: str | None = None) -> float:
+        """A user's x value (a number, a date or ISO text) on the scale of `numbers`."""
+        try:
+            if not self.is_dates:
+                return float(x)
+            if isinstance(x, int | float):  # a bare year
+                x = f"{x:04.0f}" if x == int(x) else repr(x)
+            return float(as_numbers(np.array([x], dtype=DATES))[0])
+        except (TypeError, ValueError):
+            wanted = "a date" if self.is_dates else "a number"
+            raise ForewaveError(
+                f"{x!r} is not on this x axis: give {wanted}, such as {self.text(0)}.", option
+            ) from None
+
+    def text(self, index: int) -> str:
+        """One x value as text that `number` reads back."""
+        x = self[index : index + 1 or None].x
+        return str(iso_text(x)[0]) if self.is_dates else f"{x[0]:.15g}"
+
+
+def as_numbers(x: XValues) -> Floats:
+    return x.astype(DATES).astype(np.int64) / 1e6 if x.dtype.kind == "M" else x
+
+
+def iso_text(dates: XValues) -> XValues:
+    """Dates as ISO text, no finer than they need."""
+    known = dates[~np.isnat(dates)]
+    unit: Any = next(unit for unit in ("D", "s", "ms", "us") if (known.astype(f"datetime64[{unit}]") == known).all())
+    return np.datetime_as_string(dates, unit=unit)

@@ -1,0 +1,50 @@
+"""One column on an axis."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from forewave.arrays import Floats, XValues
+from forewave.data.axis import Axis
+from forewave.data.table import Column, Table
+from forewave.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Evenly sampled values, oldest first. NaN marks a gap."""
+
+    axis: Axis
+    y: Floats
+    name: str = "y"
+    unit: str = ""
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def x(self) -> XValues:
+        return self.axis.x
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, part: slice) -> "Series":
+        return replace(self, axis=self.axis[part], y=self.y[part])
+
+    def with_y(self, y: Floats) -> "Series":
+        return replace(self, y=y)
+
+    def noted(self, *notes: Note) -> "Series":
+        return replace(self, notes=self.notes + notes)
+
+    def on(self, axis: Axis) -> Floats:
+        """The values on another window of the same grid; NaN where this series has none."""
+        own, rows = self.axis.rows, axis.rows
+        start, stride = (rows.start - own.start) // own.step, rows.step // own.step
+        first = min(max(0, -(start // stride)), len(rows))
+        found = self.y[max(0, start + first * stride) :: stride][: len(rows) - first]
+        values = np.full(len(rows), np.nan)
+        values[first : first + len(found)] = found
+        return values
+
+    def table(self) -> Table:
+        return Table((Column(self.axis.name, self.x, self.axis.unit), Column(self.name, self.y, self.unit)), self.name)

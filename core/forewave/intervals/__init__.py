@@ -1,0 +1,1 @@
+"""Prediction intervals: where the true future samples will lie."""

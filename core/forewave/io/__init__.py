@@ -1,0 +1,1 @@
+"""Files: `formats` turns bytes into cells, and `infer` cells into tables and data sets."""

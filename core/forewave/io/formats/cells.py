@@ -1,0 +1,192 @@
+"""From a column of cells, as a text file or a sheet holds them, to numbers or dates."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from forewave.arrays import Bools, XValues
+from forewave.data.axis import DATES
+from forewave.data.sampling import ONE_DAY
+from forewave.data.table import Column
+from forewave.errors import ForewaveError
+from forewave.io.formats.dates import LONGEST, is_time, month_named, times_in
+from forewave.io.formats.layout import DECIMALS, Layout
+from forewave.io.formats.numerals import MISSING, decimal_of, number_in, thousands_of
+from forewave.progress import report
+from forewave.wording import counted
+
+Cell = Any  # text, a number, or a date or time from the datetime module
+Cells = Sequence[Cell] | XValues
+Row = Sequence[Cell]
+
+EMPTY, NUMBER, QUANTITY, TIME, TEXT = " ", "n", "q", "d", "t"
+VALUES = NUMBER + QUANTITY + TIME
+_ONES = str.maketrans("23456789", "11111111")  # cells that differ only in their digits are of one kind
+_TIMES = (datetime.date, datetime.time, datetime.timedelta)
+
+
+def kind_of(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return TIME if isinstance(cell, _TIMES) else NUMBER
+    return _kind_of_text(cell[:400].strip().translate(_ONES))
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_text(cell: str) -> str:
+    if MISSING.fullmatch(cell):
+        return EMPTY
+    if found := number_in(cell, ".") or number_in(cell, ","):
+        return QUANTITY if found[1] else NUMBER
+    return TIME if is_time(cell) else TEXT
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as one line of text."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]", "", text).split())
+
+
+def quoted(cell: Cell) -> str:
+    text = text_of(cell)
+    return f'"{text[:40]}{"..." * (len(text) > 40)}"'
+
+
+def spread(cells: Cells, count: int = 150) -> list[Cell]:
+    """The first cells, and some from all the way down."""
+    picked = [*cells[:count], *cells[count :: len(cells) // count | 1]]
+    return [cell.decode() if isinstance(cell, bytes) else cell for cell in picked]
+
+
+def unreadable(rows: int, problem: ForewaveError) -> Column:
+    return Column("", np.full(rows, np.nan), problem=problem)
+
+
+def _texts(cells: Cells, example: str) -> Column:
+    column = unreadable(len(cells), ForewaveError(f"It holds text, such as {quoted(example)}."))
+    if month_named(example):  # beside a column of years, they make dates
+        return replace(column, values=np.array([month_named(text_of(cell)) or np.nan for cell in cells], float))
+    return column
+
+
+def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Column:
+    """The nameless column. `decimal` is the file's mark, for a column whose own cells leave it open."""
+    if isinstance(cells, np.ndarray):
+        if cells.dtype.kind == "f":
+            return Column("", cells)
+        if not np.strings.str_len(cells).any():
+            return Column("", np.full(len(cells), np.nan))
+    elif cells and cells[0] == "" and cells.count("") == len(cells):
+        return Column("", np.full(len(cells), np.nan))
+    elif (types := set(map(type, cells))) <= {float, int, bool}:
+        return Column("", np.array(cells, dtype=float))
+    elif types <= {datetime.date, datetime.datetime}:
+        return Column("", _typed_dates(cells, timed=datetime.datetime in types))
+    sample = spread(cells)
+    kinds = Counter(map(kind_of, sample))
+    if kinds[TEXT] > sum(kinds[kind] for kind in VALUES):
+        return _texts(cells, next(cell for cell in sample if kind_of(cell) == TEXT))
+    try:
+        if kinds[TIME] > kinds[NUMBER] + kinds[QUANTITY]:
+            return _times(cells, layout)
+        return _numbers(cells.astype(str).tolist() if isinstance(cells, np.ndarray) else cells, layout, decimal)
+    except ForewaveError as problem:
+        return unreadable(len(cells), problem)
+
+
+def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
+    """Several times faster than NumPy's own conversion."""
+    days = np.fromiter(map(datetime.date.toordinal, cells), np.int64, len(cells))
+    dates = (np.datetime64("0000-12-31") + days * ONE_DAY).astype(DATES)
+    if timed:
+        dates += np.array(
+            [
+                (c.hour * 3600 + c.minute * 60 + c.second) * 10**6 + c.microsecond
+                if type(c) is datetime.datetime
+                else 0
+                for c in cells
+            ],
+            "timedelta64[us]",
+        )
+    return dates
+
+
+def _times(cells: Cells, layout: Layout) -> Column:
+    if not isinstance(cells, np.ndarray):
+        cells = np.array([(cell if type(cell) is str else text_of(cell))[: LONGEST + 1] for cell in cells])
+    times = times_in(cells, layout.date_order)
+    is_clock = times.values.dtype.kind == "f"
+    column = Column("", times.values, "s" * is_clock, times.notes, is_clock=is_clock)
+    return _checked(column, cells, np.isnan(times.values), "time" if is_clock else "date")
+
+
+def _numbers(cells: Sequence[Cell], layout: Layout, decimal: str | None) -> Column:
+    rows = [row for row, cell in enumerate(cells) if type(cell) is not float and cell != ""]
+    texts = [cell if type(cell := cells[row]) is str else text_of(cell) for row in rows]
+    mark = DECIMALS[layout.decimal] if layout.decimal else _own_decimal(texts, rows, decimal)
+    found: list[tuple[float, str] | None] = []
+    for start in range(0, len(texts), 50_000):
+        report(start / len(texts))
+        found += [number_in(text, mark) for text in texts[start : start + 50_000]]
+    units = Counter(number[1] for number in found if number)
+    units[""] += len(cells) - len(rows) - cells.count("")
+    unit = units.most_common(1)[0][0]
+    values = np.array([cell if type(cell) is float and not unit else np.nan for cell in cells], float)
+    values[rows] = [number[0] if number and number[1] == unit else np.nan for number in found]
+    return _checked(Column("", values, unit), cells, np.isnan(values), "number")
+
+
+def _own_decimal(texts: list[str], rows: list[int], decimal: str | None) -> str:
+    marked = [text for text in texts if "," in text or "." in text]
+    if mark := decimal_of(spread(marked)) or decimal:
+        return mark
+    if mark := decimal_of(marked if any("," in text for text in marked) else ()):
+        return mark
+    thousands = thousands_of(spread(texts))
+    if thousands == ",":
+        return "."
+    for row, text in zip(rows, texts, strict=True):
+        if (thousands or ",") in text and (point := number_in(text, ".")) and (comma := number_in(text, ",")):
+            raise ForewaveError(
+                f"{quoted(text)} in row {row + 1:,} of the data may be {point[0]:g} or {comma[0]:g}. "
+                "Give the decimal mark: point or comma.",
+                "decimal",
+            )
+    return "."
+
+
+def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column:
+    """A stray cell is a gap, with a note. Many mean that the column has not been understood.
+
+    But a word or two that keep coming, such as ERR, are the file's own marks for a gap.
+    """
+    rows = np.flatnonzero(unread).tolist()
+    words = {
+        word
+        for word in {cells[row] for row in rows if cells[row] == cells[row]}
+        if not MISSING.fullmatch(text_of(word))
+    }
+    strays = [row for row in rows if cells[row] in words] if words else []
+    if not strays:
+        return column
+    first = f"{quoted(cells[strays[0]])} in row {strays[0] + 1:,} of the data"
+    are_marks = len(words) <= 3 and not any(re.search(r"\d", text_of(word)) for word in words)
+    if not are_marks and len(strays) > max(1, 0.05 * (len(cells) - unread.sum())):
+        raise ForewaveError(
+            f"{counted(len(strays), 'cell')} cannot be read as {wanted}s like the rest, first {first}. "
+            "Correct them, or leave them empty.",
+            "decimal" if wanted == "number" else "date_order",
+        )
+    others = f", as are {len(strays) - 1:,} more" if len(strays) > 1 else ""
+    note = f"{first} is not a {wanted} like the rest, and is taken as missing{others}."
+    return replace(column, notes=(*column.notes, note))

@@ -1,0 +1,226 @@
+"""Dates and times written as text. One order of day and month serves a whole column.
+
+Cells with digits in the same places have the same shape. Each shape is matched once, and its cells are read together.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forewave.arrays import Floats, Ints, XValues
+from forewave.data.axis import DATES
+from forewave.data.sampling import DAY, ONE_DAY, SECOND, time_of_day
+from forewave.errors import ForewaveError
+from forewave.io.infer.spacing import grid_of
+from forewave.progress import tracked
+
+Texts = NDArray[Any]  # of bytes or of str
+Fields = dict[str, Ints]
+
+LONGEST = 48
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_NAME = "(?P<name>" + "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
+_YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:st|nd|rd|th)?"
+_SECONDS = "(?P<second>00)(?:[.,](?P<fraction>0{1,6})0*)?"
+_HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
+_CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
+_ZONE = "(?: ?[a-z]{1,4})?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
+_DAYS = (
+    rf"{_YEAR}(?:[-/.年] ?)(?P<month>00?)(?:[-/.月] ?){_DAY}[日.]?",
+    r"(?P<a>00?)(?P<mark>[-/.]) ?(?P<b>00?)(?P=mark) ?(?P<c>0000|00)",
+    rf"{_DAY}[-/. ]*{_NAME}[-/, ]*{_ANY_YEAR}",
+    rf"{_NAME}[-/ ]*{_DAY}[-/, ]+{_ANY_YEAR}",
+    rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
+)
+_OTHERS = (
+    rf"{_YEAR}(?:[-/年]|[- ]?m)(?P<month>00?)月?",
+    rf"(?P<month>00?)[-/]{_YEAR}",
+    rf"{_NAME}[-/, ]*{_ANY_YEAR}",
+    rf"{_YEAR}[-/ ]*{_NAME}",
+    rf"{_YEAR}[-/: ]?q(?P<quarter>0)",
+    rf"q(?P<quarter>0)[-/ ]{_YEAR}",
+    rf"{_YEAR}[- ]?w(?P<week>00)",
+    rf"{_YEAR}(?P<month>00)(?P<day>00)[t _](?P<hour>00):?(?P<minute>00)(?::?{_SECONDS})?{_ZONE}",
+    rf"(?P<hour>0{{1,4}}):(?P<minute>00)(?::{_SECONDS})?{_HALF}",
+    rf"(?P<minute>00?):{_SECONDS}",
+)
+_WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
+_PATTERNS = (*(f"{_WEEKDAY}{day}(?:[t_, ]+{_CLOCK}{_ZONE})?" for day in _DAYS), *_OTHERS)
+_ISO = re.compile(r"0000-00-00(?:[T ]00:00(?::00(?:\.0{1,6})?)?)?")
+_ZEROS = str.maketrans("123456789\u00a0\u202f", "000000000  ")
+_NUMERIC = "year month day a b c quarter week hour minute second fraction zone_hour zone_minute".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Dates, or else times of day as seconds."""
+
+    values: XValues
+    notes: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def _match(shape: str) -> re.Match[str] | None:
+    matches = (re.fullmatch(rf"\s*{pattern}\s*", shape, re.IGNORECASE) for pattern in _PATTERNS)
+    return next(filter(None, matches), None)
+
+
+def month_named(text: str) -> int | None:
+    found = re.fullmatch(_NAME, text.strip().casefold())
+    return [month[:3] for month in _MONTHS].index(found["name"][:3]) + 1 if found else None
+
+
+def is_time(text: str) -> bool:
+    return 4 <= len(text) <= LONGEST and bool(_match(text.translate(_ZEROS)))
+
+
+def times_in(cells: Texts, order: str | None) -> Times:
+    """Read a column; a cell that is no date or time is NaT or NaN."""
+    cells = np.ascontiguousarray(cells)
+    codes: NDArray[Any] = cells.view(np.uint8 if cells.dtype.kind == "S" else np.uint32).reshape(len(cells), -1)
+    if _ISO.fullmatch(shape := _text(cells[0]).translate(_ZEROS)) and _all_like(codes, shape):
+        with suppress(ValueError):  # a day or an hour that does not exist
+            return Times(cells.astype(DATES))
+    digits = codes - np.uint8(ord("0"))
+    shapes = (codes - digits * (digits < 10)).view(cells.dtype).ravel()
+    if (shapes == shapes[0]).all():
+        fields = _fields(digits, {_text(shapes[0]): slice(None)})
+    else:
+        known: dict[Any, int] = {}
+        groups = np.array([known.setdefault(shape, len(known)) for shape in shapes.tolist()])
+        members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+        fields = _fields(digits, dict(zip(map(_text, known), members, strict=True)))
+    if fields["dated"].sum() * 2 <= fields["matched"].sum():
+        return Times(_seconds(fields))
+    dates = _in_order(fields, order, cells)
+    zones = fields["zone"][~np.isnat(dates)]
+    if len(zones) and np.ptp(zones):
+        return in_one_zone(dates, dates - fields["zone"].astype("timedelta64[m]"))
+    return Times(dates)
+
+
+def _all_like(codes: NDArray[Any], shape: str) -> bool:
+    marks = [(at, ord(letter)) for at, letter in enumerate(shape) if letter != "0"]
+    blocks = (codes[start : start + 10_000] for start in range(0, len(codes), 10_000))  # these stay in the cache
+    return len(shape) == codes.shape[1] and all(
+        np.count_nonzero(block - np.uint8(ord("0")) > 9) == len(block) * len(marks)
+        and all((block[:, at] == mark).all() for at, mark in marks)
+        for block in blocks
+    )
+
+
+def in_one_zone(local: XValues, universal: XValues) -> Times:
+    """Local time, unless a change of the clocks makes it uneven."""
+    known = ~np.isnat(local)
+    if len(np.unique((local - universal)[known])) < 2 or len(np.unique(time_of_day(local[known]))) == 1:
+        return Times(local)
+    return Times(universal, ("The times change their offset from UTC, so they are given in UTC.",))
+
+
+def _text(cell: Any) -> str:
+    return cell.decode() if isinstance(cell, bytes) else str(cell)
+
+
+def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
+    names = (*_NUMERIC, "matched", "dated", "loose", "short", "dotted", "zone")
+    fields = {name: np.zeros(len(digits), np.int64) for name in names}
+    for shape in tracked(list(shapes)):
+        if not (found := _match(shape.translate(_ZEROS))):
+            continue
+        rows, parts = shapes[shape], {name: text for name, text in found.groupdict().items() if text}
+        own = digits[rows]
+        values: dict[str, Any] = {"month": 1, "day": 1, "hour": 0, "matched": 1}
+        for name in parts.keys() & _NUMERIC:
+            values[name] = np.zeros(len(own), np.int64)
+            for place in range(*found.span(name)):
+                values[name] = 10 * values[name] + own[:, place]
+        if "name" in parts:
+            values["month"] = month_named(parts["name"]) or 0
+        if "quarter" in parts:
+            values["month"] = 3 * values["quarter"] - 2
+        if "fraction" in parts:
+            values["fraction"] *= 10 ** (6 - len(parts["fraction"]))
+        if "half" in parts:
+            values["hour"] = values["hour"] % 12 + 12 * (parts["half"] in "pP")
+        if "sign" in parts:
+            values["zone"] = int(parts["sign"] + "1") * (60 * values["zone_hour"] + values.get("zone_minute", 0))
+        year = parts.get("year") or parts.get("c", "")
+        values |= {
+            "dated": bool(year),
+            "short": len(year) == 2,
+            "loose": "a" in parts,
+            "dotted": parts.get("mark") == ".",
+        }
+        for name, value in values.items():
+            fields[name][rows] = value
+    return fields
+
+
+def _ticks(fields: Fields) -> Ints:
+    return ((fields["hour"] * 60 + fields["minute"]) * 60 + fields["second"]) * SECOND + fields["fraction"]
+
+
+def _seconds(fields: Fields) -> Floats:
+    valid = (fields["matched"] > fields["dated"]) & (fields["second"] <= 60)
+    return np.where(valid, _ticks(fields) / SECOND, np.nan)
+
+
+def dates_from(year: Ints, month: Any, day: Any, ticks: Any = 0) -> XValues:
+    """Dates from their parts; NaT where there is no such day."""
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months + (day - 1) * ONE_DAY
+    valid = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months) & (ticks <= DAY)
+    return np.where(valid, days + np.asarray(ticks, "timedelta64[us]"), np.datetime64("NaT", "us"))
+
+
+def _dates(fields: Fields, order: str) -> XValues:
+    year, month, day = (
+        np.where(fields["loose"], fields["abc"[order.index(part[0])]], fields[part])
+        for part in ("year", "month", "day")
+    )
+    if (short := fields["short"] > 0).any():
+        years = np.unwrap(year[short], period=100)
+        year[short] = years + (2068 - years.max()) // 100 * 100
+    valid = (fields["dated"] > 0) & (fields["minute"] < 60) & (fields["second"] <= 60) & (fields["week"] <= 53)
+    dates = dates_from(year, month * valid, day, _ticks(fields))
+    if (weekly := valid & (fields["week"] > 0)).any():  # ISO week 1 holds 4 January
+        fourth = dates[weekly].astype("datetime64[D]") + 3 * ONE_DAY
+        dates[weekly] = np.busday_offset(fourth, fields["week"][weekly] - 1, roll="backward", weekmask="Mon")
+    return dates
+
+
+def _in_order(fields: Fields, order: str | None, cells: Texts) -> XValues:
+    """The dates in the one order of day, month and year that makes most sense of them."""
+    loose = fields["loose"] > 0
+    if order or not loose.any():
+        return _dates(fields, order or "dmy")
+    year_may_lead = fields["short"][loose].all() and not fields["dotted"].any()
+    readings = [_dates(fields, order) for order in ("dmy", "mdy", "ymd")[: 2 + year_may_lead]]
+    for fault in (lambda dates: int(np.isnat(dates).sum()), _unevenness):
+        faults = [fault(dates) for dates in readings]
+        readings = [dates for dates, own in zip(readings, faults, strict=True) if own == min(faults)]
+        if all(np.array_equal(dates, readings[0], equal_nan=True) for dates in readings):
+            return readings[0]
+    row = int(np.argmax(np.ptp([dates.astype(np.int64) for dates in readings], axis=0) != 0))
+    either = " or ".join(dict.fromkeys(str(dates[row].astype("datetime64[D]")) for dates in readings))
+    raise ForewaveError(
+        f"The date {_text(cells[row]).strip()} in row {row + 1:,} of the data may be {either}. "
+        "Give the date order: dmy for day first, mdy for month first, or ymd.",
+        "date_order",
+    )
+
+
+def _unevenness(dates: XValues) -> int:
+    """0 for even steps, 1 with absent rows, 2 if merely in order, 3 if not."""
+    dates = dates[~np.isnat(dates)]
+    dates = dates[np.concatenate([[True], dates[1:] != dates[:-1]])[: len(dates)]]  # the time may be in another column
+    if len(dates) and dates[0] > dates[-1]:
+        dates = dates[::-1]
+    if grid := grid_of(dates):
+        return int(grid.absent > 0)
+    return 2 if (dates[1:] > dates[:-1]).all() else 3

@@ -1,0 +1,86 @@
+"""Read and write SPSS system files."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from forewave.data.sampling import SECOND
+from forewave.data.table import Column, Table
+from forewave.io.formats.cells import column_of
+from forewave.io.formats.layout import Layout
+from forewave.io.formats.limits import check_size
+from forewave.io.formats.serial import from_serial, to_serial
+from forewave.io.formats.sheet import date_style, distinct, printable
+
+_EPOCH = np.datetime64("1582-10-14", "us")
+_RESERVED = re.compile(r"(?i)all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with")
+_DATE_FORMATS = re.compile(r"[AEJS]?DATE|YMDHMS|MOYR|QYR|WKYR")
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def legal_names(headings: Iterable[str]) -> list[str]:
+    def legal(heading: str) -> str:
+        name = "_".join("".join(c if c.isalpha() or c in "0123456789" else " " for c in heading).split())
+        return name if name[:1].isalpha() and not _RESERVED.fullmatch(name) else f"v_{name}".rstrip("_")
+
+    return distinct(map(legal, headings), lambda name, room: _cut(name, 64 - room))
+
+
+def write(tables: Sequence[Table], file: BinaryIO) -> None:
+    import pandas
+    import pyreadstat
+
+    columns = tables[0].columns
+    labels = [_cut(printable(column.heading), 255) for column in columns]
+    values, formats = {}, {}
+    for name, column in zip(legal_names(labels), columns, strict=True):
+        if column.is_text:
+            values[name] = np.array([printable(text or "") for text in column.values.tolist()], dtype=object)
+            continue
+        numbers = to_serial(column.values, _EPOCH, SECOND) if column.is_dates else column.values
+        values[name] = np.where(np.isfinite(numbers), numbers, np.nan)
+        formats[name] = (_number_format(values[name]), "SDATE10", "DATETIME20", "DATETIME24.3")[date_style(column)]
+    with tempfile.TemporaryDirectory() as folder:  # pyreadstat writes only to a path
+        path = Path(folder, "table.sav")
+        try:
+            pyreadstat.write_sav(pandas.DataFrame(values), path, column_labels=labels, variable_format=formats)
+            pyreadstat.read_sav(path, row_offset=max(0, len(tables[0]) - 1), output_format="dict")  # is it whole?
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+            raise OSError(str(error)) from None
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, file)
+
+
+def _number_format(values: np.ndarray) -> str:
+    """How SPSS shows the numbers: its default has two decimals."""
+    return "F16.6" if 0.01 <= np.nanmax(np.abs(values), initial=0) < 1e8 else "E16.8"
+
+
+def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+    import pyreadstat
+
+    _, about = pyreadstat.read_sav(path, metadataonly=True, output_format="dict")
+    check_size(about.number_rows or 0, about.number_columns)
+    data, about = pyreadstat.read_sav(path, output_format="dict", disable_datetime_conversion=True)
+    labels = [label or "" for label in about.column_labels]
+    names = labels if legal_names(labels) == about.column_names else about.column_names
+    columns: list[Column] = []
+    for name, (variable, cells) in zip(names, data.items(), strict=True):
+        shown = about.original_variable_types[variable] or ""
+        if about.readstat_variable_types[variable] == "string":
+            column = column_of([cell or "" for cell in cells], layout)
+        elif _DATE_FORMATS.match(shown):
+            column = Column("", from_serial(np.array(cells, dtype=float), _EPOCH, SECOND))
+        else:
+            column = Column("", np.array(cells, dtype=float), is_clock=shown.startswith("TIME"))
+        columns.append(replace(column, name=name or variable or f"Column {len(columns) + 1}"))
+    return (Table(tuple(columns)),)

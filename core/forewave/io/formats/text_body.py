@@ -1,0 +1,167 @@
+"""The data lines of a text file, a block at a time: `numpy.loadtxt` takes each block that needs no care."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from typing import Any
+
+import numpy as np
+
+from forewave.errors import ForewaveError
+from forewave.io.formats.cells import NUMBER, TEXT, VALUES, Cells, kind_of, quoted
+from forewave.io.formats.dialect import COMMENT, ONE_COLUMN, REMARK, Dialect, aligned
+
+_SWAP = str.maketrans(",.", ".,")
+
+
+@dataclass(frozen=True)
+class Body:
+    """The lines of data. `model` is a typical one, and `numeric` says which of its cells are plain numbers."""
+
+    dialect: Dialect
+    model: str
+    numeric: tuple[bool, ...]
+    width: int
+    longest: int
+    spaced: bool  # whether empty lines merely set the rows apart
+
+    @classmethod
+    def like(cls, lines: list[str], dialect: Dialect) -> "Body":
+        filled = [line for line in lines[:200] if line.strip()] or [""]
+        rows = [dialect.split(line) for line in filled]
+        lengths = [len(row) for row in rows]
+        usual = max(set(lengths), key=lambda length: (lengths.count(length), length))
+        width = max(usual, lengths[0]) if dialect.separator != "," or usual > 2 else usual
+        numeric = []
+        for cells in list(zip_longest(*rows[:30], fillvalue=""))[:width]:
+            kinds = [kind_of(cell) for cell in cells]
+            doubtful = dialect.decimal is None and any("." in cell or "," in cell for cell in cells)
+            numeric.append(kinds.count(NUMBER) > kinds.count(TEXT) and not doubtful)
+        numeric += [False] * (width - len(numeric))
+        longest = max((len(cell) for row in rows for cell in row), default=0)
+        spaced = width > 1 or sum(not line.strip() for line in lines[:200]) >= max(2, len(filled) - 1)
+        return cls(dialect, filled[lengths.index(width)], tuple(numeric), width, longest, spaced)
+
+    def names_in(self, line: str) -> list[str] | None:
+        if self.width == 1 and self.dialect.separator in (" ", ONE_COLUMN):
+            return [line.strip().strip('"')]
+        cells = self.dialect.split(line)
+        if self.dialect.separator == " " and len(cells) != self.width:
+            if (clock := re.search(r"\d\s+\d\d?:\d\d", self.model)) and len(cells) == self.width - 1:
+                at = len(self.model[: clock.start() + 1].split())  # a date and its time share a name
+                return [*cells[:at], "", *cells[at:]]
+            phrases = r"\S+(?: \S+)*"
+            tries = (re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line), re.findall(phrases, line), line.split(","))
+            fitting = next((cells for cells in tries if len(cells) == self.width), None)
+            if fitting := fitting or aligned(line, self.model, phrases):
+                return fitting
+        if len(cells) == self.width - 1 and self.dialect.separator != "," and self.model[:1] == line[:1] == '"':
+            return ["", *cells]  # R gives its row names no heading
+        return cells if self.dialect.separator != " " or len(cells) == self.width else None
+
+    def under(self, head: list[list[str]]) -> "Body":
+        """As wide as the names, since rows may leave out their last cells."""
+        names = len(head[-1]) if head else 0
+        if self.dialect.separator == "," and 1 < names < self.width <= 2 * names and self._is_split_at_commas():
+            raise ForewaveError(
+                f"It has {names} names, but {quoted(self.model)} has {self.width} cells: commas seem to stand both "
+                "between numbers and inside them. Save it with semicolons or tabs between the columns."
+            )
+        extra = max(0, names - self.width) if self.width > 1 else 0
+        return replace(self, width=self.width + extra)
+
+    def _is_split_at_commas(self) -> bool:
+        return bool(re.search(r"(?:^|,)-?\d+,(?:\d+|\d{3}\.\d+)(?:,|$)", self.model)) and self.model[-1] != ","
+
+    def columns(self, text: str, start: int, end: int) -> list[Cells]:
+        block = text[start:end]
+        if any(mark in block for mark in "#%!`") or ("/" in block and "//" in block):
+            block = "\n".join(REMARK.sub("", line) for line in block.split("\n") if not COMMENT.match(line))
+        if (found := self._plain(block)) or (found := self._plain(self._with_nan(block))):
+            return found
+        try:
+            rows = [self._row(line) for line in block.split("\n") if not self.spaced or line.strip()]
+        except _Misfit as misfit:
+            line = misfit.args[0]
+            number = text.count("\n", 0, max(start, text.find(f"\n{line}", start - bool(start)) + 1)) + 1
+            if end == len(text) and block.endswith(line) and len(self.dialect.split(line)) < self.width:
+                return self.columns(text, start, max(start, text.rfind("\n", start, end)))  # cut off
+            raise ForewaveError(
+                f"Line {number:,} ({quoted(line)}) has {len(self.dialect.split(line))} cells where others have "
+                f"{len(self.numeric)}, so its columns are in doubt. Correct the line, or give the separator.",
+                "separator",
+            ) from None
+        return [[row[index] for row in rows] for index in range(self.width)]
+
+    def _with_nan(self, block: str) -> str:
+        """The block with its commonest marks for a gap spelled as `loadtxt` wants them."""
+        mark = self.dialect.separator
+        block += "\n"
+        for gap in ("NA", "N/A", "n/a", "#N/A", "null", "?", *("", ".") * (mark != " ")):
+            for after in (mark, mark, "\n") if mark + gap in block else ():
+                block = block.replace(mark + gap + after, f"{mark}nan{after}")
+        return block[:-1]
+
+    def _plain(self, block: str) -> list[Cells] | None:
+        """The columns, if the block holds nothing that needs care."""
+        separator, swapped = self.dialect.separator, self.dialect.decimal == ","
+        if not block.strip() or (swapped and separator == ","):
+            return None
+        if swapped:
+            block = block.translate(_SWAP)
+        if all(self.numeric) and "D" in block:
+            block = block.replace("D", "E")
+        size = max(32, min(self.longest + 8, 200))
+        text = f"{'S' if block.isascii() else 'U'}{size}"
+        lines = block.split("\n")
+        try:
+            found = np.loadtxt(
+                lines,
+                dtype=[("", float if numeric else text) for numeric in self.numeric],
+                delimiter=None if separator == " " else separator,
+                comments=None,
+                quotechar='"' if '"' in block else None,
+                ndmin=1,
+            )
+        except ValueError:
+            return None
+        if len(found) < len(lines) and (not self.spaced or len(found) != sum(map(bool, lines))):
+            return None
+        columns: list[Any] = [found[name] for name in found.dtype.names or ()]
+        for index in (index for index, numeric in enumerate(self.numeric) if not numeric):
+            longest = np.strings.str_len(columns[index]).max()
+            columns[index] = columns[index].astype(f"{text[0]}{max(1, longest)}")
+            codes = columns[index].view(np.uint8 if text[0] == "S" else np.uint32)
+            if longest == size or ('"' in block and (codes == ord('"')).any()):
+                return None  # a cell was cut short, or its quotes were not understood
+            if swapped:
+                codes[(codes == ord(",")) | (codes == ord("."))] ^= ord(",") ^ ord(".")
+        return columns + [np.zeros(len(found), "S1")] * (self.width - len(columns))
+
+    def _row(self, line: str) -> list[str]:
+        cells = self.dialect.split(line)
+        if len(cells) == self.width:
+            return cells
+        has_values = bool(cells) and kind_of(cells[0]) != TEXT
+        if has_values and any(kind_of(cell) in VALUES for cell in cells[self.width :]):
+            raise _Misfit(line)
+        if self.dialect.separator == " " and any(self.numeric[len(cells) :]):  # which cell is missing?
+            if placed := aligned(line, self.model):
+                cells = placed
+            elif len(cells) > 1 and (has_values or not self.numeric[0]) and NUMBER in map(kind_of, cells):
+                raise _Misfit(line)
+        return (cells + [""] * self.width)[: self.width]
+
+
+class _Misfit(Exception):
+    """A line whose cells cannot be matched with the columns."""
+
+
+def joined(pieces: list[Cells]) -> Cells:
+    if pieces and all(isinstance(piece, np.ndarray) for piece in pieces):
+        return np.concatenate(pieces)
+    lists = (
+        (piece if piece.dtype.kind == "f" else piece.astype(str)).tolist() if isinstance(piece, np.ndarray) else piece
+        for piece in pieces
+    )
+    return list(chain.from_iterable(lists))

@@ -1,0 +1,42 @@
+"""Read Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from forewave.data.table import Table
+from forewave.errors import ForewaveError
+from forewave.io.formats.frame import table_of
+from forewave.io.formats.layout import Layout
+from forewave.io.formats.limits import check_bytes, check_size
+from forewave.progress import tracked
+
+
+def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+
+    with path.open("rb") as file:
+        if file.read(2) == b"PK":
+            with zipfile.ZipFile(path) as package:
+                check_bytes(sum(part.file_size for part in package.infolist()), "Unpacked, it holds")
+        file.seek(0)
+        try:
+            book = CalamineWorkbook.from_filelike(file)  # by its content, whatever its extension
+        except PasswordError:
+            raise ForewaveError("It is protected by a password. Save a copy without one.") from None
+    tables, cells = [], 0
+    for index, about in enumerate(tracked(book.sheets_metadata)):
+        rows = []
+        if about.typ == SheetTypeEnum.WorkSheet:
+            try:
+                sheet = book.get_sheet_by_index(index, load_merged_cells=False)
+            except CalamineError as error:
+                if asked := re.search(r"limit exceeded \((\d+) cells", str(error)):
+                    check_size(int(asked[1]), 1)
+                raise
+            height, width = (last + 1 for last in sheet.end or (0, 0))
+            check_size(height, width)
+            check_size(cells := cells + height * width, 1)
+            rows = sheet.to_python(skip_empty_area=False)  # so that column C is column 3
+        tables.append(table_of(rows, layout, about.name))
+    return tuple(tables)

@@ -1,0 +1,1 @@
+"""Guessing what a file holds: its headers, numbers, dates, columns and spacing."""

@@ -1,0 +1,1 @@
+"""Sums of sinusoids, fitted by variable projection."""

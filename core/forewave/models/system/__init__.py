@@ -1,0 +1,1 @@
+"""Models of an output that responds to inputs."""

@@ -1,0 +1,1 @@
+"""Options are declared once; controls, flags, saved keys and docstrings follow."""

@@ -1,1 +1,0 @@
-"""What happens to a series before a model sees it: range, gaps, noise and local options."""

@@ -1,0 +1,196 @@
+"""AR linear prediction."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+from forewave.data.series import Series
+from forewave.diagnostics.criteria import order_criteria
+from forewave.diagnostics.subspace import Subspace
+from forewave.errors import ForewaveError
+from forewave.models.ar.burg import Burg
+from forewave.models.ar.forward_backward import ForwardBackward
+from forewave.models.ar.least_squares import LeastSquares
+from forewave.models.ar.model import ArAverage, ArModel
+from forewave.models.ar.order import best_order, best_signal, highest_order, safest
+from forewave.options.declarations import option
+from forewave.options.kinds import Choice, Integer, Sweep
+from forewave.procedures.forecast import forecast, horizon
+from forewave.procedures.procedure import Procedure
+from forewave.result import Result
+from forewave.settings import LinearSettings
+from forewave.transforms.pipeline import prepare
+from forewave.wording import counted
+
+HIGHEST_ORDER = 2000
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    label: str
+    direction: str | None
+    svd: bool = False
+    normal: bool = False
+    estimator: type[LeastSquares] = LeastSquares
+
+
+ALGORITHMS = {
+    "data-fwd": Algorithm("Data Fwd", "forward"),
+    "data-svd-fwd": Algorithm("Data SVD Fwd", "forward", svd=True),
+    "nrml-fwd": Algorithm("Nrml Fwd", "forward", normal=True),
+    "nrml-svd-fwd": Algorithm("Nrml SVD Fwd", "forward", svd=True, normal=True),
+    "data-bwd": Algorithm("Data Bwd", "backward"),
+    "data-svd-bwd": Algorithm("Data SVD Bwd", "backward", svd=True),
+    "nrml-bwd": Algorithm("Nrml Bwd", "backward", normal=True),
+    "nrml-svd-bwd": Algorithm("Nrml SVD Bwd", "backward", svd=True, normal=True),
+    "burg": Algorithm("Burg", None, estimator=Burg),
+    "fb": Algorithm("FB", None, estimator=ForwardBackward),
+    "svd-fb": Algorithm("SVD FB", None, svd=True, estimator=ForwardBackward),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predict(Procedure, LinearSettings):
+    keyword = "predict"
+    title = "AR"
+    summary = "AR linear prediction"
+
+    algorithm: str = option(
+        "data-fwd",
+        Choice({key: algorithm.label for key, algorithm in ALGORITHMS.items()}),
+        "Algorithm",
+        "Data is the most accurate, Nrml solves the normal equations, and SVD removes noise. "
+        "Fwd predicts the future, Bwd the past. Burg is always stable, and FB fits forward and backward "
+        "at once; they predict in either direction.",
+    )
+    order: tuple[int, ...] | None = option(
+        None,
+        Sweep(Integer(1, HIGHEST_ORDER)),
+        "Order",
+        "How many past values predict the next. Several orders, as in 10:50:1, are averaged. "
+        "Left out, it is chosen from the data.",
+        unset="Auto",
+    )
+    signal: int | None = option(
+        None,
+        Integer(1, HIGHEST_ORDER),
+        "Signal space",
+        "How many singular values an SVD algorithm keeps: two for each sinusoid. "
+        "Left out, it is chosen from the singular values.",
+        unset="Auto",
+    )
+    stabilize: str = option(
+        "none",
+        Choice({"none": "None", "reflect": "Reflect Out", "unit-circle": "Unit Circle Out"}),
+        "Stabilization",
+        "Move the roots that lie outside the unit circle: reflect them inside, or put them on it.",
+    )
+    lags: tuple[int, ...] | None = option(
+        None, Sweep(Integer(1, HIGHEST_ORDER)), "Lags", "Fit only these lags, as in 1,12,13.", unset="All"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "direction", self.method.direction or self.direction)
+
+    @property
+    def method(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm]
+
+    def changed(self, **changes: Any) -> Self:
+        """A new direction alone turns the algorithm round."""
+        settings = super().changed(**changes)
+        wanted = self.options()["direction"].check(changes.get("direction", settings.direction))
+        if wanted == settings.direction:
+            return settings
+        twin = settings.algorithm[:-3] + ("bwd" if wanted == "backward" else "fwd")
+        if "algorithm" in changes:
+            message = f"{settings.method.label} predicts {settings.direction}. To predict {wanted}, use {twin}."
+            raise ForewaveError(message, "direction")
+        return replace(settings, algorithm=twin)
+
+    def given(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in super().given().items() if name != "direction" or not self.method.direction
+        }
+
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if not self.method.svd:
+            unused["signal"] = "Only the SVD algorithms have a signal space."
+        if self.method.estimator is Burg:
+            unused["lags"] = "Burg's method fits every lag up to the order."
+        elif self.lags:
+            unused["order"] = "The chosen lags set the order."
+        return unused
+
+    def run(self, series: Series) -> Result:
+        if self.lags and "lags" in self.unused():
+            return replace(self, lags=None).run(series)
+        prepared = prepare(series, self)
+        count, method = len(prepared.values), self.method
+        orders, notes = self._orders_that_fit(count)
+        n = horizon(prepared, self, len(orders))
+        highest = orders[-1] if orders else min(highest_order(count), (count - 1) // 2)
+        constant = self.has_constant(len(prepared.differences))
+        estimator = method.estimator(prepared.values, highest, constant, method.normal, self.backward)
+        signal = (self.signal or best_signal(estimator.system)) if method.svd else None
+
+        if self.lags:
+            models = [estimator.fit_lags(self.lags, signal)]
+        elif orders:
+            models = estimator.fit(orders, signal)
+        else:
+            models = [_automatic(estimator, signal, n)]
+            notes.append(f"The order was chosen from the data: {models[0].order or '0, which forecasts the mean'}.")
+        models = [estimator.stabilize(model, self.stabilize) for model in models]
+        if signal and not self.signal:
+            notes.append(f"The signal space was chosen from the singular values: {signal}.")
+
+        all_orders = method.estimator is LeastSquares and not (method.svd or method.normal or self.lags)
+        select = partial(order_criteria, estimator, models, all_orders=all_orders)
+        result = forecast(prepared, self, ArAverage.equal(models), self._title(models, signal), select, notes)
+        if signal is None:
+            return result
+        lowest = max(1, models[0].order)
+        values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.system)
+        return replace(result, subspace=Subspace(signal, lowest, values, suggested))
+
+    def _orders_that_fit(self, count: int) -> tuple[list[int], list[str]]:
+        limit = (count - 1) // 2
+        if self.lags:
+            if self.lags[-1] > limit:
+                message = f"Lag {self.lags[-1]} is too long for {counted(count, 'point')}: use {limit} at most."
+                raise ForewaveError(message, "lags")
+            return [self.lags[-1]], []
+        orders = sorted({min(order, limit) for order in self.order or ()})
+        if self.order and self.order[-1] > limit:
+            return orders, [f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."]
+        return orders, []
+
+    def _title(self, models: list[ArModel], signal: int | None) -> str:
+        low, high = models[0].order, models[-1].order
+        parts = [self.method.label, f"order {low}" if low == high else f"orders {low}–{high}"]
+        if self.lags:
+            parts[1] = "lags " + ", ".join(map(str, self.lags))
+        if signal:
+            parts.append(f"signal {signal}")
+        if self.stabilize != "none":
+            parts.append(self.stabilize.replace("-", " "))
+        return ", ".join(parts)
+
+
+def _automatic(estimator: LeastSquares, signal: int | None, n: int) -> ArModel:
+    # Truncation parts signal from noise best at a high order, where the noise has most room.
+    truncates = signal is not None and 2 * signal <= estimator.highest
+    order = best_order(estimator.factor, estimator.nested_rss())
+    start = estimator.highest if truncates and order else order
+    return safest(estimator, start, lambda order: estimator.fit([order], signal)[0], n)
+
+
+def predict(data: Any, **options: Any) -> Result:
+    """Extend a signal by AR linear prediction.
+
+    `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Predict`.
+    """
+    return Predict.call(data, options)

@@ -1,0 +1,1 @@
+"""Finding damage, and filling it. Every procedure fills its gaps here."""

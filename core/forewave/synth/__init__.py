@@ -1,0 +1,1 @@
+"""Generate Signal: data from formulas."""

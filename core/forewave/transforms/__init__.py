@@ -1,0 +1,1 @@
+"""The local options, and the pipeline that applies and inverts them."""

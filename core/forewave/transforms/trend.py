@@ -1,0 +1,153 @@
+"""Trend curves, fitted by least squares or by a robust loss (Huber, Robust Statistics, 1981, section 7.8)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from forewave.arrays import Floats, rms, standardize
+from forewave.data.axis import Axis
+from forewave.progress import report
+
+_DEGREES = {"mean": 0, "constant": 0, "linear": 1, "quadratic": 2, "cubic": 3}
+OF_LOG_X = ("logarithmic", "power", "hyperbolic")
+_FREE_RATE = ("exponential", "power")
+
+# The weight of a residual of r robust SDs. The constants give 95% efficiency on normal errors.
+_WEIGHTS: dict[str, Callable[[Floats], Floats]] = {
+    "huber": lambda r: 1.345 / np.maximum(np.abs(r), 1.345),
+    "bisquare": lambda r: (1 - np.minimum(np.abs(r) / 4.685, 1) ** 2) ** 2,
+}
+_MEDIAN_DEVIATION = 0.6744897501960817  # of a unit normal
+_ROUNDS = 50
+_MILD_RATE = 3.0
+_STEEPEST_RATE = 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """offset + scale (weights @ basis), in a variable u that runs from -1 to 1 over the fitted points.
+
+    u is linear in the row, or in ln x for the forms OF_LOG_X. Those and the exponential are all
+    a + b exp(rate u); the logarithm is the limit of rate 0.
+    """
+
+    form: str
+    axis: Axis
+    weights: Floats
+    rate: float = 0.0
+    offset: float = 0.0
+    scale: float = 1.0
+
+    def at(self, axis: Axis) -> Floats:
+        """The curve on any window of the series' grid."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(self.offset + self.scale * (self.weights @ self._basis(self._u(axis))))
+
+    def jacobian(self, axis: Axis) -> Floats:
+        """A row a point and a column a parameter: the design matrix of the fit, linearised in its rate."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._basis(self._u(axis), by_rate=self.form in _FREE_RATE).T
+
+    @property
+    def zero_row(self) -> float:
+        """The row at which x is 0. Where x does not start above 0, the rows are counted from 1 instead."""
+        first = 0.0 if self.axis.is_dates else float(self.axis.known[0])
+        return -first / self.axis.sampling.size if first > 0 else -1.0
+
+    @property
+    def lowest_row(self) -> int:
+        """The first row with x above 0. Before it, the forms OF_LOG_X stay level."""
+        return min(0, math.floor(self.zero_row + 1e-6) + 1)
+
+    def _position(self, rows: Floats) -> Floats:
+        start = self.axis.rows.start
+        if self.form not in OF_LOG_X:
+            return rows - start
+        ratio = (np.maximum(rows, float(self.lowest_row)) - start) / (start - self.zero_row)
+        return np.asarray(np.log1p(np.maximum(ratio, 1e-15 - 1)))
+
+    @property
+    def _half_width(self) -> float:
+        return float(self._position(np.array([float(self.axis.rows[-1])]))[0]) / 2
+
+    def _u(self, axis: Axis) -> Floats:
+        rows = np.arange(axis.rows.start, axis.rows.stop, axis.rows.step, dtype=float)
+        return self._position(rows) / self._half_width - 1
+
+    def _basis(self, u: Floats, *, by_rate: bool = False) -> Floats:
+        if self.form in _DEGREES:
+            return np.asarray(np.polynomial.legendre.legvander(u, _DEGREES[self.form]).T, dtype=float)
+        rate = self.rate or 1e-9
+        from_peak = u - math.copysign(1, rate)  # so that no rate overflows within the data
+        curve = np.expm1(rate * from_peak) / rate if self.rate else from_peak
+        columns = [np.ones(len(u)), curve]
+        if by_rate:
+            slope = (from_peak * (rate * curve + 1) - curve) / rate if self.rate else from_peak**2 / 2
+            columns.append(slope)
+        return np.array(columns)
+
+    @classmethod
+    def fitted(cls, form: str, loss: str, axis: Axis, y: Floats, backward: bool) -> Self:
+        z, offset, scale = standardize(y)
+        trend = cls(form, axis, np.zeros(0), 0.0, offset, scale)
+        u, trust = trend._u(axis), np.ones(len(y))
+        if form == "hyperbolic":
+            trend = replace(trend, rate=-trend._half_width)
+        elif form in _FREE_RATE:
+            trend = trend._first_rate(u, z, backward)
+        trend, errors = trend._solved(u, z, trust)
+        # The bisquare has local optima, so it starts from Huber's fit, which starts from least squares.
+        for stage in {"huber": ["", "huber"], "bisquare": ["", "huber", "bisquare"]}.get(loss, [""]):
+            for count in range(_ROUNDS if stage or form in _FREE_RATE else 0):
+                report(count / _ROUNDS)
+                spread = max(float(np.median(np.abs(errors))) / _MEDIAN_DEVIATION, 1e-14)
+                if stage:
+                    trust = _WEIGHTS[stage](errors / spread)
+                previous, (trend, errors) = errors, trend._improved(u, z, trust, backward)
+                if rms(errors - previous) < 1e-7 * spread + 1e-15:
+                    break
+        return trend
+
+    def _solved(self, u: Floats, z: Floats, trust: Floats) -> tuple[Self, Floats]:
+        basis = self._basis(u)
+        weights = _least_squares(basis, z, trust)
+        return replace(self, weights=weights), z - weights @ basis
+
+    def _first_rate(self, u: Floats, z: Floats, backward: bool) -> Self:
+        """The best of a grid. Steep growth into the forecast must be plain: it could also fit one stray point."""
+        part = np.unique(np.linspace(0, len(u) - 1, 2000).astype(int))
+        u, z = u[part], z[part]
+        rates = np.geomspace(0.1, min(_STEEPEST_RATE, len(u)), 16)
+        rates = np.concatenate([-rates, rates])
+        misfit = np.array([rms(replace(self, rate=r)._solved(u, z, np.ones(len(u)))[1]) for r in rates])
+        misfit[[_is_steep(rate, backward) for rate in rates]] *= 1.3
+        return replace(self, rate=float(rates[misfit.argmin()]))
+
+    def _improved(self, u: Floats, z: Floats, trust: Floats, backward: bool) -> tuple[Self, Floats]:
+        """The fit for new weights, after a Gauss-Newton step in the rate."""
+        trend, errors = self._solved(u, z, trust)
+        if self.form not in _FREE_RATE or not trend.weights[1]:
+            return trend, errors
+        step = _least_squares(trend._basis(u, by_rate=True), errors, trust)[-1] / trend.weights[1]
+        for share in (1, 0.3, 0.1, 0.01):
+            rate = float(np.clip(self.rate + share * step, -_STEEPEST_RATE, _STEEPEST_RATE))
+            trial, left = replace(trend, rate=rate)._solved(u, z, trust)
+            turns_steep = _is_steep(rate, backward) and not _is_steep(self.rate, backward)
+            if not (turns_steep and rms(left) > 0.75 * rms(z)) and trust @ left**2 < trust @ errors**2:
+                return trial, left
+        return trend, errors
+
+
+def _is_steep(rate: float, backward: bool) -> bool:
+    return (-rate if backward else rate) > _MILD_RATE
+
+
+def _least_squares(basis: Floats, z: Floats, trust: Floats) -> Floats:
+    """By the normal equations, as the few rows of `basis` are far from parallel."""
+    weighted = basis * trust
+    gram = weighted @ basis.T
+    norms = np.sqrt(np.diag(gram)) + 1e-150
+    return np.asarray(np.linalg.lstsq(gram / np.outer(norms, norms), weighted @ z / norms)[0] / norms)
