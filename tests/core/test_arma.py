@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 import forewave as fw
 from arma_peers import arma_process, is_canonical, squared_errors
 from forewave.errors import Cancelled
-from forewave.models import arma_choice
+from forewave.models.arma import order as arma_choice
 from forewave.models.arma.fit import fit_arma
 from forewave.models.arma.likelihood import Likelihood
 from forewave.models.arma.pem import PredictionError
