@@ -1,22 +1,25 @@
-"""The input-output model y[t] = h0 u[t] + h1 u[t-1] + ..., by minimum-norm least squares."""
+"""The input-output model y[t] = offset + h0 u[t] + h1 u[t-1] + ..., by minimum-norm least squares."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from forewave.arrays import EPS, Bools, Floats, rms, standardize
+from forewave.arrays import EPS, Bools, Floats, centre, rms, standardize
 from forewave.linalg.factor import Factor, factorize, factorize_rows
 from forewave.linalg.lagged import Lagged
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse, integrate
 from forewave.models.uncertainty import delta_method, horizons
 
+USUAL_TAPS = 100
+
 
 class _Whole(Lagged):
     def gram(self, taps: int) -> Floats:
-        """The target's own square sets the residual alone. Doubled, it keeps an exact fit from looking singular."""
+        """The target's square sets only the residual. It is doubled, so that an exact fit does not look singular."""
         gram = super().gram(taps)
         gram[-1, -1] *= 2
         return gram
@@ -45,27 +48,96 @@ class FirEstimator:
 
     def fit(self, counts: Sequence[int], ahead: Floats) -> list["FirModel"]:
         """One model for each number of taps, ascending."""
-        models, gain = [], self._standardized[1][2] / self._standardized[0][2]
+        (_, u_mean, u_scale), (_, y_mean, y_scale) = self._standardized
+        models = []
         for factor in self._factor.sweep(counts):
             solution = self._ranked(factor).solve()
-            models.append(FirModel(self, gain * solution.weights, solution.rank, ahead))
+            offset = y_scale * (y_mean + solution.constant - u_mean * solution.weights.sum()) if factor.lead else 0.0
+            models.append(FirModel(self, y_scale / u_scale * solution.weights, solution.rank, ahead, float(offset)))
         return models[::-1]
 
     def covariance_root(self, taps: int) -> Floats:
-        """L, with sigma^2 L L' the covariance of the taps."""
-        return self._ranked(self._factor.lowered(taps)).covariance_root()[1:] / self._standardized[0][2]
+        """L, with sigma^2 L L' the covariance of (offset, taps)."""
+        _, mean, scale = self._standardized[0]
+        root = self._ranked(self._factor.lowered(taps)).covariance_root()
+        if self.has_offset:
+            root[0] -= mean * root[1:].sum(axis=0)
+        root[1:] /= scale
+        return root
+
+    @cached_property
+    def has_offset(self) -> bool:
+        """Whether an offset lowers MDL. All numbers of taps share the answer.
+
+        A filter that is too short passes for one with an offset, because its missing taps multiply the input's mean.
+        So the question is settled at twice the number of taps that MDL would choose.
+        """
+        rows, longer = int(self.measured[self.highest - 1 :].sum()), min(USUAL_TAPS, len(self.y) // 3)
+        if rows < 4:
+            return False
+        penalty, most = math.log(rows), min(self.highest, rows // 2)
+        if self.highest < longer:
+            return rows * self._offset_gain(most) > penalty and replace(self, highest=longer).has_offset
+        rss = np.maximum(self._centred.nested_rss()[1 : most + 1], self._rounding)
+        taps = min(most, 2 + 2 * int(np.argmin(rows * np.log(rss) + penalty * np.arange(most))))
+        gain = rows * self._offset_gain(taps)
+        return gain > penalty and gain * self._independent_share(taps) > penalty
+
+    def _offset_gain(self, taps: int) -> float:
+        """The log of the ratio by which an offset lowers the residual sum of squares."""
+        sums = []
+        for factor in self._plain, self._centred:
+            part = self._ranked(factor.only(range(taps)))
+            solution = part.solve()
+            residuals = part.r @ np.concatenate([[solution.constant] * part.lead, solution.weights, [-1.0]])
+            sums.append(max(float(residuals @ residuals), self._rounding))
+        return math.log(sums[0] / sums[1])
+
+    @cached_property
+    def _rounding(self) -> float:
+        """Sums of squares below this are rounding error: that of the Gram matrix, or of the outputs themselves."""
+        spread = (self.highest + 1) * EPS * float(self._centred.nested_rss()[0])
+        return float(self._ranked(self._plain).floored(np.array(spread)))
+
+    def _independent_share(self, taps: int) -> float:
+        """What a residual is worth to a mean, as a share of an independent one: (1 - r) / (1 + r) at correlation r."""
+        u, y = self._centred.problems[0].source, self._centred.problems[0].target
+        solution = self._ranked(self._centred.lowered(taps)).solve()
+        errors = (y[taps - 1 :] - solution.constant - weighted_lags(u, solution.weights)) * self.measured[taps - 1 :]
+        r = max(0.0, float(errors[1:] @ errors[:-1]) / (float(errors @ errors) or 1.0))
+        return (1 - r) / (1 + r)
 
     @cached_property
     def _standardized(self) -> list[tuple[Floats, float, float]]:
-        return [standardize(values, centred=False) for values in (self.u, self.y)]
+        """The input and the output, each as scaled values, their mean, and the scale."""
+        scaled = (standardize(values, centred=False) for values in (self.u, self.y))
+        return [(values, centre(values[self.highest - 1 :]), scale) for values, _, scale in scaled]
+
+    @property
+    def _factor(self) -> Factor:
+        return self._centred if self.has_offset else self._plain
 
     @cached_property
-    def _factor(self) -> Factor:
-        (u, _, _), (y, _, _) = self._standardized
-        if self.measured.all() and len(y) >= 2 * self.highest - 1:
-            return factorize([_Whole(u, y, False)], self.highest)
-        problems = [_Partial(u, y, False, self.measured)]
-        return Factor(factorize_rows(problems, self.highest), problems, 0.0, False)
+    def _centred(self) -> Factor:
+        """The factor of a column of ones, and the lags and the output less their means."""
+        u, y = (values - mean for values, mean, _ in self._standardized)
+        if not (self.measured.all() and len(y) >= 2 * self.highest - 1):
+            problems = [_Partial(u, y, True, self.measured)]
+            return Factor(factorize_rows(problems, self.highest), problems, 0.0, False)
+        factor = factorize([_Whole(u, y, True)], self.highest)
+        if factor.regular:  # it came from the Gram matrix, so take the doubling back
+            column = factor.r[:, -1]
+            column[-1] = math.sqrt(max(column[-1] ** 2 - float(column @ column) / 2, 0.0))
+        return factor
+
+    @cached_property
+    def _plain(self) -> Factor:
+        """The factor without an offset. Adding the means back is a column operation, so the data is not read again."""
+        (u, u_mean, _), (y, y_mean, _) = self._standardized
+        r = self._centred.r[:, 1:].copy()
+        r[0] += self._centred.r[0, 0] * np.append(np.full(self.highest, u_mean), y_mean)
+        problem = replace(self._centred.problems[0], source=u, target=y, centred=False)
+        return Factor(np.asfortranarray(np.linalg.qr(r, mode="r")), [problem], 0.0, False)
 
     def _ranked(self, factor: Factor) -> Factor:
         """With the rank cut-off of NumPy's lstsq."""
@@ -80,6 +152,7 @@ class FirModel:
     taps: Floats
     rank: int
     ahead: Floats = field(repr=False)
+    offset: float = 0.0
 
     @property
     def label(self) -> str:
@@ -91,7 +164,10 @@ class FirModel:
 
     def outputs(self, u: Floats) -> Floats:
         """The valid outputs: one for each input that has a full history."""
-        return weighted_lags(u, self.taps)
+        outputs = weighted_lags(u, self.taps)
+        if self.offset:
+            outputs += self.offset
+        return outputs
 
     @cached_property
     def fitted(self) -> Floats:
@@ -110,7 +186,7 @@ class FirModel:
 
     @property
     def df_resid(self) -> float:
-        return max(1, int(self.estimator.measured[len(self.taps) - 1 :].sum()) - self.rank)
+        return max(1, int(self.estimator.measured[len(self.taps) - 1 :].sum()) - self.rank - self.estimator.has_offset)
 
     @cached_property
     def sigma(self) -> float:
@@ -121,7 +197,7 @@ class FirModel:
         """The standard errors for white residuals; None where the input leaves some taps undetermined."""
         if self.rank < len(self.taps):
             return None
-        return np.asarray(self.sigma * np.hypot.reduce(self.estimator.covariance_root(len(self.taps)), axis=1))
+        return np.asarray(self.sigma * np.hypot.reduce(self.estimator.covariance_root(len(self.taps))[1:], axis=1))
 
     def extend(self, n: int) -> Floats:
         """The last n outputs for `ahead`."""
@@ -134,6 +210,16 @@ class FirModel:
         noise = np.hypot.accumulate(integrate(impulse(n), differences))
         recent, at = self.ahead[-(n + count - 1) :], horizons(n)
         lags = (recent[count - 1 - lag :][:n] for lag in range(count))
-        gradient = np.column_stack([integrate(lag, differences)[at] for lag in lags])
+        gradient = np.column_stack([integrate(lag, differences)[at] for lag in (np.ones(n), *lags)])
         taps = delta_method(gradient, self.estimator.covariance_root(count), n)
         return np.asarray(self.sigma * np.hypot(noise, taps))
+
+
+def fewest_taps(maes: Floats, best_errors: Floats, scale: float) -> int:
+    """The index of the first MAE within a standard error of the least: Breiman's one-standard-error rule.
+
+    `best_errors` are the test errors behind the least MAE, NaN at gaps. `scale` is the output's RMS, for rounding.
+    """
+    sizes = np.abs(best_errors[~np.isnan(best_errors)])
+    error = rms(sizes - sizes.mean()) / math.sqrt(max(len(sizes) - 1, 1))
+    return int(np.argmax(maes <= maes.min() + error + 1e-12 * scale))
