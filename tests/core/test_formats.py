@@ -193,7 +193,7 @@ def test_npy(tmp_path):
         np.save(tmp_path / "a.npy", array)
         series = read(tmp_path / "a.npy")
         assert_same_bits([series.x, series.y], [x, y])
-    for array in (np.array([{}, 1]), np.zeros((2, 2, 2)), np.ones(4, complex)):
+    for array in (np.array([{}, 1]), np.zeros((2, 2, 2))):
         np.save(tmp_path / "a.npy", array)
         with pytest.raises(ForewaveError, match="Could not read"):
             read(tmp_path / "a.npy")

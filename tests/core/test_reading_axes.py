@@ -198,7 +198,6 @@ def test_a_pandas_index_is_the_axis():
         (["1", "2"], "text"),
         ([1, None, "a"], "text"),
         ("tides.csv", "forewave.read"),
-        ([1j, 2], "complex"),
         (np.ones((3, 2)), "shape"),
         ([[1], [1, 2]], "different lengths"),
         ([], "empty"),

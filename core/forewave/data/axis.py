@@ -8,6 +8,7 @@ import numpy as np
 
 from forewave.arrays import Floats, XValues
 from forewave.data.sampling import Even, Sampling
+from forewave.data.zone import Zone
 from forewave.errors import ForewaveError
 
 DATES = np.dtype("datetime64[us]")
@@ -25,6 +26,7 @@ class Axis:
     rows: range
     name: str = "x"
     unit: str = ""
+    zone: Zone | None = None
 
     @classmethod
     def even(cls, count: int, start: float = 0.0, step: float = 1.0, name: str = "x", unit: str = "") -> "Axis":
@@ -57,6 +59,17 @@ class Axis:
         return self.known.dtype.kind == "M"
 
     @cached_property
+    def clock(self) -> XValues:
+        """What the local clock shows at each point. It differs from x across a change to or from summer time."""
+        return self.zone.clock(self.x) if self.zone else self.x
+
+    def to_index(self) -> Any:
+        """x as a pandas Index, in its time zone."""
+        import pandas
+
+        return (self.zone.localized(self.x) if self.zone else pandas.Index(self.x)).rename(self.name)
+
+    @cached_property
     def numbers(self) -> Floats:
         """x as plain numbers; dates become seconds since 1970."""
         return as_numbers(self.x)
@@ -86,8 +99,11 @@ class Axis:
 
     def text(self, index: int) -> str:
         """One x value as text that `number` reads back."""
-        x = self[index : index + 1 or None].x
-        return str(iso_text(x)[0]) if self.is_dates else f"{x[0]:.15g}"
+        return x_text(self[index : index + 1 or None].x, 0)
+
+
+def x_text(x: XValues, at: int) -> str:
+    return str(iso_text(x[[at]])[0]) if x.dtype.kind == "M" else f"{x[at]:.15g}"
 
 
 def as_numbers(x: XValues) -> Floats:

@@ -1,14 +1,21 @@
 """Named columns: all that a file reader or writer knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from forewave.arrays import XValues
+import numpy as np
+
+from forewave.arrays import Ints, XValues
+from forewave.data.zone import Zone
 from forewave.errors import ForewaveError
+from forewave.notes import Note
+
+Role = Literal["", "actual", "fit", "forecast", "lower", "upper"]
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers (float64, NaN where missing) or dates (datetime64[us], NaT where missing).
+    """Numbers (float64 or complex, NaN where missing) or dates (datetime64[us], NaT where missing).
 
     A column that cannot be read, such as one of text, keeps its place: it is NaN as a rule, and `problem` says why,
     naming an option if the column holds values that another setting might read.
@@ -18,9 +25,13 @@ class Column:
     name: str
     values: XValues
     unit: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     problem: ForewaveError | None = None
     is_clock: bool = False  # times of day, as seconds
+    zone: Zone | None = None
+    labels: tuple[str, ...] = ()  # the distinct cells of a text column
+    codes: Ints | None = None  # the index of each row's label, or -1 for an empty cell
+    role: Role = ""  # in a forecast's table; a workbook charts the columns that have one against the first
 
     @property
     def is_dates(self) -> bool:
@@ -29,6 +40,22 @@ class Column:
     @property
     def is_text(self) -> bool:
         return self.values.dtype.kind in "UOT"
+
+    @property
+    def texts(self) -> XValues | None:
+        """The cells of a text column that was read from a file."""
+        return None if self.codes is None else np.array([*self.labels, ""], object)[self.codes]
+
+    @property
+    def is_complex(self) -> bool:
+        return self.values.dtype.kind == "c"
+
+    def real_parts(self) -> tuple["Column", ...]:
+        """This column, or the real and the imaginary part of a complex one, named so that they pair again."""
+        if not self.is_complex:
+            return (self,)
+        parts = {"real": self.values.real, "imag": self.values.imag}
+        return tuple(replace(self, name=f"{self.name} {part}", values=values) for part, values in parts.items())
 
     @property
     def heading(self) -> str:
@@ -41,7 +68,13 @@ class Table:
 
     columns: tuple[Column, ...]
     name: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    summary: str = ""  # lines of text that a workbook keeps on a sheet of their own
+    encoding: str = ""  # of the sound file that it came from, such as "WAV PCM_24"
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    def in_real_parts(self) -> "Table":
+        """With two columns for each complex one, since few formats hold complex numbers."""
+        return replace(self, columns=tuple(part for column in self.columns for part in column.real_parts()))

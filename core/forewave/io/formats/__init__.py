@@ -15,7 +15,6 @@ from forewave.io.formats import (
     npy,
     spss,
     systat,
-    text_reader,
     text_writer,
     wav,
     workbook,
@@ -24,9 +23,10 @@ from forewave.io.formats import (
     xlsx,
 )
 from forewave.io.formats.atomic import PathLike, replacing
-from forewave.io.formats.calendar_table import unstacked
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes
+from forewave.io.infer import text_reader
+from forewave.io.infer.calendar_table import unstacked
+from forewave.io.infer.layout import Layout
 from forewave.synth.generator import read_signal
 from forewave.wording import counted
 
@@ -182,6 +182,7 @@ def check_fits(format: Format, rows: int = 0, columns: int = 0, sheets: int = 1)
 def _writer(tables: Sequence[Table], format: Format) -> Callable[[BinaryIO], object]:
     if not tables or not all(table.columns for table in tables) or not format.writer:
         raise ForewaveError("There is nothing to save: a table needs at least one column.")
+    tables = [table.in_real_parts() for table in tables]
     check_fits(format, max(map(len, tables)), max(len(table.columns) for table in tables), len(tables))
     return partial(format.writer, tables)
 
@@ -205,4 +206,4 @@ def table_bytes(table: Table, format: str) -> bytes:
 
 
 def table_text(table: Table, separator: str = ",", decimal: str = ".") -> str:
-    return "".join(text_writer.pieces(table, separator, decimal))
+    return "".join(text_writer.pieces(table.in_real_parts(), separator, decimal))

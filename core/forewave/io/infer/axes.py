@@ -1,22 +1,25 @@
 """Put values on an even axis, oldest first."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 
-from forewave.arrays import Floats, XValues, standardize
-from forewave.data.axis import Axis, iso_text
-from forewave.data.sampling import Duration, Even, Sampling, WorkingDays
+from forewave.arrays import Floats, Ints, XValues
+from forewave.data.axis import Axis, as_numbers, x_text
+from forewave.data.sampling import WorkingDays
 from forewave.data.series import Series
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
 from forewave.io.formats.limits import MOST_VALUES
 from forewave.io.infer.pick import stride_of
+from forewave.io.infer.resampling import resampled
 from forewave.io.infer.spacing import Grid, grid_of
+from forewave.notes import Note
 from forewave.wording import counted
 
-_TURNED = "The rows run from newest to oldest, and were turned round."
+_TURNED = Note("The rows run from newest to oldest, and were turned round.", "axis")
 
 
 def counted_series(y: Floats, first: float | str | None, step: float | str | None) -> Series:
@@ -39,49 +42,76 @@ def counted_series(y: Floats, first: float | str | None, step: float | str | Non
 
 def series_on(column: Column, y: Floats, *, resample: bool, cure: str) -> Series:
     """The series at the x values of `column`. `cure` ends the message for x that is not even."""
-    x, rows, notes = column.values, None, []
-    if not (placed := np.isfinite(x)).all():
-        if len(lost := np.flatnonzero(~placed & np.isfinite(y))):
-            notes.append(
-                f"Left out {counted(len(lost), 'row')} with a value but no x, from row {lost[0] + 1:,} of the data."
-            )
-        rows = np.flatnonzero(placed)
-        x, y = x[rows], y[rows]
-    if not np.isfinite(y).any():
+    return placed(column, [y], resample=resample, cure=cure)[0]
+
+
+def placed(
+    column: Column, channels: Sequence[Floats], regressors: Sequence[Floats] = (), *, resample: bool, cure: str
+) -> list[Series]:
+    """The channels and then the regressors on one axis, at the x values of `column`. The first has the notes."""
+    x, values, notes = column.values, [*channels, *regressors], []
+    measured, has_x = np.logical_or.reduce([np.isfinite(y) for y in channels]), np.isfinite(x)
+    if not (measured & has_x).any():
         raise ForewaveError("No row has both an x and a value. Choose other columns.", "x")
-    turned = bool(x[0] > x[-1])
-    grid = grid_of(x[::-1] if turned else x)
+    if len(lost := np.flatnonzero(measured & ~has_x)):
+        text = f"Left out {counted(len(lost), 'row')} with a value but no x, from row {lost[0] + 1:,} of the data."
+        notes.append(Note(text, "rows-left-out"))
+    rows = np.flatnonzero(has_x)
+    if turned := bool(x[rows[0]] > x[rows[-1]]):
+        rows = rows[::-1]
+    whole = len(rows) == len(x) and not turned
+    grid = grid_of(x if whole else x[rows])
     if grid and grid.places[-1] < MOST_VALUES:
-        series = _on_grid(x[::-1].copy(), y[::-1].copy(), grid).noted(_TURNED) if turned else _on_grid(x, y, grid)
+        axis, found = _axis_on(x if whole else x[rows], grid)
+        notes += [_TURNED] * turned + found
+        if grid.absent or not whole:
+            values = [_scattered(y[rows], grid.places) for y in values]
     elif resample:
-        series = _resampled(x, y)
+        axis, values, found = resampled(x[rows], [y[rows] for y in values], measured[rows], rows)
+        notes += found
     else:
-        at, fault = _first_fault(x)
-        row = at if rows is None else int(rows[at])
-        raise ForewaveError(f"x is not evenly spaced: row {row + 1:,} of the data {fault}. {cure}", "resample")
-    axis = replace(series.axis, name=column.name, unit=column.unit)
-    return replace(series, axis=axis, notes=(*notes, *series.notes))
+        rows = np.sort(rows)
+        at, fault = _first_fault(x[rows])
+        raise ForewaveError(f"x is not evenly spaced: row {rows[at] + 1:,} of the data {fault}. {cure}", "resample")
+    axis = replace(axis, name=column.name, unit=column.unit, zone=column.zone)
+    return [Series(axis, y, notes=() if at else tuple(notes)) for at, y in enumerate(values)]
 
 
-def _text(x: XValues, at: int) -> str:
-    return str(iso_text(x[at : at + 1])[0]) if x.dtype.kind == "M" else f"{x[at]:.15g}"
+def along(axis: Axis, x: XValues, y: Floats) -> Series:
+    """Values at the points of the grid of `axis`, as far either way as `x` goes. Each takes the nearest row's."""
+    known = np.isfinite(x) & np.isfinite(y)
+    order = np.argsort(x[known], kind="stable")
+    at, y = as_numbers(x[known][order]), y[known][order]
+    if not len(at):
+        return Series(axis, np.full(len(axis), np.nan))
+    wide = axis.extended(len(at), len(at))
+    grid = wide.numbers
+    nearest = np.searchsorted((at[1:] + at[:-1]) / 2, grid)
+    near = np.abs(at[nearest] - grid) <= 0.3 * np.diff(grid).min()
+    part = slice(int(near.argmax()), len(near) - int(near[::-1].argmax()))
+    return Series(wide, np.where(near, y[nearest], np.nan))[part]
 
 
-def _on_grid(x: XValues, y: Floats, grid: Grid) -> Series:
-    notes = []
+def _scattered(y: Floats, places: Ints) -> Floats:
+    values = np.full(places[-1] + 1, np.nan, y.dtype)
+    values[places] = y
+    return values
+
+
+def _axis_on(x: XValues, grid: Grid) -> tuple[Axis, list[Note]]:
+    axis, notes = grid.axis(x), []
     if grid.absent:
-        places = np.arange(grid.places[-1] + 1)
-        before = np.searchsorted(grid.places, places, side="right") - 1
-        absent = places != grid.places[before]
-        x, y = x[before], np.where(absent, np.nan, y[before])
-        x[absent] = grid.sampling.advance(x[absent], (places - grid.places[before])[absent])
-        first = _text(x, int(absent.argmax()))
-        notes.append(f"x skips {counted(grid.absent, 'step')}, first at {first}: absent rows are gaps.")
+        first = axis.text(int(np.argmax(grid.places != np.arange(len(x)))))
+        notes.append(
+            Note(f"x skips {counted(grid.absent, 'step')}, first at {first}: absent rows are gaps.", "absent-rows")
+        )
     if grid.stray > 0.005:
-        notes.append(f"x strays from even steps by up to {grid.stray:.0%} of a step, and is taken as even.")
+        notes.append(
+            Note(f"x strays from even steps by up to {grid.stray:.0%} of a step, and is taken as even.", "axis")
+        )
     if isinstance(grid.sampling, WorkingDays):
-        notes.append("The dates are working days: weekends and holidays are not gaps.")
-    return Series(Axis(x, grid.sampling, range(len(x))), y, notes=tuple(notes))
+        notes.append(Note("The dates are working days: weekends and holidays are not gaps.", "axis"))
+    return axis, notes
 
 
 def _first_fault(x: XValues) -> tuple[int, str]:
@@ -91,34 +121,11 @@ def _first_fault(x: XValues) -> tuple[int, str]:
     if (wrong := steps * direction <= 0).any():
         at = int(wrong.argmax()) + 1
         if not steps[at - 1]:
-            return at, f"repeats x = {_text(x, at)}"
-        return at, f"turns back to x = {_text(x, at)}, after {_text(x, at - 1)}"
+            return at, f"repeats x = {x_text(x, at)}"
+        return at, f"turns back to x = {x_text(x, at)}, after {x_text(x, at - 1)}"
     sizes, usual = np.abs(steps), abs(np.quantile(steps, 0.5, method="lower"))
     if np.mean(np.abs(sizes - usual) <= 0.1 * usual) < 0.75:
         usual = sizes[0]
     errors = np.abs(sizes - usual)
     at = int(np.argmax(errors >= min(0.11 * usual, errors.max()))) + 1
-    return at, f"has x = {_text(x, at)}, after {_text(x, at - 1)}"
-
-
-def _resampled(x: XValues, y: Floats) -> Series:
-    """As many even points as there are rows, over the same span. Rows at the same x are averaged."""
-    from scipy.interpolate import CubicSpline
-
-    known = np.isfinite(y)
-    z, offset, scale = standardize(y[known])
-    x, rows = np.unique(x[known], return_inverse=True)
-    if len(x) < 2:
-        raise ForewaveError("All the values have the same x. Choose another x column, or none.", "x")
-    z = np.bincount(rows, z) / np.bincount(rows)
-    notes = ("Rows at the same x were averaged.",) * (len(x) < len(rows))
-    if grid := grid_of(x):
-        return _on_grid(x, offset + scale * z, grid).noted("The rows were put in order of x.", *notes)
-    offsets = (x - x[0]).astype(float) if x.dtype.kind == "M" else x / 2 - x[0] / 2
-    step = float(offsets[-1]) / (len(x) - 1)
-    sampling: Sampling = Duration(step) if x.dtype.kind == "M" else Even(2 * step)
-    knots, distinct = np.unique(np.round(offsets / step, 12), return_index=True)
-    z = CubicSpline(knots, z[distinct])(np.arange(len(x)))
-    step_text = f"{sampling.size:.6g} {sampling.unit}{'s' * bool(sampling.unit)}".strip()
-    note = f"Resampled by a cubic spline to {len(x):,} even points, {step_text} apart."
-    return Series(Axis(x[:1], sampling, range(len(x))), offset + scale * z, notes=(note, *notes))
+    return at, f"has x = {x_text(x, at)}, after {x_text(x, at - 1)}"

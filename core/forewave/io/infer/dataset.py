@@ -1,34 +1,40 @@
-"""From a table or an array to a series."""
+"""From a table to a data set."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
 from forewave.arrays import Floats
+from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.heading import split_unit
-from forewave.io.infer.axes import counted_series, series_on
-from forewave.io.infer.columns import choose, sheet_of
+from forewave.io.infer.axes import counted_series, placed
+from forewave.io.infer.columns import Choice, choose, complex_part, sheet_of
+from forewave.io.infer.heading import split_unit
+from forewave.io.infer.indicators import indicators
 from forewave.io.infer.marks import without_marks
 from forewave.io.infer.pick import NO_COLUMN, ReadOptions
 from forewave.io.infer.stamps import stamps
+from forewave.notes import Note
 from forewave.wording import counted, listed
 
-_CURE = "Turn on resample to put the data on an even grid by a spline, or set x to none to count the rows."
+_CURE = "Turn on resample to put the data on an even grid, or set x to none to count the rows."
 
 
 def guess(table: Table, pick: ReadOptions) -> ReadOptions:
-    """`pick` with x and y as column numbers; x is `NO_COLUMN` where the rows are counted."""
+    """`pick` with its columns as numbers; x is `NO_COLUMN` where the rows are counted."""
     choice = choose(table, pick)
-    return pick.changed(x=NO_COLUMN if choice.x is None else choice.x + 1, y=choice.y + 1)
+    y, imag, regressors = ([index + 1 for index in part] for part in (choice.channels, choice.imag, choice.regressors))
+    x = NO_COLUMN if choice.x is None else choice.x + 1
+    return pick.changed(x=x, y=y, imag=imag or pick.imag, regressors=regressors or None)
 
 
 def value_columns(table: Table, pick: ReadOptions) -> tuple[int, ...]:
     """The numbers of the columns that may be a series, best first: not x, text, dates or counters."""
-    return tuple(index + 1 for index in choose(table, pick.changed(y=None)).values)
+    return tuple(index + 1 for index in choose(table, pick.changed(y=None, imag=None, regressors=None)).values)
 
 
 def has_choice(tables: Sequence[Table], pick: ReadOptions) -> bool:
@@ -39,40 +45,83 @@ def has_choice(tables: Sequence[Table], pick: ReadOptions) -> bool:
         table = sheet_of(tables, pick)
         if pick.y is None and len(value_columns(table, pick)) > 1:
             return True
-        series_from(table, pick)
+        dataset_from(table, pick)
     except ForewaveError as error:
         return error.option is not None
     return False
 
 
 def series_from(table: Table, pick: ReadOptions) -> Series:
-    """One column on an even axis, oldest first. Gaps are NaN, but the first and last values are known."""
+    """The first channel alone."""
+    return dataset_from(table, pick).series
+
+
+def dataset_from(table: Table, pick: ReadOptions) -> Dataset:
+    """The columns on an even axis, oldest first. Gaps are NaN, but the first and last values are known."""
     choice = choose(table, pick)
-    column = _usable(table, choice.y, "y")
-    if column.is_dates:
-        raise ForewaveError(f"There are dates in {_title(table, choice.y)}. Choose a column of numbers.", "y")
-    y, marks = without_marks(column.values, marks=not pick.keep_marks)
-    if _ends_in_total(y):
-        y, marks = (
-            np.append(y[:-1], np.nan),
-            (*marks, "The last value is the sum or mean of the others, so it is no data."),
-        )
-    taken = f"Took {_title(table, choice.y)} as y"
+    parts = zip_longest(choice.channels, choice.imag)
+    channels = [_channel(table, index, imag, pick) for index, imag in parts]
+    regressors = [column for index in choice.regressors for column in _regressors(table, index, pick)]
     if choice.x is None:
-        series = counted_series(y, pick.x_first, pick.x_step)
-        notes = [f"{taken}{_without_x(table, pick)}."]
+        series = [counted_series(column.values, pick.x_first, pick.x_step) for column in (*channels, *regressors)]
+        notes = [_taken(table, choice, _without_x(table, pick))]
     else:
         _usable(table, choice.x, "x")
         x, used = stamps(table, choice.x)
         name, unit = (x.name, x.unit) if x.unit or x.is_dates else split_unit(x.name)
         x = replace(x, name="x" if name == f"Column {choice.x + 1}" else name, unit=unit)
-        series = series_on(x, y, resample=pick.resample, cure=_CURE)
-        notes = [f"{taken}, and {listed(_title(table, index) for index in used)} as x.", *x.notes]
+        ys, us = ([column.values for column in columns] for columns in (channels, regressors))
+        series = placed(x, ys, us, resample=pick.resample, cure=_CURE)
+        notes = [_taken(table, choice, f", and {_titles(table, used)} as x"), *x.notes]
         if pick.is_typed:
-            notes.append("The typed first x and step are not used, since x comes from a column.")
-    name = "y" if column.name == f"Column {choice.y + 1}" and len(table.columns) < 3 else column.name
-    notes += [*table.notes, *column.notes, *marks, *series.notes]
-    return _trimmed(replace(series, name=name, unit=column.unit, notes=tuple(notes)))
+            notes.append(Note("The typed first x and step are not used, since x comes from a column.", "ignored"))
+    notes += [*table.notes, *channels[0].notes]
+    others = (*channels[1:], *regressors)
+    notes += [note.reworded(f"In {column.name}: {note}") for column in others for note in column.notes]
+    notes += series[0].notes
+    series = [
+        replace(own, name=column.name, unit=column.unit, notes=())
+        for own, column in zip(series, (*channels, *regressors), strict=True)
+    ]
+    inputs = tuple(one[_measured([one])] for one in series[len(channels) :])
+    return _trimmed(Dataset(tuple(series[: len(channels)]), inputs).noted(*notes))
+
+
+def _taken(table: Table, choice: Choice, on_x: str) -> Note:
+    roles = {"y": choice.channels, "the imaginary part": choice.imag}
+    roles["regressors" if choice.regressors[1:] else "a regressor"] = choice.regressors
+    taken = ", ".join(f"{_titles(table, indices)} as {role}" for role, indices in roles.items() if indices)
+    return Note(f"Took {taken}{on_x}.", "columns", "routine")
+
+
+def _numbers(table: Table, index: int, option: str, pick: ReadOptions) -> Column:
+    """A column of values, with NaN for its sentinels and for a total."""
+    column = _usable(table, index, option)
+    if column.is_dates:
+        raise ForewaveError(f"There are dates in {_title(table, index)}. Choose a column of numbers.", option)
+    if column.is_complex:
+        return replace(column, values=np.where(np.isfinite(column.values), column.values, np.nan))
+    y, notes = without_marks(column.values, marks=not pick.keep_marks)
+    if _ends_in_total(y):
+        y = np.append(y[:-1], np.nan)
+        notes += (Note("The last value is the sum or mean of the others, so it is no data.", "rows-left-out"),)
+    return replace(column, values=y, notes=column.notes + notes)
+
+
+def _channel(table: Table, index: int, imag: int | None, pick: ReadOptions) -> Column:
+    column = _numbers(table, index, "y", pick)
+    if imag is None:
+        return replace(column, name="y") if column.name == f"Column {index + 1}" and len(table.columns) < 3 else column
+    other = _numbers(table, imag, "imag", pick)
+    if column.is_complex or other.is_complex:
+        raise ForewaveError("The data is complex already. Leave out the imaginary part.", "imag")
+    name = part.stem or "y" if (part := complex_part(column.name)) else column.name
+    return replace(column, name=name, values=column.values + 1j * other.values, notes=column.notes + other.notes)
+
+
+def _regressors(table: Table, index: int, pick: ReadOptions) -> list[Column]:
+    column = table.columns[index]
+    return indicators(column) if column.codes is not None else [_numbers(table, index, "regressors", pick)]
 
 
 def _ends_in_total(y: Floats) -> bool:
@@ -87,6 +136,10 @@ def _ends_in_total(y: Floats) -> bool:
 def _title(table: Table, index: int) -> str:
     name, title = table.columns[index].name, f"column {index + 1}"
     return title if name.lower() == title else f"{title} ({name})"
+
+
+def _titles(table: Table, indices: Sequence[int]) -> str:
+    return listed(_title(table, index) for index in indices)
 
 
 def _usable(table: Table, index: int, option: str) -> Column:
@@ -107,9 +160,17 @@ def _without_x(table: Table, pick: ReadOptions) -> str:
     return "; x counts the rows from 0"
 
 
-def _trimmed(series: Series) -> Series:
+def _measured(channels: Sequence[Series]) -> slice:
+    """From the first to the last point at which every channel has a value."""
+    known = np.logical_and.reduce([~np.isnan(channel.y) for channel in channels])
+    return slice(int(known.argmax()), len(known) - int(known[::-1].argmax()))
+
+
+def _trimmed(data: Dataset) -> Dataset:
     """Without the gaps at either end, which have no data on one side to be filled from."""
-    known = ~np.isnan(series.y)
-    before, after = int(known.argmax()), int(known[::-1].argmax())
-    ends = [f"{counted(count, 'row')} at the {end}" for count, end in ((before, "start"), (after, "end")) if count]
-    return series[before : len(series) - after].noted(f"Left out {listed(ends)} with no value.") if ends else series
+    part = _measured(data.channels)
+    future = 0 if data.regressors else len(data) - part.stop  # there, such rows hold the regressors' future
+    ends = [f"{counted(count, 'row')} at the {end}" for count, end in ((part.start, "start"), (future, "end")) if count]
+    if ends:
+        return data[part].noted(Note(f"Left out {listed(ends)} with no value.", "rows-left-out"))
+    return data[part] if part.stop < len(data) else data

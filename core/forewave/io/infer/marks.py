@@ -3,6 +3,7 @@
 import numpy as np
 
 from forewave.arrays import Bools, Floats
+from forewave.notes import Note
 from forewave.wording import counted, listed
 
 _NINES = [float(f"{'9' * whole}.{'9' * part}") for whole in range(1, 11) for part in range(5)]
@@ -17,13 +18,13 @@ def _are_marks(values: Floats) -> Bools:
     return np.asarray(np.abs(values / nearest - 1) < 1e-7)
 
 
-def without_marks(y: Floats, *, marks: bool = True) -> tuple[Floats, tuple[str, ...]]:
+def without_marks(y: Floats, *, marks: bool = True) -> tuple[Floats, tuple[Note, ...]]:
     """The values with NaN for marks and infinities, and notes on them. At least one value must be finite."""
     ends = np.array([np.nanmin(y), np.nanmax(y)])
     if np.isinf(ends).any():
         infinite = np.isinf(y)
         y, notes = without_marks(np.where(infinite, np.nan, y), marks=marks)
-        return y, (f"Took {counted(int(infinite.sum()), 'infinite value')} as missing.", *notes)
+        return y, (Note(f"Took {counted(int(infinite.sum()), 'infinite value')} as missing.", "sentinels"), *notes)
     if not marks or not _are_marks(ends).any():
         return y, ()
     suspects = _are_marks(y)
@@ -36,7 +37,7 @@ def without_marks(y: Floats, *, marks: bool = True) -> tuple[Floats, tuple[str, 
     if not found or (low == high and missing.sum() > len(rest) / 3):  # a square wave
         return y, ()
     note = f"Took {listed(f'{mark:.7g}' for mark in found)} as missing, in {counted(int(missing.sum()), 'row')}."
-    return np.where(missing, np.nan, y), (note,)
+    return np.where(missing, np.nan, y), (Note(note, "sentinels"),)
 
 
 def _is_far(mark: float, low: float, high: float) -> bool:

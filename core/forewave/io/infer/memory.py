@@ -3,6 +3,7 @@
 import numbers
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -11,53 +12,156 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.data.axis import DATES, Axis
+from forewave.data.dataset import Dataset
 from forewave.data.series import Series
-from forewave.data.table import Column
+from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.dates import in_one_zone
-from forewave.io.infer.axes import series_on
+from forewave.io.infer.axes import along, placed
+from forewave.io.infer.cells import column_of, texts
+from forewave.io.infer.columns import TIME_NAME, choose
+from forewave.io.infer.indicators import indicators
+from forewave.io.infer.pick import ReadOptions
+from forewave.io.infer.zones import in_one_zone
 
 _CURE = "Sort or resample the series first, or pass its values alone to count the rows."
 
 
+def as_dataset(data: Any, regressors: Any = None) -> Dataset:
+    """A Dataset from an array-like of shape (N,) or (N, channels), or from a pandas Series or DataFrame.
+
+    None, NaN and masked values are gaps. `regressors` has a row for each value and then for each predicted point;
+    if both it and the data have dates, rows are matched by those.
+    """
+    x = None
+    if isinstance(data, Series | Dataset):
+        dataset = data if isinstance(data, Dataset) else Dataset((data,))
+    else:
+        x, columns = _columns(data, "y")
+        dataset = Dataset(_channels(x, columns))
+    return dataset if regressors is None else replace(dataset, regressors=_regressors(regressors, dataset.axis, x))
+
+
 def as_series(data: Any) -> Series:
-    """A Series from an array-like (x = 0, 1, 2, ...) or a pandas Series. None, NaN and masked values are gaps."""
-    if isinstance(data, Series):
-        return data
+    """The same, where there must be one channel."""
+    dataset = as_dataset(data)
+    if dataset.channels[1:]:
+        raise ForewaveError(
+            f"The data has the shape {dataset.y.shape}, but a series has one dimension. Give one column."
+        )
+    return dataset.series
+
+
+def _channels(x: Column | None, columns: list[Column]) -> tuple[Series, ...]:
+    rows = len(columns[0].values)
+    if len(columns) > rows:
+        raise ForewaveError(f"The data has the shape {(rows, len(columns))}. Give one column for each channel.")
+    for column in columns:
+        if column.problem:
+            raise column.problem
+        if np.isnan(column.values).all():
+            raise ForewaveError("All the values are missing. Give at least a few numbers.")
+    if x is None:
+        channels = [Series(Axis.even(rows), column.values) for column in columns]
+    else:
+        channels = placed(x, [column.values for column in columns], resample=False, cure=_CURE)
+        channels[0] = channels[0].noted(*x.notes)
+    return tuple(replace(series, name=column.name) for series, column in zip(channels, columns, strict=True))
+
+
+def _regressors(given: Any, axis: Axis, x: Column | None) -> tuple[Series, ...]:
+    """On the grid of `axis`, which was made from the rows at `x`."""
+    if isinstance(given, Series | Dataset):
+        own = given.channels if isinstance(given, Dataset) else (given,)
+        times = Column("x", given.x, zone=given.axis.zone)
+        dates, columns = times, [Column(series.name, series.y, series.unit) for series in own]
+    else:
+        try:
+            dates, columns = _columns(given, "u")
+        except ForewaveError as error:
+            raise ForewaveError(f"Could not use the regressors. {error}", "regressors") from None
+    columns = [part for column in columns for part in (indicators(column) if column.problem else [column])]
+    rows, needed = len(columns[0].values), len(axis if x is None else x.values)
+    if dates and dates.is_dates and axis.is_dates:
+        at = dates.values
+        if dates.zone and axis.zone and dates.zone.offset is not None and axis.zone.offset is not None:
+            at = at + np.timedelta64(axis.zone.offset - dates.zone.offset, "s")
+    elif rows < needed:
+        raise ForewaveError(
+            f"The regressors have {rows:,} rows and the data has {needed:,}. "
+            "Give a row for each value, and then one for each predicted point.",
+            "regressors",
+        )
+    elif x is None:
+        grid = axis.extended(after=rows - needed)
+        return tuple(Series(grid, column.values, column.name, column.unit) for column in columns)
+    else:
+        at = np.concatenate([x.values, axis.beyond(rows - needed).x])
+    return tuple(replace(along(axis, at, column.values), name=column.name, unit=column.unit) for column in columns)
+
+
+def _columns(data: Any, letter: str) -> tuple[Column | None, list[Column]]:
+    """The x values, if the data has any, and its other columns. Nameless ones are y, or y1, y2 and so on."""
     pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame) and data.shape[1] == 1:
-        data = data.iloc[:, 0]
-    if not (pandas and isinstance(data, pandas.Series)):
-        y = _values(data)
-        return Series(Axis.even(len(y)), y)
-    y = _values(
-        data.to_numpy(dtype=float, na_value=np.nan)
-        if data.dtype.kind in "fiub"
-        else data.to_numpy(object, na_value=None)
-    )
-    x = _index(data.index, pandas)
-    series = Series(Axis.even(len(y)), y) if x is None else series_on(x, y, resample=False, cure=_CURE).noted(*x.notes)
-    return replace(series, name="y" if data.name is None else str(data.name))
+    if isinstance(data, Mapping) and data:
+        import pandas
+
+        data = pandas.DataFrame(dict(data))
+    if pandas and isinstance(data, pandas.Series):
+        data = data.to_frame(letter if data.name is None else data.name)
+    if not (pandas and isinstance(data, pandas.DataFrame) and data.size):
+        array = _array(data)
+        names = [f"{letter}{number}" for number in range(1, array.shape[1] + 1)] if array.shape[1] > 1 else [letter]
+        return None, [_column(name, values) for name, values in zip(names, array.T, strict=True)]
+    columns = [_pandas_column(str(name), values, pandas) for name, values in data.items()]
+    if len(columns) > 1 and isinstance(data.index, pandas.RangeIndex) and (at := _time_column(columns)) is not None:
+        return columns.pop(at), columns
+    x = _pandas_column("x" if data.index.name is None else str(data.index.name), data.index, pandas, is_index=True)
+    for column in columns:
+        if column.is_dates:
+            raise ForewaveError(f"There are dates in {column.name}. Give numbers, with the dates as their index.")
+    return None if x.problem or x.is_complex else x, columns
 
 
-def _index(index: Any, pandas: Any) -> Column | None:
-    name = "x" if index.name is None else str(index.name)
-    if index.inferred_type in ("date", "datetime"):
-        index = pandas.to_datetime(index, utc=getattr(index[0], "tzinfo", None) is not None)
-    if isinstance(index, pandas.PeriodIndex):
-        index = index.to_timestamp()
-    if isinstance(index, pandas.DatetimeIndex):
+def _time_column(columns: list[Column]) -> int | None:
+    """The first column of dates, or one that is named as a time and would be x in a file."""
+    dated = [at for at, column in enumerate(columns) if column.is_dates or column.unit == "s"]
+    if dated or not any(TIME_NAME.fullmatch(column.name) for column in columns):
+        return dated[0] if dated else None
+    at = choose(Table(tuple(columns)), ReadOptions()).x
+    return at if at is not None and TIME_NAME.fullmatch(columns[at].name) else None
+
+
+def _pandas_column(name: str, values: Any, pandas: Any, *, is_index: bool = False) -> Column:
+    kind = values.dtype.kind
+    if isinstance(values.dtype, pandas.PeriodDtype):
+        values, kind = pandas.PeriodIndex(values).to_timestamp(), "M"
+    elif kind == "O" and pandas.api.types.infer_dtype(values) in ("date", "datetime"):
+        values, kind = (
+            pandas.to_datetime(list(values), utc=getattr(next(iter(values)), "tzinfo", None) is not None),
+            "M",
+        )
+    if kind == "M":
+        index = pandas.DatetimeIndex(values)
         local = index.tz_localize(None).to_numpy().astype(DATES)
         if index.tz is None:
             return Column(name, local)
-        times = in_one_zone(local, index.tz_convert(None).to_numpy().astype(DATES))
-        return Column(name, times.values, notes=times.notes)
-    if isinstance(index, pandas.TimedeltaIndex):
-        return Column(name, np.array(index.total_seconds()), "s")
-    return Column(name, np.array(index.to_numpy(float, na_value=np.nan))) if index.dtype.kind in "fiu" else None
+        zone = getattr(index.tz, "key", None) or getattr(index.tz, "zone", None)  # of zoneinfo, and of pytz
+        return replace(in_one_zone(local, index.tz_convert(None).to_numpy().astype(DATES), zone), name=name)
+    if kind == "m":
+        return Column(name, np.array(pandas.TimedeltaIndex(values).total_seconds()), "s")
+    if kind in "fiuc" or (kind == "b" and not is_index):
+        return _column(name, values.to_numpy(complex if kind == "c" else float, na_value=np.nan))
+    if is_index:  # of labels, which say nothing of x
+        return texts([""], "")
+    cells = values.to_numpy(object, na_value=None)
+    column = _column(name, cells)
+    if column.problem and (dates := column_of([str(cell or "") for cell in cells], ReadOptions())).is_dates:
+        return replace(dates, name=name)
+    return column
 
 
-def _values(data: Any) -> Floats:
+def _array(data: Any) -> Any:
+    """With a column for each channel."""
     if isinstance(data, str | bytes | os.PathLike):
         raise ForewaveError("The data is text, not numbers. To open a file, use forewave.read(path).")
     try:
@@ -68,30 +172,30 @@ def _values(data: Any) -> Floats:
         raise ForewaveError(f"The data must be a list or an array of numbers, not one {type(data).__name__}.")
     if not array.size:
         raise ForewaveError("The data is empty. Give at least a few numbers.")
-    if array.shape[1:] not in ((), (1,)):
-        raise ForewaveError(f"The data has the shape {array.shape}, but a series has one dimension. Give one column.")
-    y = _real(array.ravel())
-    if np.ma.is_masked(data):
-        y[np.ma.getmaskarray(data).ravel()] = np.nan
-    if not np.isfinite(y).all():
-        if (infinite := np.isinf(y)).any():
-            raise ForewaveError(f"The data is infinite at index {infinite.argmax():,}. Put NaN there to make it a gap.")
-        if np.isnan(y).all():
-            raise ForewaveError("All the values are missing. Give at least a few numbers.")
-    return y
+    if array.ndim > 2:
+        raise ForewaveError(f"The data has the shape {array.shape}. Give one column for each channel.")
+    return (data if np.ma.is_masked(data) else array).reshape(len(array), -1)
 
 
-def _real(array: Any) -> Floats:
-    odd = None if array.dtype.kind in "fiub" else array[0]
+def _column(name: str, values: Any) -> Column:
+    """Floats, or complex numbers. Other values are the column's problem, since a regressor may be text."""
+    array = np.asarray(values)
+    others = [] if array.dtype.kind in "fiubc" else array[:1]
     if array.dtype.kind == "O":
-        odd = next((v for v in array if v is not None and not isinstance(v, numbers.Real | Decimal | np.bool_)), None)
-    if isinstance(odd, complex | np.complexfloating):
-        raise ForewaveError("The data is complex. Predict its real and imaginary parts one at a time.")
-    if odd is not None:
+        others = [v for v in array if v is not None and not isinstance(v, numbers.Complex | Decimal | np.bool_)]
+    if len(others):
+        odd = others[0]
         what = "text" if isinstance(odd, str | bytes) else f"values of type {type(odd).__name__}"
-        raise ForewaveError(f"The data holds {what}, such as {str(odd)[:40]!r}. Give numbers, with NaN for a gap.")
+        problem = ForewaveError(f"The data holds {what}, such as {str(odd)[:40]!r}. Give numbers, with NaN for a gap.")
+        return replace(texts(["" if cell is None else str(cell) for cell in array], odd), name=name, problem=problem)
+    is_complex = array.dtype.kind == "c" or (array.dtype.kind == "O" and any(map(np.iscomplexobj, array)))
     try:
         with np.errstate(over="ignore"):
-            return np.array(array, dtype=float)
+            y: Floats = np.array(array, dtype=complex if is_complex else float)
     except OverflowError:
         raise ForewaveError("The data holds a number too large for a float. Scale it down.") from None
+    if np.ma.is_masked(values):
+        y[np.ma.getmaskarray(values)] = np.nan
+    if (infinite := np.isinf(y)).any():
+        raise ForewaveError(f"The data is infinite at index {infinite.argmax():,}. Put NaN there to make it a gap.")
+    return Column(name, y)

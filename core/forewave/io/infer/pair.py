@@ -7,10 +7,11 @@ import numpy as np
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.infer.columns import column_index
+from forewave.io.infer.columns import column_index, column_indices
 from forewave.io.infer.dataset import guess, series_from, value_columns
 from forewave.io.infer.pick import NO_COLUMN, ReadOptions
 from forewave.io.infer.stamps import stamps
+from forewave.notes import Note
 
 
 def pair_from(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[Series, Series]:
@@ -21,10 +22,18 @@ def pair_from(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[Ser
         given = series_from(table, pick.changed(y=source))
     except ForewaveError as error:
         raise ForewaveError(str(error), "u" if error.option == "y" else error.option) from None
-    on_input = [f"In the input: {note}" for note in given.notes[1:] if note not in y.notes]
-    y = y.noted(f"Took column {source} as the input.", *on_input)
+    on_input = [note.reworded(f"In the input: {note}") for note in given.notes[1:] if note not in y.notes]
+    y = y.noted(Note(f"Took column {source} as the input.", "columns", "routine"), *on_input)
     name = table.columns[source - 1].name
     return replace(given, name=name), replace(y, axis=given.axis, y=y.on(given.axis))
+
+
+def with_inputs(table: Table, pick: ReadOptions) -> ReadOptions:
+    """`pick` for a model of an input and its output: where it names no regressor, the input is guessed."""
+    if pick.regressors is not None:
+        return pick
+    source, pick = guess_pair(table, pick, None)
+    return pick.changed(regressors=source)
 
 
 def guess_pair(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[int, ReadOptions]:
@@ -33,7 +42,7 @@ def guess_pair(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[in
     Left out, they go by their names, or else the input comes first. x gets a column only if one is spare.
     """
     source = None if u is None else column_index(table, u, "u") + 1
-    target = None if pick.y is None else column_index(table, pick.y) + 1
+    target = None if pick.y is None else column_indices(table, pick.y, "y")[0] + 1
     numbers = [
         number
         for number, column in enumerate(table.columns, 1)

@@ -1,5 +1,6 @@
 """Which part of a file is the series."""
 
+import csv
 import numbers
 import re
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from forewave.data.sampling import DAY, DURATIONS, MONTHS, Duration, Even, Months, Sampling, WorkingDays
-from forewave.io.formats.layout import Layout
+from forewave.io.infer.layout import Layout
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag, Kind, Number, Position, require
 
 NO_COLUMN = 0
+Wanted = int | str | tuple[int | str, ...]
 _SHORT_UNITS = {"s": "second", "sec": "second", "min": "minute", "h": "hour", "hr": "hour", "d": "day", "w": "week"}
 _LENGTHS = DURATIONS | {"ms": 1000, "millisecond": 1000}
 
@@ -33,6 +35,40 @@ class NameOrNumber(Kind):
             return value.strip()
         require(isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) >= self.lowest)
         return int(value)
+
+
+class Columns(NameOrNumber):
+    """One column, or a tuple of several. In text, commas part them, and quotes keep a name whole."""
+
+    @property
+    def wanted(self) -> str:
+        return f"{super().wanted}, or a list of them"
+
+    def check(self, value: Any) -> Any:
+        if isinstance(value, str) and "," in value and "\n" not in value and "\r" not in value:
+            parts = [part.strip() for part in next(csv.reader([value[:10_000]], skipinitialspace=True))]
+            value = (
+                [int(part) if re.fullmatch(r"[1-9]\d{0,8}", part) else part for part in parts] if all(parts) else value
+            )
+        if isinstance(value, str | numbers.Number):
+            return super().check(value)
+        items = tuple(map(super().check, value))
+        require(items)
+        return items if items[1:] else items[0]
+
+    def text(self, value: Any) -> str:
+        names = map(str, each_of(value))
+        return ",".join('"{}"'.format(name.replace('"', '""')) if "," in name else name for name in names)
+
+
+def is_none(wanted: Wanted | None) -> bool:
+    """Whether the user asks for no column."""
+    return wanted is not None and str(wanted).lower() in (str(NO_COLUMN), "none")
+
+
+def each_of(wanted: Wanted | None) -> tuple[int | str, ...]:
+    """The columns that an option names."""
+    return () if wanted is None else wanted if isinstance(wanted, tuple) else (wanted,)
 
 
 class Stride(Kind):
@@ -85,8 +121,26 @@ class ReadOptions(Layout):
         "The column of times or positions, by name or number from 1. With 0 or none, the rows are counted.",
         "from the file",
     )
-    y: int | str | None = option(
-        None, NameOrNumber(), "y column", "The column of values, by name or number from 1.", "from the file"
+    y: int | str | tuple[int | str, ...] | None = option(
+        None,
+        Columns(),
+        "y column",
+        "The column of values, by name or number from 1. Several, as in 2,3,4, are channels.",
+        "from the file",
+    )
+    imag: int | str | tuple[int | str, ...] | None = option(
+        None,
+        Columns(NO_COLUMN),
+        "Imaginary part",
+        "The column of imaginary parts, one for each y. With 0 or none, y is real.",
+        "from the names",
+    )
+    regressors: int | str | tuple[int | str, ...] | None = option(
+        None,
+        Columns(),
+        "Regressors",
+        "Columns that drive y, such as a price or the weather. Their rows past the last y are their future values.",
+        "none",
     )
     x_first: float | str | None = option(
         None, Position(), "First x", "The x of the first row, a number or a date, in place of an x column.", "0"
@@ -98,7 +152,7 @@ class ReadOptions(Layout):
         'The step from row to row, in place of an x column: a number, or a time such as "6 min" or "1 month".',
         "1",
     )
-    resample: bool = option(False, Flag(), "Resample", "Put unevenly spaced data on an even grid, by a spline.")
+    resample: bool = option(False, Flag(), "Resample", "Put unevenly spaced data on an even grid.")
     keep_marks: bool = option(
         False, Flag(), "Keep -9999", "Take marks such as -9999 and -99.99 for values, and not for gaps."
     )
@@ -110,7 +164,7 @@ class ReadOptions(Layout):
     @property
     def counts_rows(self) -> bool:
         """Whether the user wants no x column."""
-        return self.is_typed if self.x is None else str(self.x).lower() in (str(NO_COLUMN), "none")
+        return self.is_typed if self.x is None else is_none(self.x)
 
     def unused(self) -> dict[str, str]:
         if self.counts_rows:

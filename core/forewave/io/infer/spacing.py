@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewave.arrays import EPS, Floats, Ints, XValues
+from forewave.data.axis import Axis
 from forewave.data.sampling import (
     DAY,
     DURATIONS,
@@ -37,6 +38,15 @@ class Grid:
     @property
     def absent(self) -> int:
         return int(self.places[-1]) + 1 - len(self.places)
+
+    def axis(self, x: XValues) -> Axis:
+        """The axis through the x values that this grid was found in, with those of the absent rows."""
+        if self.absent:
+            places = np.arange(self.places[-1] + 1)
+            before = np.searchsorted(self.places, places, side="right") - 1
+            steps, x = places - self.places[before], x[before]
+            x[steps > 0] = self.sampling.advance(x[steps > 0], steps[steps > 0])
+        return Axis(x, self.sampling, range(len(x)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ import numpy as np
 from forewave.arrays import Floats, XValues
 from forewave.data.sampling import SECOND, time_of_day
 from forewave.data.table import Column, Table
-from forewave.io.formats.dates import dates_from
 from forewave.io.formats.serial import from_serial
+from forewave.io.infer.dates import dates_from
+from forewave.notes import Note
 
 _PARTS = (  # name, lowest, highest
     ("#?y+r?|year|jahr|an+[eéoñ]+", 1000, 2500),
@@ -31,7 +32,7 @@ def known(values: XValues) -> XValues:
 def stamps(table: Table, index: int) -> tuple[Column, tuple[int, ...]]:
     """Column `index` as x values, and the columns that they come from."""
     column = table.columns[index]
-    if column.problem or not len(known(column.values[:1000])):
+    if column.problem or column.is_complex or not len(known(column.values[:1000])):
         return column, (index,)
     if column.is_clock:
         return _past_midnight(column), (index,)
@@ -65,7 +66,7 @@ def _is_whole(values: Floats, low: float, high: float) -> bool:
 
 
 def _is_part(table: Table, index: int, part: tuple[str, int, int], *, named: bool = False) -> bool:
-    if not 0 <= index < len(table.columns) or (column := table.columns[index]).is_dates:
+    if not 0 <= index < len(table.columns) or (column := table.columns[index]).values.dtype.kind != "f":
         return False
     name, low, high = part
     fits = re.fullmatch(name if named else rf"{name}|column \d+", column.name.lower())
@@ -136,5 +137,7 @@ def _from_number(column: Column) -> Column:
         dates = from_serial(values)
         seconds = (dates + np.timedelta64(500, "ms")).astype("datetime64[s]").astype(dates.dtype)
         note = f"The numbers under {column.name} were read as a spreadsheet's dates."
-        return replace(column, values=dates if _repeats(seconds) else seconds, notes=(*column.notes, note))
+        return replace(
+            column, values=dates if _repeats(seconds) else seconds, notes=(*column.notes, Note(note, "axis"))
+        )
     return column

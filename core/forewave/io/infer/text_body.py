@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from forewave.errors import ForewaveError
-from forewave.io.formats.cells import NUMBER, TEXT, VALUES, Cells, kind_of, quoted
-from forewave.io.formats.dialect import COMMENT, ONE_COLUMN, REMARK, Dialect, aligned
+from forewave.io.infer.cells import NUMBER, TEXT, VALUES, Cells, kind_of, quoted
+from forewave.io.infer.dialect import COMMENT, ONE_COLUMN, REMARK, Dialect, aligned
 
 _SWAP = str.maketrans(",.", ".,")
 

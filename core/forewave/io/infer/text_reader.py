@@ -6,13 +6,14 @@ from pathlib import Path
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.cells import column_of
-from forewave.io.formats.dialect import COMMENT, REMARK, Dialect, dialect_of
-from forewave.io.formats.frame import SAMPLE, Frame, frame_of, runs_along_rows, table_of
-from forewave.io.formats.heading import named
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import MOST_VALUES, check_size
-from forewave.io.formats.text_body import Body, joined
+from forewave.io.infer.cells import column_of
+from forewave.io.infer.dialect import COMMENT, REMARK, Dialect, dialect_of
+from forewave.io.infer.frame import SAMPLE, Frame, frame_of, runs_along_rows, table_of
+from forewave.io.infer.heading import named
+from forewave.io.infer.layout import Layout
+from forewave.io.infer.text_body import Body, joined
+from forewave.notes import Note
 from forewave.progress import report, tracked
 
 BLOCK = 1 << 17  # characters
@@ -56,7 +57,9 @@ def parse(text: str, layout: Layout) -> Table:
         blocks.append(body.columns(text, *span))
         check_size(count := count + len(blocks[-1][0]), body.width)
     if not body.spaced and text.find("\n\n", start, end) >= 0:
-        notes += ("In a file of one column, an empty line is a gap. Delete it if no value is missing there.",)
+        notes += (
+            Note("In a file of one column, an empty line is a gap. Delete it if no value is missing there.", "layout"),
+        )
     columns = [
         column_of(joined([block[index] for block in blocks]), layout, dialect.decimal)
         for index in tracked(range(body.width))
@@ -64,7 +67,7 @@ def parse(text: str, layout: Layout) -> Table:
     return Table(named(columns, head), notes=notes + dialect.notes + frame.notes + footer)
 
 
-def _tidied(text: str) -> tuple[str, tuple[str, ...]]:
+def _tidied(text: str) -> tuple[str, tuple[Note, ...]]:
     """The text with one row a line."""
     text = text.removeprefix("\ufeff").rstrip("\0\x1a")
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:4000])) > 2 + len(text[:4000]) // 50:
@@ -79,7 +82,7 @@ def _tidied(text: str) -> tuple[str, tuple[str, ...]]:
     if text.startswith("LabVIEW Measurement") and (names := text.find("\nX_Value")) > 0:
         rest, count = _LATER_SEGMENT.subn("", text[names:])
         if count:
-            return text[:names] + rest, (f"The file's {count + 1:,} segments were joined end to end.",)
+            return text[:names] + rest, (Note(f"The file's {count + 1:,} segments were joined end to end.", "layout"),)
     return text, ()
 
 
@@ -101,7 +104,7 @@ def _later_lines(text: str, start: int) -> list[str]:
     return [piece[1] for piece in pieces if len(piece) > 2 and not COMMENT.match(piece[1])]
 
 
-def _end(text: str, start: int, frame: Frame, dialect: Dialect) -> tuple[int, tuple[str, ...]]:
+def _end(text: str, start: int, frame: Frame, dialect: Dialect) -> tuple[int, tuple[Note, ...]]:
     """Where the data ends, and a note on what follows it."""
     end = len(text)
     while end > start and text[end - 1] == "\n":

@@ -8,12 +8,13 @@ from itertools import groupby, zip_longest
 import numpy as np
 
 from forewave.data.table import Table
-from forewave.io.formats.cells import EMPTY, NUMBER, TEXT, TIME, VALUES, Cell, Row, column_of, kind_of, quoted, text_of
-from forewave.io.formats.heading import named
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
-from forewave.io.formats.numerals import number_in
+from forewave.io.infer.cells import EMPTY, NUMBER, TEXT, TIME, VALUES, Cell, Row, column_of, kind_of, quoted, text_of
+from forewave.io.infer.heading import named
+from forewave.io.infer.layout import Layout
+from forewave.io.infer.numerals import number_in
 from forewave.io.infer.spacing import grid_of
+from forewave.notes import Note
 from forewave.progress import tracked
 from forewave.wording import counted
 
@@ -40,7 +41,7 @@ class Frame:
 
     start: int
     kinds: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def key(self) -> int:
@@ -68,7 +69,7 @@ class Frame:
     def keyless(self, kinds: str) -> str:
         return kinds[: self.key] + EMPTY + kinds[self.key + 1 :]
 
-    def footer(self, tail: Sequence[Row]) -> tuple[int, tuple[str, ...]]:
+    def footer(self, tail: Sequence[Row]) -> tuple[int, tuple[Note, ...]]:
         """How many of the last rows are not data, and a note if they say anything."""
         end = len(tail)
         for at in range(max(1, end - 30, end * 2 // 3), end):  # a small table of its own, such as a summary
@@ -79,8 +80,10 @@ class Frame:
         while end and (not self.holds(kinds_of(tail[end - 1])) or _is_summary(tail[end - 1][: self.key])):
             end -= 1
         said = [" ".join(map(text_of, row)) for row in tail[end:] if kinds_of(row).strip()]
-        notes = (f"Left out {counted(len(said), 'row')} below the data, from {quoted(said[0])}.",) if said else ()
-        return len(tail) - end, notes
+        if not said:
+            return len(tail) - end, ()
+        note = f"Left out {counted(len(said), 'row')} below the data, from {quoted(said[0])}."
+        return len(tail) - end, (Note(note, "rows-left-out"),)
 
 
 def _is_summary(labels: Row) -> bool:
@@ -116,9 +119,12 @@ def frame_of(rows: Sequence[Row]) -> Frame | None:
     if _numbers_columns(rows[start]) and all(own[:1] != EMPTY for own in kinds[start + 1 : start + 3]):
         start += 1
     elif start == 0 and _only_counts(rows[0], rows[1:50]):
-        return Frame(1, usual, ("The first row only numbers the columns, and was taken as their heading.",))
+        return Frame(
+            1, usual, (Note("The first row only numbers the columns, and was taken as their heading.", "layout"),)
+        )
     skipped = any(used[at] < start - 1 for at in fitting)
-    return Frame(start, usual, (f"The {counted(start, 'row')} above the data were taken as its heading.",) * skipped)
+    note = Note(f"The {counted(start, 'row')} above the data were taken as its heading.", "layout")
+    return Frame(start, usual, (note,) * skipped)
 
 
 def _is_gap(row: Row) -> bool:
@@ -177,12 +183,12 @@ def _is_axis(cells: Sequence[Cell], layout: Layout) -> bool:
 
 def table_of(rows: Sequence[Row], layout: Layout, name: str = "", decimal: str | None = None) -> Table:
     """The table in a sheet's rows. It has no columns if they hold no values."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if runs_along_rows(rows[:SAMPLE], layout):
         rows = [row for row in rows if not _is_blank(row[1:])]
         check_size(max(map(len, rows), default=0), len(rows))
         rows = list(zip_longest(*rows, fillvalue=""))
-        notes = ("Each row of the file was read as a series, and counts as a column.",)
+        notes = (Note("Each row of the file was read as a series, and counts as a column.", "layout"),)
     frame = frame_of(rows[:SAMPLE])
     if frame is None:
         return Table((), name)

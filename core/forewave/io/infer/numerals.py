@@ -47,6 +47,19 @@ def number_in(text: str, decimal: str) -> tuple[float, str] | None:
     return -value if negative else value, found["money"] or found["unit"] or ""
 
 
+def complex_in(text: str) -> complex | None:
+    """A number as Python, MATLAB or a spreadsheet writes it: 1.5, (1+2j) or 1 - 2i."""
+    try:
+        return complex(re.sub(r"[iI](?=\)?$)", "j", text.replace(" ", "").replace(",", ".").replace("+-", "-")))
+    except ValueError:
+        return None
+
+
+def is_complex(text: str) -> bool:
+    """Whether the text has both parts: 5 J alone is an energy."""
+    return bool(re.search(r"[\d.] ?[-+][- ]?[\d.][\d.,eE+-]*[ij]\)? *$", text)) and complex_in(text) is not None
+
+
 def decimal_of(cells: Iterable[str]) -> str | None:
     """The decimal mark that these cells prove, if they prove one: 1,234 and 1.234 do not."""
     votes = 0

@@ -9,15 +9,15 @@ from itertools import zip_longest
 import numpy as np
 
 from forewave.errors import ForewaveError
-from forewave.io.formats.cells import EMPTY, TEXT, kind_of, quoted, spread
-from forewave.io.formats.layout import DECIMALS, SEPARATORS, Layout
-from forewave.io.formats.numerals import decimal_of, number_in, thousands_of
+from forewave.io.infer.cells import EMPTY, TEXT, kind_of, quoted, spread
+from forewave.io.infer.layout import DECIMALS, SEPARATORS, Layout
+from forewave.io.infer.numerals import decimal_of, number_in, thousands_of
 from forewave.io.infer.spacing import grid_of
+from forewave.notes import Note
 
 COMMENT = re.compile(r"[ \t]*(?:#(?!(?:N/A|NV|[A-Z/0]+[!?]|##+)(?:$|[,;\t|]| +[-\d#]))|%|!|//|```)")
 REMARK = re.compile(r"[ \t]#[ a-z].*")  # a comment after the data on a line
 ONE_COLUMN = "\x1f"  # a separator that no line holds
-_DOUBT = "The {} in {} was taken for {}. If it is not, give the decimal mark."
 _WORDS = re.compile(r'"[^"]*"|[^ \t]+')
 
 
@@ -27,7 +27,7 @@ class Dialect:
 
     separator: str
     decimal: str | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def split(self, line: str) -> list[str]:
         if self.separator == " ":
@@ -89,13 +89,19 @@ def dialect_of(lines: Sequence[str], layout: Layout) -> Dialect:
     ):
         decimal = "," if separator == ";" else "."  # semicolons are used where commas are decimal marks
         role = "the decimal mark" if decimal == "," else "a thousands mark"
-        return Dialect(separator, decimal, (_DOUBT.format("comma", quoted(cell), role),))
+        return Dialect(separator, decimal, _doubt("comma", cell, role))
     if not decimal and any("." in cell for cell in cells) and not any("," in cell for cell in cells):
         decimal = None if any(thousands_of(column) for column in zip_longest(*rows, fillvalue="")) else "."
         dotted = [cell for cell in cells if "." in cell and number_in(cell, ".")]
         if decimal and separator == ";" and dotted and all(number_in(cell, ",") for cell in dotted):
-            return Dialect(separator, decimal, (_DOUBT.format("point", quoted(dotted[0]), "the decimal mark"),))
+            return Dialect(separator, decimal, _doubt("point", dotted[0], "the decimal mark"))
     return Dialect(separator, decimal)
+
+
+def _doubt(mark: str, cell: str, role: str) -> tuple[Note, ...]:
+    return (
+        Note(f"The {mark} in {quoted(cell)} was taken for {role}. If it is not, give the decimal mark.", "decimal"),
+    )
 
 
 def _is_padded(lines: Sequence[str]) -> bool:

@@ -5,7 +5,6 @@ Cells with digits in the same places have the same shape. Each shape is matched 
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -14,9 +13,11 @@ from numpy.typing import NDArray
 
 from forewave.arrays import Floats, Ints, XValues
 from forewave.data.axis import DATES
-from forewave.data.sampling import DAY, ONE_DAY, SECOND, time_of_day
+from forewave.data.sampling import DAY, ONE_DAY, SECOND
+from forewave.data.table import Column
 from forewave.errors import ForewaveError
 from forewave.io.infer.spacing import grid_of
+from forewave.io.infer.zones import in_one_zone
 from forewave.progress import tracked
 
 Texts = NDArray[Any]  # of bytes or of str
@@ -29,7 +30,7 @@ _YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:
 _SECONDS = "(?P<second>00)(?:[.,](?P<fraction>0{1,6})0*)?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
 _CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
-_ZONE = "(?: ?[a-z]{1,4})?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
+_ZONE = "(?: ?(?P<zone_name>[a-z]{1,4}))?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
 _DAYS = (
     rf"{_YEAR}(?:[-/.年] ?)(?P<month>00?)(?:[-/.月] ?){_DAY}[日.]?",
     r"(?P<a>00?)(?P<mark>[-/.]) ?(?P<b>00?)(?P=mark) ?(?P<c>0000|00)",
@@ -56,14 +57,6 @@ _ZEROS = str.maketrans("123456789\u00a0\u202f", "000000000  ")
 _NUMERIC = "year month day a b c quarter week hour minute second fraction zone_hour zone_minute".split()  # noqa: SIM905
 
 
-@dataclass(frozen=True, eq=False)
-class Times:
-    """Dates, or else times of day as seconds."""
-
-    values: XValues
-    notes: tuple[str, ...] = ()
-
-
 @lru_cache(maxsize=4096)
 def _match(shape: str) -> re.Match[str] | None:
     matches = (re.fullmatch(rf"\s*{pattern}\s*", shape, re.IGNORECASE) for pattern in _PATTERNS)
@@ -79,13 +72,13 @@ def is_time(text: str) -> bool:
     return 4 <= len(text) <= LONGEST and bool(_match(text.translate(_ZEROS)))
 
 
-def times_in(cells: Texts, order: str | None) -> Times:
-    """Read a column; a cell that is no date or time is NaT or NaN."""
+def times_in(cells: Texts, order: str | None) -> Column:
+    """Dates, or else times of day as seconds. A cell that is no date or time is NaT or NaN."""
     cells = np.ascontiguousarray(cells)
     codes: NDArray[Any] = cells.view(np.uint8 if cells.dtype.kind == "S" else np.uint32).reshape(len(cells), -1)
     if _ISO.fullmatch(shape := _text(cells[0]).translate(_ZEROS)) and _all_like(codes, shape):
         with suppress(ValueError):  # a day or an hour that does not exist
-            return Times(cells.astype(DATES))
+            return Column("", cells.astype(DATES))
     digits = codes - np.uint8(ord("0"))
     shapes = (codes - digits * (digits < 10)).view(cells.dtype).ravel()
     if (shapes == shapes[0]).all():
@@ -96,12 +89,11 @@ def times_in(cells: Texts, order: str | None) -> Times:
         members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
         fields = _fields(digits, dict(zip(map(_text, known), members, strict=True)))
     if fields["dated"].sum() * 2 <= fields["matched"].sum():
-        return Times(_seconds(fields))
+        return Column("", _seconds(fields), "s", is_clock=True)
     dates = _in_order(fields, order, cells)
-    zones = fields["zone"][~np.isnat(dates)]
-    if len(zones) and np.ptp(zones):
+    if fields["zoned"].any():
         return in_one_zone(dates, dates - fields["zone"].astype("timedelta64[m]"))
-    return Times(dates)
+    return Column("", dates)
 
 
 def _all_like(codes: NDArray[Any], shape: str) -> bool:
@@ -114,20 +106,12 @@ def _all_like(codes: NDArray[Any], shape: str) -> bool:
     )
 
 
-def in_one_zone(local: XValues, universal: XValues) -> Times:
-    """Local time, unless a change of the clocks makes it uneven."""
-    known = ~np.isnat(local)
-    if len(np.unique((local - universal)[known])) < 2 or len(np.unique(time_of_day(local[known]))) == 1:
-        return Times(local)
-    return Times(universal, ("The times change their offset from UTC, so they are given in UTC.",))
-
-
 def _text(cell: Any) -> str:
     return cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
 def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
-    names = (*_NUMERIC, "matched", "dated", "loose", "short", "dotted", "zone")
+    names = (*_NUMERIC, "matched", "dated", "loose", "short", "dotted", "zone", "zoned")
     fields = {name: np.zeros(len(digits), np.int64) for name in names}
     for shape in tracked(list(shapes)):
         if not (found := _match(shape.translate(_ZEROS))):
@@ -154,6 +138,7 @@ def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
             "dated": bool(year),
             "short": len(year) == 2,
             "loose": "a" in parts,
+            "zoned": "sign" in parts or parts.get("zone_name", "").upper() in ("Z", "UTC", "GMT"),
             "dotted": parts.get("mark") == ".",
         }
         for name, value in values.items():

@@ -15,9 +15,10 @@ from forewave.data.axis import DATES
 from forewave.data.sampling import ONE_DAY
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
-from forewave.io.formats.dates import LONGEST, is_time, month_named, times_in
-from forewave.io.formats.layout import DECIMALS, Layout
-from forewave.io.formats.numerals import MISSING, decimal_of, number_in, thousands_of
+from forewave.io.infer.dates import LONGEST, is_time, month_named, times_in
+from forewave.io.infer.layout import DECIMALS, Layout
+from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of
+from forewave.notes import Note
 from forewave.progress import report
 from forewave.wording import counted
 
@@ -43,7 +44,7 @@ def _kind_of_text(cell: str) -> str:
         return EMPTY
     if found := number_in(cell, ".") or number_in(cell, ","):
         return QUANTITY if found[1] else NUMBER
-    return TIME if is_time(cell) else TEXT
+    return TIME if is_time(cell) else QUANTITY if is_complex(cell) else TEXT
 
 
 def text_of(cell: Cell) -> str:
@@ -72,11 +73,24 @@ def unreadable(rows: int, problem: ForewaveError) -> Column:
     return Column("", np.full(rows, np.nan), problem=problem)
 
 
-def _texts(cells: Cells, example: str) -> Column:
+def texts(cells: Cells, example: Cell) -> Column:
+    """A column of text, which may name the series of a long table, or become indicators."""
+    distinct: dict[Cell, int] = {}
+    rows = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    found = np.array([distinct.setdefault(cell, len(distinct)) for cell in rows], np.int64)
+    words = [_label(cell) for cell in distinct]
+    places = {label: place for place, label in enumerate(dict.fromkeys(filter(None, words)))}
     column = unreadable(len(cells), ForewaveError(f"It holds text, such as {quoted(example)}."))
-    if month_named(example):  # beside a column of years, they make dates
-        return replace(column, values=np.array([month_named(text_of(cell)) or np.nan for cell in cells], float))
+    column = replace(column, labels=tuple(places), codes=np.array([places.get(word, -1) for word in words])[found])
+    if month_named(text_of(example)):  # beside a column of years, they make dates
+        return replace(column, values=np.array([month_named(word) or np.nan for word in words], float)[found])
     return column
+
+
+def _label(cell: Cell) -> str:
+    if isinstance(cell, str | bytes):
+        return (cell if isinstance(cell, str) else cell.decode()).strip()
+    return text_of(cell) if cell == cell else ""
 
 
 def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Column:
@@ -95,8 +109,10 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
     sample = spread(cells)
     kinds = Counter(map(kind_of, sample))
     if kinds[TEXT] > sum(kinds[kind] for kind in VALUES):
-        return _texts(cells, next(cell for cell in sample if kind_of(cell) == TEXT))
+        return texts(cells, next(cell for cell in sample if kind_of(cell) == TEXT))
     try:
+        if any(isinstance(cell, str) and is_complex(cell) for cell in sample[:20] + sample[-20:]):
+            return _complex(cells)
         if kinds[TIME] > kinds[NUMBER] + kinds[QUANTITY]:
             return _times(cells, layout)
         return _numbers(cells.astype(str).tolist() if isinstance(cells, np.ndarray) else cells, layout, decimal)
@@ -124,10 +140,14 @@ def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
 def _times(cells: Cells, layout: Layout) -> Column:
     if not isinstance(cells, np.ndarray):
         cells = np.array([(cell if type(cell) is str else text_of(cell))[: LONGEST + 1] for cell in cells])
-    times = times_in(cells, layout.date_order)
-    is_clock = times.values.dtype.kind == "f"
-    column = Column("", times.values, "s" * is_clock, times.notes, is_clock=is_clock)
-    return _checked(column, cells, np.isnan(times.values), "time" if is_clock else "date")
+    column = times_in(cells, layout.date_order)
+    return _checked(column, cells, np.isnan(column.values), "time" if column.is_clock else "date")
+
+
+def _complex(cells: Cells) -> Column:
+    numbers = [complex_in(text_of(cell)) for cell in cells]
+    values = np.array([np.nan if number is None else number for number in numbers], complex)
+    return _checked(Column("", values), cells, np.isnan(values), "number")
 
 
 def _numbers(cells: Sequence[Cell], layout: Layout, decimal: str | None) -> Column:
@@ -189,4 +209,4 @@ def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column
         )
     others = f", as are {len(strays) - 1:,} more" if len(strays) > 1 else ""
     note = f"{first} is not a {wanted} like the rest, and is taken as missing{others}."
-    return replace(column, notes=(*column.notes, note))
+    return replace(column, notes=(*column.notes, Note(note, "stray-cells")))

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from forewave.data.table import Column
-from forewave.io.formats.cells import Row, text_of
-from forewave.io.formats.numerals import number_in
+from forewave.io.infer.cells import Row, text_of
+from forewave.io.infer.numerals import number_in
+from forewave.notes import Note
 
 _UNIT = re.compile(
     r"[pnuµμmckMG]?(?:s|m|g|V|A|W|Wh|J|N|Nm|Pa|Hz|Ω|[lL]|bar|mol)|[KCFhd%‰$€£°-]|hPa|°.{1,2}|[^\W\d]{1,4}[23²³]?/\w{1,3}\^?\d?"
@@ -79,7 +80,7 @@ def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
     note = f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says."
     at = at or 0
     with np.errstate(over="ignore", invalid="ignore"):
-        x = Column(columns[at].name, start + step * counts, "s" * in_seconds, (note,))
+        x = Column(columns[at].name, start + step * counts, "s" * in_seconds, (Note(note, "axis"),))
     while columns[-1].name.lower() in (*_STARTS, *_STEPS, "comment") and _is_empty(columns[-1]):
         columns = columns[:-1]
     return [*columns[:at], x, *columns[at + 1 :]]

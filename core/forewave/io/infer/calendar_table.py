@@ -6,9 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from forewave.data.table import Column, Table
-from forewave.io.formats.dates import dates_from, month_named
+from forewave.io.infer.dates import dates_from, month_named
+from forewave.notes import Note
 
-_NOTE = "The table of years was read as one series, row after row. To take a column of it, set series in to columns."
+_NOTE = Note(
+    "The table of years was read as one series, row after row. To take a column of it, set series in to columns.",
+    "layout",
+)
 
 
 def unstacked(table: Table) -> Table:
