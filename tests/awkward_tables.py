@@ -5,7 +5,7 @@ import numpy as np
 from forewave.data.table import Column, Table
 from forewave.io.formats import FORMATS
 
-SAVED = [key for key, format in FORMATS.items() if format.writer]
+SAVED = [key for key, format in FORMATS.items() if format.writer and not format.is_sound]
 _rng = np.random.default_rng(0)
 NUMBERS = np.array(
     [

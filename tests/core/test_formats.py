@@ -126,7 +126,7 @@ def test_too_many_rows_are_refused_before_writing(key, tmp_path):
 
 def test_unknown_formats_and_too_many_sheets_are_refused(tmp_path):
     with pytest.raises(ForewaveError, match=r"End it in one of \.csv"):
-        write_table(number_table(), tmp_path / "out.wav")
+        write_table(number_table(), tmp_path / "out.doc")
     with pytest.raises(ForewaveError, match="The formats are csv"):
         write_table(number_table(), tmp_path / "out.csv", "doc")
     with pytest.raises(ForewaveError, match=r"1 sheet.*Save as xlsx"):

@@ -13,20 +13,20 @@ from forewave.io.formats import (
     archive,
     lotus,
     npy,
+    sound,
     spss,
     systat,
     text_writer,
-    wav,
     workbook,
     xls95,
     xls97,
     xlsx,
 )
 from forewave.io.formats.atomic import PathLike, replacing
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes
 from forewave.io.infer import text_reader
 from forewave.io.infer.calendar_table import unstacked
-from forewave.io.infer.layout import Layout
 from forewave.synth.generator import read_signal
 from forewave.wording import counted
 
@@ -62,10 +62,12 @@ class Format:
     columns: int | None = None
     sheets: int | None = 1
     marks: tuple[bytes, ...] = ()
+    is_sound: bool = False  # it holds only channels of numbers at a fixed rate, without names or gaps
 
 
 _TEXT = (".txt", ".prn", ".tsv", ".dat", ".asc")
 _ZIP, _OLE = (b"PK\3\4",), (b"\xd0\xcf\x11\xe0",)
+_RIFF = (b"RIFF", b"RIFX", b"RF64")
 FORMATS = {
     format.key: format
     for format in (
@@ -80,7 +82,8 @@ FORMATS = {
         Format("systat", "Systat", (".sys", ".syd"), systat.read, systat.write, columns=8192, marks=(b"K\6",)),
         Format("ods", "OpenDocument and other workbooks", (".ods", ".xlsm", ".xlsb"), workbook.read, marks=_ZIP),
         Format("lvm", "LabVIEW measurement", (".lvm",), text_reader.read),
-        Format("wav", "WAV sound", (".wav",), wav.read, marks=(b"RIFF", b"RIFX", b"RF64")),
+        Format("wav", "WAV sound", (".wav",), sound.read, sound.write_wav, marks=_RIFF, is_sound=True),
+        Format("flac", "FLAC sound", (".flac",), sound.read, sound.write_flac, marks=(b"fLaC",), is_sound=True),
         Format("npy", "NumPy array", (".npy",), npy.read, marks=(b"\x93NUMPY",)),
         Format("sig", "Generated signal", (".sig",), read_signal),
         Format("forewave", "Forewave project", (archive.EXTENSION,), archive.read_data),

@@ -14,8 +14,8 @@ from forewave.arrays import XValues
 from forewave.data.table import Column, Table
 from forewave.data.zone import Zone
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes, check_size
-from forewave.io.infer.layout import Layout
 from forewave.notes import SEVERITIES, Note
 from forewave.progress import tracked
 

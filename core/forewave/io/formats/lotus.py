@@ -11,13 +11,13 @@ import numpy as np
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.records import record, records
 from forewave.io.formats.serial import from_serial
 from forewave.io.formats.sheet import Sheet
 from forewave.io.infer.cells import Cell
 from forewave.io.infer.frame import table_of
-from forewave.io.infer.layout import Layout
 
 Place = tuple[int, int, int]  # sheet, row, column
 

@@ -9,9 +9,9 @@ from forewave.arrays import XValues
 from forewave.data.axis import DATES
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.infer.cells import column_of, unreadable
-from forewave.io.infer.layout import Layout
 from forewave.notes import Note
 
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from forewave.data.sampling import SECOND
 from forewave.data.table import Column, Table
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.serial import from_serial, to_serial
 from forewave.io.formats.sheet import date_style, distinct, printable
 from forewave.io.infer.cells import column_of
-from forewave.io.infer.layout import Layout
 
 _EPOCH = np.datetime64("1582-10-14", "us")
 _RESERVED = re.compile(r"(?i)all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with")

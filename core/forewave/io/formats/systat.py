@@ -15,12 +15,12 @@ import numpy as np
 
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.records import CUT_SHORT
 from forewave.io.formats.serial import from_serial, to_serial
 from forewave.io.formats.sheet import distinct, printable
 from forewave.io.infer.cells import column_of
-from forewave.io.infer.layout import Layout
 
 _START, _MORE, _END = b"\x4b", 0x81, b"\x82"
 _PIECE = 128

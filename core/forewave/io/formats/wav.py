@@ -8,8 +8,8 @@ import numpy as np
 
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
-from forewave.io.infer.layout import Layout
 
 
 def read(path: Path, layout: Layout) -> tuple[Table, ...]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes, check_size
 from forewave.io.infer.frame import table_of
-from forewave.io.infer.layout import Layout
 from forewave.progress import tracked
 
 

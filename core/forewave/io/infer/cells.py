@@ -15,8 +15,8 @@ from forewave.data.axis import DATES
 from forewave.data.sampling import ONE_DAY
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import DECIMALS, Layout
 from forewave.io.infer.dates import LONGEST, is_time, month_named, times_in
-from forewave.io.infer.layout import DECIMALS, Layout
 from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of
 from forewave.notes import Note
 from forewave.progress import report

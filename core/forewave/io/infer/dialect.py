@@ -9,8 +9,8 @@ from itertools import zip_longest
 import numpy as np
 
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import DECIMALS, SEPARATORS, Layout
 from forewave.io.infer.cells import EMPTY, TEXT, kind_of, quoted, spread
-from forewave.io.infer.layout import DECIMALS, SEPARATORS, Layout
 from forewave.io.infer.numerals import decimal_of, number_in, thousands_of
 from forewave.io.infer.spacing import grid_of
 from forewave.notes import Note

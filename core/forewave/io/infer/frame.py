@@ -8,10 +8,10 @@ from itertools import groupby, zip_longest
 import numpy as np
 
 from forewave.data.table import Table
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.infer.cells import EMPTY, NUMBER, TEXT, TIME, VALUES, Cell, Row, column_of, kind_of, quoted, text_of
 from forewave.io.infer.heading import named
-from forewave.io.infer.layout import Layout
 from forewave.io.infer.numerals import number_in
 from forewave.io.infer.spacing import grid_of
 from forewave.notes import Note

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from forewave.data.sampling import DAY, DURATIONS, MONTHS, Duration, Even, Months, Sampling, WorkingDays
-from forewave.io.infer.layout import Layout
+from forewave.io.formats.layout import Layout
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag, Kind, Number, Position, require
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import MOST_VALUES, check_size
 from forewave.io.infer.cells import column_of
 from forewave.io.infer.dialect import COMMENT, REMARK, Dialect, dialect_of
 from forewave.io.infer.frame import SAMPLE, Frame, frame_of, runs_along_rows, table_of
 from forewave.io.infer.heading import named
-from forewave.io.infer.layout import Layout
 from forewave.io.infer.text_body import Body, joined
 from forewave.notes import Note
 from forewave.progress import report, tracked
