@@ -41,5 +41,5 @@ def _column(name: str, values: XValues, layout: Layout) -> Column:
     if kind == "m":
         return Column(name, np.array(values / np.timedelta64(1, "s")), "s")
     if kind in ("M", "f", "i", "u", "b", "c"):
-        return Column(name, np.array(values, dtype={"M": DATES, "c": complex}.get(kind, float)))
+        return Column(name, np.array(values, dtype=DATES if kind == "M" else complex if kind == "c" else float))
     return replace(unreadable(len(values), ForewaveError("It holds no numbers.")), name=name)

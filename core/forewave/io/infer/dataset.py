@@ -56,6 +56,12 @@ def series_from(table: Table, pick: ReadOptions) -> Series:
     return dataset_from(table, pick).series
 
 
+def data_from(table: Table, pick: ReadOptions) -> Series | Dataset:
+    """A Series for one real channel and nothing else; otherwise the Dataset."""
+    data = dataset_from(table, pick)
+    return data if data.channels[1:] or data.regressors or np.iscomplexobj(data.series.y) else data.series
+
+
 def dataset_from(table: Table, pick: ReadOptions) -> Dataset:
     """The columns on an even axis, oldest first. Gaps are NaN, but the first and last values are known."""
     choice = choose(table, pick)

@@ -70,10 +70,11 @@ def _channels(x: Column | None, columns: list[Column]) -> tuple[Series, ...]:
 
 def _regressors(given: Any, axis: Axis, x: Column | None) -> tuple[Series, ...]:
     """On the grid of `axis`, which was made from the rows at `x`."""
+    dates: Column | None
     if isinstance(given, Series | Dataset):
         own = given.channels if isinstance(given, Dataset) else (given,)
-        times = Column("x", given.x, zone=given.axis.zone)
-        dates, columns = times, [Column(series.name, series.y, series.unit) for series in own]
+        dates = Column("x", given.x, zone=given.axis.zone)
+        columns = [Column(series.name, series.y, series.unit) for series in own]
     else:
         try:
             dates, columns = _columns(given, "u")
@@ -101,11 +102,11 @@ def _regressors(given: Any, axis: Axis, x: Column | None) -> tuple[Series, ...]:
 
 def _columns(data: Any, letter: str) -> tuple[Column | None, list[Column]]:
     """The x values, if the data has any, and its other columns. Nameless ones are y, or y1, y2 and so on."""
-    pandas = sys.modules.get("pandas")
     if isinstance(data, Mapping) and data:
-        import pandas
+        from pandas import DataFrame
 
-        data = pandas.DataFrame(dict(data))
+        data = DataFrame(dict(data))
+    pandas = sys.modules.get("pandas")
     if pandas and isinstance(data, pandas.Series):
         data = data.to_frame(letter if data.name is None else data.name)
     if not (pandas and isinstance(data, pandas.DataFrame) and data.size):
@@ -180,7 +181,7 @@ def _array(data: Any) -> Any:
 def _column(name: str, values: Any) -> Column:
     """Floats, or complex numbers. Other values are the column's problem, since a regressor may be text."""
     array = np.asarray(values)
-    others = [] if array.dtype.kind in "fiubc" else array[:1]
+    others: Any = [] if array.dtype.kind in "fiubc" else array[:1]
     if array.dtype.kind == "O":
         others = [v for v in array if v is not None and not isinstance(v, numbers.Complex | Decimal | np.bool_)]
     if len(others):
