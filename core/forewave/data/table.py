@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from forewave.arrays import Ints, XValues
-from forewave.data.zone import Zone
+from forewave.data.axis import Zone
 from forewave.errors import ForewaveError
 from forewave.notes import Note
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from forewave.arrays import XValues
+from forewave.data.axis import Zone
 from forewave.data.table import Column, Table
-from forewave.data.zone import Zone
 from forewave.errors import ForewaveError
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes, check_size

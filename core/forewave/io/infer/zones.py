@@ -6,9 +6,9 @@ import zoneinfo
 import numpy as np
 
 from forewave.arrays import XValues
+from forewave.data.axis import Zone, fixed_name
 from forewave.data.sampling import time_of_day
 from forewave.data.table import Column
-from forewave.data.zone import Zone, fixed_name
 from forewave.notes import Note
 
 # Offsets alone do not name a city, so the zones that stand for a whole region are tried first.
