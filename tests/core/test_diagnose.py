@@ -206,13 +206,13 @@ def test_components_recover_damped_sinusoids_and_a_real_root(algorithm):
     )
     result = fw.predict(y, order=5, algorithm=algorithm)
     found = modes(result.blend.models[0], 0.01, backward=result.backward)
-    rows = [(part.frequency, part.amplitude, part.phase, part.damping) for part in (*found.pairs, *found.real)]
+    rows = [(part.frequency, part.amplitude, part.phase, part.damping) for part in found.signal]
     assert_allclose(sorted(rows), [(0, 0.5, 0, 2), *truth], atol=1e-5)
 
 
 def test_noise_does_not_inflate_the_amplitude_of_a_steady_tone():
     found = modes(fw.predict(tones(20_000), order=20, algorithm="data-svd-fwd").blend.models[0])
-    assert_allclose([part.amplitude for part in found.pairs[:2]], [1, 0.5], rtol=0.15)
+    assert_allclose([part.amplitude for part in found.signal[:2]], [1, 0.5], rtol=0.15)
 
 
 @pytest.mark.parametrize("way", [1, -1])

@@ -1,0 +1,1 @@
+"""Modes: damped sinusoids that several real or complex channels share."""
