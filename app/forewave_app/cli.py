@@ -19,20 +19,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.disable()  # imports leave no garbage, and searching them for it takes a tenth of the start
     from forewave.errors import ForewaveError
     from forewave_app.command.parser import parse
+    from forewave_app.command.terminal import ReaderLeft, guarded_streams
 
     gc.freeze()
     gc.enable()
     try:
-        asked = parse(sys.argv[1:] if arguments is None else arguments)
-        return int(asked.run(asked) or 0)
+        with guarded_streams():
+            asked = parse(sys.argv[1:] if arguments is None else arguments)
+            return int(asked.run(asked) or 0)
     except ForewaveError as error:
         print(f"forewave: {error}", file=sys.stderr)
         return 2
     except MemoryError:
         print("forewave: There is not enough memory for this: use fewer points or orders.", file=sys.stderr)
         return 2
-    except BrokenPipeError:  # the reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except ReaderLeft:
         return 0
     except KeyboardInterrupt:
         return 130

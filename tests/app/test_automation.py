@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import signal
@@ -79,16 +80,19 @@ def test_libreoffice_reads_the_report(report):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_saves_what_is_finished(tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_a_closed_terminal_saves_what_is_finished(tmp_path, name):
     path = sets_file(tmp_path, [*(f"s{at}" for at in range(5)), "bad", *(f"u{at}" for at in range(300))])
     command = [sys.executable, "-m", "forewave_app", "batch", path, "--procedure", "arma", "-o", tmp_path / "out.xlsx"]
-    with subprocess.Popen([*command, "--workers", "2"], stderr=subprocess.PIPE, text=True) as process:
+    how = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([*command, "--workers", "2"], **how) as process:
         assert "bad failed" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+        os.killpg(process.pid, getattr(signal, name))  # a terminal signals the workers too
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
     statuses = [status for _, status in summary(tmp_path / "out.xlsx")]
     assert "ok" in statuses
+    assert statuses.count("failed") == 1
     assert statuses[-1] == "not run"
 
 

@@ -12,8 +12,12 @@ import xlrd
 
 import forewave as fw
 from forewave.automation.child import Crashed
+from forewave.automation.outputs import Contents, Output
 from forewave.automation.pool import Pool
+from forewave.automation.run import Plan, Run
+from forewave.automation.sources import Items
 from forewave.errors import Cancelled
+from forewave.io.infer.memory import as_series
 from forewave.progress import watched
 from signals import tones
 
@@ -27,7 +31,7 @@ def saved(path, names, *columns):
 
 
 def rows_of(path):
-    return list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+    return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def names_of(batch):
@@ -133,7 +137,7 @@ def test_a_recipe_brings_its_local_options(tmp_path):
     project = fw.Project.of_sample("sunspots").changed(order=7, n=3, steps=[fw.Detrend("linear")])
     fw.save_project(project, tmp_path / "tuned.forewave")
     outcome = fw.batch(SETS[:1], recipe=tmp_path / "tuned.forewave", n=4)[0]
-    np.testing.assert_array_equal(outcome.y, project.changed(n=4).settings.run(fw.reading.as_series(SETS[0])).y)
+    np.testing.assert_array_equal(outcome.y, project.changed(n=4).settings.run(as_series(SETS[0])).y)
     with pytest.raises(fw.ForewaveError, match="FIR"):
         fw.batch(SETS, recipe=project.using("fir"))
 
@@ -183,11 +187,11 @@ def test_names_stay_text(tmp_path):
 
 @pytest.mark.parametrize("stop", [Cancelled, KeyboardInterrupt])
 def test_stopping_keeps_what_is_finished(tmp_path, stop):
-    seen = []
+    seen, stops = [], [stop] * (1 if stop is KeyboardInterrupt else 1000)
 
     def watch(_):
-        if len(seen) >= 3:
-            raise stop
+        if len(seen) >= 3 and stops:
+            raise stops.pop()
 
     with watched(watch):
         batch = fw.batch(SETS * 500, tmp_path / "out.csv", order=4, each=seen.append)
@@ -195,6 +199,16 @@ def test_stopping_keeps_what_is_finished(tmp_path, stop):
     assert len(seen) <= len(batch) < 2000
     assert len(rows_of(tmp_path / "out.csv")[0]) == 1 + len(batch)
     assert rows_of(tmp_path / "out-summary.csv")[-1][-1] == "not run"
+
+
+def test_a_long_save_can_be_abandoned_and_the_older_file_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr("forewave.automation.run._GRACE", -1)
+    (path := tmp_path / "out.xlsx").write_text("older")
+    run = Run(Plan(Items(SETS), fw.Project.of_sample("sunspots").settings, Contents(), Output(path)))
+    with watched(lambda _: run.abandon_saving()):
+        batch = run.go()
+    assert (len(batch), batch.saved, batch.stopped) == (4, (), "The saving was stopped.")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
 
 
 def test_results_that_cannot_be_saved_go_to_a_spare_folder(tmp_path, monkeypatch):

@@ -1,6 +1,9 @@
 import multiprocessing
 import shutil
 import subprocess
+from functools import partial
+from typing import ClassVar
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -74,6 +77,39 @@ def test_bad_sets_are_passed_and_the_library_is_closed(faulty, tmp_path):
     batch = fw.batch(fw.Acquisition(faulty, str(tmp_path / "closed")), order=2)
     assert [outcome.status for outcome in batch] == ["ok", "ok", "failed", "failed", "ok"]
     assert (tmp_path / "closed").exists()
+
+
+class Violating:
+    """Stands for the library's process on Windows, where an access violation becomes OSError."""
+
+    calls: ClassVar[list[str]] = []
+    ended = False
+
+    def call(self, *_):
+        pass
+
+    def ask(self, function, *arguments):
+        self.asked = partial(function, *arguments)
+        self.calls += [] if self.ended else [function.__name__]
+
+    def has_answer(self, _wait):
+        return True
+
+    def answer(self):
+        return self.asked()
+
+    def end(self):
+        self.ended = True
+
+
+def test_after_an_access_violation_the_library_is_not_closed(faulty, monkeypatch):
+    library = Mock(**{"forewave_open.return_value": 0, "forewave_next.side_effect": OSError("access violation")})
+    monkeypatch.setattr("ctypes.CDLL", loader := Mock(return_value=library))
+    monkeypatch.setattr("forewave.automation.acquisition.Child", Violating)
+    with fw.Acquisition(faulty).open(print) as stream, pytest.raises(fw.ForewaveError, match=r"crashed.*violation"):
+        next(stream.sets).load()
+    assert Violating.calls == ["_open", "_next"]
+    assert loader.call_args.kwargs == {"winmode": 8}
 
 
 def test_a_file_that_is_no_library(tmp_path):

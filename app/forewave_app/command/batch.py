@@ -12,6 +12,7 @@ from typing import Any
 
 from forewave.automation.acquisition import TIMEOUT, Acquisition
 from forewave.automation.call import plan_of
+from forewave.automation.child import TERMINAL_SIGNALS
 from forewave.automation.files import BatchReadOptions
 from forewave.automation.outcome import Outcome
 from forewave.automation.outputs import BATCH_FORMATS, Contents
@@ -61,13 +62,14 @@ def add(commands: Any) -> None:
 def run(asked: argparse.Namespace) -> int:
     plan = _plan(asked)
     tell(plan.settings.ignored())
-    with _Terminal() as terminal, _stopping() as signals:
-        work = Run(plan, terminal.note)
+    terminal = _Terminal()
+    work = Run(plan, terminal.note)
+    with terminal, _stopping(work) as signals:
 
         def watch(_fraction: float) -> None:
+            terminal.show(work)
             if signals:
                 raise Cancelled
-            terminal.show(work)
 
         with watched(watch):
             batch = work.go()
@@ -99,11 +101,19 @@ def _plan(asked: argparse.Namespace) -> Plan:
 
 
 @contextmanager
-def _stopping() -> Iterator[list[int]]:
-    """Ctrl-C and a request to end are only noted, so that they cannot break into the saving."""
+def _stopping(work: Run) -> Iterator[list[int]]:
+    """Signals are only noted, so that what is finished can be saved. Ctrl-C alone also stops that saving."""
     heard: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(number, lambda number, _: heard.append(number)) for number in numbers]
+
+    def hear(number: int, _frame: object) -> None:
+        heard.append(number)
+        if number == signal.SIGINT:
+            work.abandon_saving()
+
+    numbers = [signal.SIGTERM, *TERMINAL_SIGNALS]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # as nohup leaves it
+        numbers.remove(signal.SIGHUP)
+    before = [signal.signal(number, hear) for number in numbers]
     try:
         yield heard
     finally:

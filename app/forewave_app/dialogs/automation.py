@@ -64,10 +64,10 @@ class AutomationDialog(QDialog):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(24 * SPACE, SPACE)
         self.start, self.cancel = QPushButton("&Run", default=True), QPushButton("Cancel", autoDefault=False)
-        self.cancel.setToolTip("Stop, and save the data sets that are finished.")
+        self.cancel.setToolTip("Stop, and save the data sets that are finished. While they are saved, stop that too.")
         close = QPushButton("Close", autoDefault=False)
         self.start.clicked.connect(self._ask_to_start)
-        self.cancel.clicked.connect(self.stop)
+        self.cancel.clicked.connect(self._cancel)
         close.clicked.connect(self.reject)
         self.rejected.connect(self.stop)
 
@@ -95,6 +95,11 @@ class AutomationDialog(QDialog):
 
     def stop(self) -> None:
         self._window.runner.drop(self.job)
+
+    def _cancel(self) -> None:
+        if self.job:
+            self.job.run.abandon_saving()
+        self.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if not self.job and any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -141,7 +146,7 @@ class AutomationDialog(QDialog):
         ended = job.ended.is_set()
         if arrived := [job.arrived.popleft() for _ in range(len(job.arrived))]:
             self.results.add(arrived, job.newest)
-        self.bar.setRange(0, 1000 if job.run.total else 0)
+        self.bar.setRange(0, 1000 if job.run.total or job.run.is_saving else 0)
         self.bar.setValue(round(1000 * job.run.fraction))
         self._say(job.run.status)
         if ended:

@@ -13,6 +13,7 @@ from forewave.errors import ForewaveError
 from forewave.io.formats import replacing
 from forewave.options.kinds import Choice
 from forewave.procedures.procedure import Procedure
+from forewave.progress import tracked
 from forewave.result import Result
 from forewave_app.desktop import application
 from forewave_app.report import rtf
@@ -60,7 +61,7 @@ def _document(batch: Batch) -> Iterator[str]:
     for outcome in batch:
         cells = (outcome.name, outcome.model, *scores_of(outcome), outcome.remarks, outcome.status)
         yield rtf.row(cells, _SUMMARY, rtf.ALERT if outcome.error else rtf.PLAIN, (2, 3))
-    for index, outcome in enumerate(each for each in batch if not each.error):
+    for index, outcome in enumerate(tracked([each for each in batch if not each.error])):
         yield from _section(outcome, new_page=not index or len(outcome.attachment or ()) > 1)
     yield rtf.paragraph("") + rtf.CLOSING
 

@@ -3,11 +3,12 @@
 import ctypes
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ TIMEOUT = 60.0
 _OK, _END, _BAD_SET = 0, 1, 2
 _TICK = 0.05
 _TIME_TO_CLOSE = 2.0
+_ALTERED_SEARCH_PATH = 0x8  # Windows then looks for a DLL's dependencies beside it and along PATH; ctypes does not
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ class Acquisition(Source):
                 busy[0] = False
                 given: _Given | None = child.answer()
             except ForewaveError as error:
-                verb = "crashed" if isinstance(error, Crashed) else "stopped"
+                if crashed := isinstance(error, Crashed):
+                    child.end()  # so that forewave_close does not run on damaged memory
+                verb = "crashed" if crashed else "stopped"
                 yield DataSet.bad(f"Set {number}", f"The library {verb}, and gave no more sets. {error}")
                 return
             if given is None:
@@ -137,7 +141,7 @@ _library: ctypes.CDLL
 def _open(path: str, argument: str) -> int | None:
     global _library
     try:
-        _library = ctypes.CDLL(path)
+        _library = ctypes.CDLL(path, winmode=_ALTERED_SEARCH_PATH)
     except OSError as error:
         raise ForewaveError(f"It is no shared library for this machine, or needs another: {error}.") from None
     for name in ("forewave_open", "forewave_next", "forewave_close", "forewave_error"):
@@ -145,14 +149,14 @@ def _open(path: str, argument: str) -> int | None:
             raise ForewaveError(f"It has no function {name}. Build it with forewave_acquisition.h.")
     _library.forewave_error.restype = ctypes.c_char_p
     count = ctypes.c_int64(-1)
-    if _library.forewave_open(VERSION, argument.encode(errors="surrogateescape"), ctypes.byref(count)) != _OK:
+    if _call(_library.forewave_open, VERSION, argument.encode(errors="surrogateescape"), ctypes.byref(count)) != _OK:
         raise ForewaveError(_error())
     return count.value if count.value > 0 else None
 
 
 def _next() -> _Given | None:
     filled = _Set(x_step=1.0)
-    status = _library.forewave_next(ctypes.byref(filled))
+    status = _call(_library.forewave_next, ctypes.byref(filled))
     if status == _END:
         return None
     if status not in (_OK, _BAD_SET):
@@ -167,11 +171,19 @@ def _next() -> _Given | None:
 
 
 def _close() -> None:
-    _library.forewave_close()
+    _call(_library.forewave_close)
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """On Windows, ctypes turns an access violation into OSError, and the process lives on."""
+    try:
+        return function(*arguments)
+    except OSError as error:
+        raise Crashed(f"The system stopped it ({error}).") from None
 
 
 def _error() -> str:
-    return _text(_library.forewave_error()) or "The library gave no reason."
+    return _text(_call(_library.forewave_error)) or "The library gave no reason."
 
 
 def _text(data: bytes | None) -> str:

@@ -14,11 +14,13 @@ from typing import Any
 
 from forewave.errors import ForewaveError
 
+# Ctrl-C and the closing of a terminal reach all of its processes. Only the parent heeds them, so that it can save.
+TERMINAL_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _starting = threading.Lock()
 
 
 class Crashed(ForewaveError):
-    """The process ended before it answered."""
+    """The process ended before it answered, or is unfit for more work."""
 
 
 class Child:
@@ -77,20 +79,22 @@ def _without_main() -> Iterator[None]:
 
 @contextmanager
 def _without_interrupts() -> Iterator[None]:
-    """Ctrl-C reaches all the processes of a terminal. A child inherits this mask, and so is deaf from its start."""
+    """A child inherits this mask, and so is deaf to the signals while it starts."""
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # its start clears the mask
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, TERMINAL_SIGNALS)
     try:
+        resource_tracker.ensure_running()  # it must outlive a hang-up too, but its start clears part of the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, TERMINAL_SIGNALS)
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in TERMINAL_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
@@ -98,7 +102,7 @@ def _serve(pipe: Connection) -> None:
             try:
                 reply: tuple[Any, ForewaveError | None] = function(*arguments), None
             except Exception as error:
-                reply = None, ForewaveError(cause_of(error))
+                reply = None, error if isinstance(error, Crashed) else ForewaveError(cause_of(error))
             pipe.send(reply)
 
 

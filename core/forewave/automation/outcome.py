@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,12 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """The outcomes, in the source's order. `stopped` says why the run ended early, if it did."""
+    """The outcomes, in the source's order. `stopped` says why the run ended early, if it did; `saved` are its files."""
 
     outcomes: tuple[Outcome, ...]
     settings: Procedure
     stopped: str = ""
+    saved: tuple[Path, ...] = ()
 
     def __len__(self) -> int:
         return len(self.outcomes)

@@ -1,6 +1,5 @@
 """The files of a run: what they can hold, which is settled before the work, and their writing."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,13 +13,15 @@ from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.sources import DataSet
 from forewave.data.axis import iso_text
 from forewave.data.table import Column, Table
-from forewave.errors import Cancelled, ForewaveError
+from forewave.errors import ForewaveError
 from forewave.io.formats import Format, check_fits, format_for, replacing, table_text, write_table, write_tables
+from forewave.io.formats.text_writer import encoding_of
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag
 from forewave.output import Extras
 from forewave.procedures.forecast import horizon
 from forewave.procedures.procedure import Procedure
+from forewave.progress import tracked, watched
 from forewave.transforms.pipeline import prepare
 
 BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")
@@ -103,7 +104,8 @@ class Output:
         done = [outcome for outcome in batch if not outcome.error]
         if self.is_text:
             self._write_text(_columns(done) or [Column("x", np.zeros(0))], mapper)
-            write_table(batch.summary(), self.paths[1], self.format.key)
+            with watched(None):  # the data is saved, so its summary must be too
+                write_table(batch.summary(), self.paths[1], self.format.key)
             return
         groups = [[outcome] for outcome in done] if self.contents.sheet_each else list(_pages(done, self.format))
         names = [f"Data {number}" if len(groups) > 1 else "Data" for number in range(1, len(groups) + 1)]
@@ -121,10 +123,11 @@ class Output:
         width, tops = _BLOCK // height, range(0, rows, height)
         strips = [columns[left : left + width] for left in range(0, len(columns), width)]
         blocks = ((_rows(strip, top, min(rows, top + height)), separator) for top in tops for strip in strips)
-        with replacing(self.path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(table_text(_rows(columns, 0, 0), separator))
+        heading = _rows(columns, 0, 0)
+        with replacing(self.path) as draft, draft.open("w", encoding=encoding_of(heading), newline="") as file:
+            file.write(table_text(heading, separator))
             texts = iter(mapper(_body, blocks))
-            for _ in tops:
+            for _ in tracked(tops):
                 band = [next(texts).splitlines() for _ in strips]
                 file.writelines(separator.join(parts) + "\n" for parts in zip(*band, strict=True))
 
@@ -174,25 +177,6 @@ def _rows(columns: Sequence[Column], start: int, stop: int, name: str = "") -> T
         return Column(column.name, values, column.unit)
 
     return Table(tuple(map(part, columns)), name)
-
-
-def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
-    """Refuse a file that is also read, is written twice, or cannot be saved."""
-    taken = {_identity(path): "one of the inputs" for path in inputs}
-    for target in targets:
-        if role := taken.get(_identity(target)):
-            raise ForewaveError(f"{target} is {role}, and would be lost. Save under another name, or elsewhere.")
-        taken[_identity(target)] = "another of the outputs"
-        with suppress(Cancelled), replacing(target):
-            raise Cancelled
-
-
-def _identity(path: Path) -> object:
-    """The same for all the names of one file."""
-    with suppress(OSError):
-        if (status := path.stat()).st_ino:
-            return status.st_dev, status.st_ino
-    return os.path.normcase(os.path.realpath(path))
 
 
 def rescuing(write: Callable[[Path], None], path: Path) -> None:

@@ -1,10 +1,12 @@
 """A run: sets go from the source to the workers a few at a time, and whatever is finished is written."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack, suppress
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +16,13 @@ import numpy as np
 
 from forewave.automation.child import cause_of
 from forewave.automation.outcome import Batch, Outcome
-from forewave.automation.outputs import Contents, Output, check_targets, rescuing
+from forewave.automation.outputs import Contents, Output, rescuing
 from forewave.automation.pool import Pool, cores
 from forewave.automation.sources import DataSet, Source, Stream
 from forewave.automation.work import Attach, Task
 from forewave.data.series import Series
 from forewave.errors import Cancelled, ForewaveError
+from forewave.io.formats.atomic import check_targets
 from forewave.io.formats.sheet import distinct
 from forewave.linalg.threads import one_thread
 from forewave.options.declarations import Option
@@ -31,6 +34,8 @@ from forewave.wording import counted, listed
 
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
 STOPPED = "The run was stopped."
+_SAVING = "Saving"
+_GRACE = 0.5  # seconds in which a save that is abandoned may still end
 _SLICE = 0.1  # seconds of work in one message to a worker, and between two looks at the user's wishes
 _MOST_IN_A_MESSAGE = 200_000  # points
 _REMOTE_WORKERS = 32  # assumed of an executor, which does not tell
@@ -70,7 +75,7 @@ class Plan:
         """A sentence on the files that the run left."""
         if not self.targets:
             return ""
-        return f"Saved {listed(path.name for path in self.targets)}." if batch.outcomes else "Nothing was saved."
+        return f"Saved {listed(path.name for path in batch.saved)}." if batch.saved else "Nothing was saved."
 
     def check(self) -> None:
         """All that can be refused without reading any data."""
@@ -98,13 +103,25 @@ class Run:
         self._seconds_each = _SLICE
         self._first: tuple[float, int] | None = None
         self._last_x: deque[Any] = deque(maxlen=8)
+        self._fraction_saved, self._save_until = 0.0, math.inf
 
     @property
     def done(self) -> int:
         return len(self._outcomes)
 
     @property
+    def is_saving(self) -> bool:
+        return self._stage == _SAVING
+
+    def abandon_saving(self) -> None:
+        """Give up a save that is under way, unless it is about to end. Older files of the same names stay whole."""
+        if self.is_saving:
+            self._save_until = min(self._save_until, time.monotonic() + _GRACE)
+
+    @property
     def fraction(self) -> float:
+        if self.is_saving:
+            return self._fraction_saved
         return min(1.0, self.done / self.total) if self.total else 0.0
 
     @property
@@ -137,7 +154,7 @@ class Run:
             ordered = zip(names, sorted(self._outcomes), strict=True)
             batch = Batch(tuple(replace(self._outcomes[at], name=name) for name, at in ordered), plan.settings, stopped)
             if batch.outcomes:  # else older files are worth more
-                self._write(batch, shared=not (stopped or plan.executor))
+                batch = self._write(batch, shared=not (stopped or plan.executor))
         return batch
 
     def _work(self) -> str:
@@ -235,23 +252,36 @@ class Run:
         self._last_x.appendleft(x.values)
         return outcome
 
-    def _write(self, batch: Batch, *, shared: bool) -> None:
-        self._stage = "Saving"
-        output, second, problems = self.plan.output, self.plan.report, []
-        writers: list[tuple[Callable[[Path], None], Path]] = []
+    def _write(self, batch: Batch, *, shared: bool) -> Batch:
+        self._stage = _SAVING
+        output, second, caller = self.plan.output, self.plan.report, copy_context()
+        writers: list[tuple[Callable[[Path], None], list[Path]]] = []
         if output:
             mapper = partial(self._texts, shared=shared)
-            writers.append((lambda path: replace(output, path=path).write(batch, mapper), output.path))
+            writers.append((lambda path: replace(output, path=path).write(batch, mapper), output.paths))
         if second:
-            writers.append((partial(second.write, batch), second.path))
-        for write, path in writers:
+            writers.append((partial(second.write, batch), [second.path]))
+
+        def watch(fraction: float) -> None:
+            self._fraction_saved = fraction
+            with suppress(Cancelled):  # the wish to stop the run must not also lose what is finished
+                caller.run(report, fraction)
+            if time.monotonic() > self._save_until:
+                raise Cancelled
+
+        problems, saved, stopped = [], list[Path](), batch.stopped
+        for write, paths in writers:
             try:
-                with watched(None):  # a wish to stop must not stop the saving
-                    rescuing(write, path)
+                with watched(watch):
+                    rescuing(write, paths[0])
+                saved += paths
             except ForewaveError as error:
                 problems.append(str(error))
+            except Cancelled:
+                stopped = "The saving was stopped."
         if problems:
             raise ForewaveError(" ".join(problems))
+        return replace(batch, saved=tuple(saved), stopped=stopped)
 
     def _texts(self, function: Callable[..., str], calls: Iterable[tuple[Any, ...]], *, shared: bool) -> Iterator[str]:
         """In order, a few at a time. What no worker can do is done here."""

@@ -1,5 +1,6 @@
 """Write delimited text, with the shortest digits that read back as the same number."""
 
+import codecs
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
@@ -12,11 +13,18 @@ from forewave.progress import tracked
 
 
 def write_commas(tables: Sequence[Table], file: BinaryIO) -> None:
-    file.writelines(piece.encode() for piece in pieces(tables[0], ","))
+    file.writelines(codecs.iterencode(pieces(tables[0], ","), encoding_of(tables[0])))
 
 
 def write_tabs(tables: Sequence[Table], file: BinaryIO) -> None:
-    file.writelines(piece.encode() for piece in pieces(tables[0], "\t"))
+    file.writelines(codecs.iterencode(pieces(tables[0], "\t"), encoding_of(tables[0])))
+
+
+def encoding_of(table: Table) -> str:
+    """UTF-8, with a byte-order mark if there are letters beyond ASCII: without one, Excel garbles them."""
+    texts = [column.heading for column in table.columns]
+    texts += [str(text) for column in table.columns if column.is_text for text in column.values.tolist()]
+    return "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
 
 
 def pieces(table: Table, separator: str, decimal: str = ".") -> Iterator[str]:
