@@ -1,110 +1,121 @@
-"""Write Excel workbooks (Office Open XML). The usual libraries round numbers to 16 digits, and are slow."""
+"""Write Excel workbooks (Office Open XML) with openpyxl, row by row, so that memory does not grow with them."""
 
-import zipfile
-from collections.abc import Iterator, Sequence
-from html import escape
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from forewave.data.table import Table
-from forewave.io.formats.sheet import DATE_FORMATS, Sheet, Value, sheet_names
+from forewave.data.table import Column, Table
+from forewave.io.formats.sheet import DATE_FORMATS, Sheet, Value, printable, sheet_names
 
-_XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_FORMAT_IDS = range(164, 164 + len(DATE_FORMATS))
-_STYLES = (
-    f'<styleSheet {_MAIN}><numFmts count="{len(DATE_FORMATS)}">'
-    + "".join(
-        f'<numFmt numFmtId="{at}" formatCode="{code}"/>' for at, code in zip(_FORMAT_IDS, DATE_FORMATS, strict=True)
-    )
-    + '</numFmts><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">'
-    '<fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>'
-    '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
-    '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
-    f'<cellXfs count="{len(DATE_FORMATS) + 1}">'
-    + "".join(
-        f'<xf numFmtId="{at}" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>'
-        for at in (0, *_FORMAT_IDS)
-    )
-    + '</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
-)
+_WIDTHS = 13, 60  # characters: the least shows a number in Excel's General format
+_ZIP64 = 20_000_000  # cells, beyond which a sheet may pass the 2 GB that a plain zip entry holds
 
 
 def write(tables: Sequence[Table], file: BinaryIO) -> None:
-    sheets = [f"worksheets/sheet{number}.xml" for number in range(1, len(tables) + 1)]
-    parts = [*(("worksheet", sheet) for sheet in sheets), ("styles", "styles.xml")]
-    listed = "".join(
-        f'<sheet name="{_escaped(name)}" sheetId="{number}" r:id="rId{number}"/>'
-        for number, name in enumerate(sheet_names(tables), 1)
-    )
-    fixed = {
-        "[Content_Types].xml": _types([("sheet.main", "workbook.xml"), *parts]),
-        "_rels/.rels": _relations([("officeDocument", "xl/workbook.xml")]),
-        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": _relations(parts),
-        "xl/styles.xml": _STYLES,
-    }
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
-        for name, text in fixed.items():
-            package.writestr(name, _XML + text)
-        for name, table in zip(sheets, tables, strict=True):
-            with package.open(f"xl/{name}", "w", force_zip64=len(table) * len(table.columns) > 2e7) as part:
-                for piece in _worksheet(Sheet.of(table)):
-                    part.write(piece.encode())
+    """A table's summary gets a sheet of its own, and columns with a role get a chart."""
+    from openpyxl import Workbook
+    from openpyxl.writer.excel import ExcelWriter
+
+    book = Workbook(write_only=True)
+    book.properties.creator = "Forewave"
+    summaries = [table.summary for table in tables if table.summary]
+    names = iter(sheet_names([*tables, *[Table((), "Summary")] * len(summaries)]))
+    with _Package(file, "w", ZIP_DEFLATED, compresslevel=1) as package:
+        for table in tables:
+            _write_table(book.create_sheet(next(names)), table, package)
+        for summary in summaries:
+            _write_summary(book.create_sheet(next(names)), summary, package)
+        ExcelWriter(book, package).write_data()
 
 
-def _types(parts: list[tuple[str, str]]) -> str:
-    kind = "application/vnd.openxmlformats"
-    overrides = "".join(
-        f'<Override PartName="/xl/{name}" ContentType="{kind}-officedocument.spreadsheetml.{role}+xml"/>'
-        for role, name in parts
-    )
-    return (
-        f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-        f'<Default Extension="rels" ContentType="{kind}-package.relationships+xml"/>'
-        f'<Default Extension="xml" ContentType="application/xml"/>{overrides}</Types>'
-    )
+class _Package(ZipFile):
+    """Takes each sheet as it is written.
+
+    openpyxl would first put it in a temporary file, which may be in memory, outlives a failure, and is then
+    compressed in one step that cannot be cancelled.
+    """
+
+    @contextmanager
+    def receiving(self, page: Any, *, large: bool = False) -> Iterator[None]:
+        """For the newest sheet of its book, once its widths and panes are set."""
+        from openpyxl.worksheet._writer import WorksheetWriter
+
+        with self.open(f"xl/worksheets/sheet{len(page.parent.worksheets)}.xml", "w", force_zip64=large) as entry:
+            page._writer = WorksheetWriter(page, entry)
+            page._writer.cleanup = lambda: None
+            page._writer.write_top()
+            try:
+                yield
+            except BaseException:
+                with suppress(Exception):  # the first failure is the one to tell
+                    page.close()
+                raise
+            page.close()
+
+    def write(self, *_: Any, **__: Any) -> None:
+        """openpyxl asks here for a sheet's temporary file to be copied."""
 
 
-def _relations(parts: list[tuple[str, str]]) -> str:
-    listed = "".join(
-        f'<Relationship Id="rId{number}" Type="{_RELATIONS}/{role}" Target="{name}"/>'
-        for number, (role, name) in enumerate(parts, 1)
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
+def _write_table(page: Any, table: Table, package: _Package) -> None:
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    sheet = Sheet.of(table)
+    page.freeze_panes = "B2" if len(table.columns) > 2 else "A2"
+    page.print_title_rows = "1:1"
+    for number, (column, style) in enumerate(zip(table.columns, sheet.styles, strict=True), 1):
+        page.column_dimensions[get_column_letter(number)].width = _width(column, style)
+    if any(column.role for column in table.columns):
+        from forewave.io.formats.xlsx_chart import add_chart
+
+        add_chart(page, sheet)
+    heading = [_cell(page, font=Font(bold=True))] * len(table.columns)
+    body = [_cell(page, number_format=DATE_FORMATS[style - 1]) if style else _cell(page) for style in sheet.styles]
+    with package.receiving(page, large=len(table) * len(table.columns) > _ZIP64):
+        for start, columns in sheet.blocks():
+            for values in zip(*columns, strict=True):
+                page.append(_filled(body if start else heading, values))
 
 
-def _escaped(text: str) -> str:
-    return escape(text).replace("&#x27;", "'")
+def _write_summary(page: Any, summary: str, package: _Package) -> None:
+    from openpyxl.styles import Font
+
+    lines = [printable(line) for line in summary.splitlines()]
+    page.sheet_view.showGridLines = False
+    page.column_dimensions["A"].width = min(255, 1.2 * max(map(len, lines)) + 2)
+    cell = _cell(page, font=Font(name="Courier New", size=10))  # its tables are aligned with spaces
+    with package.receiving(page):
+        for line in lines:
+            page.append(_filled([cell], [line or None]))
 
 
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def _cell(page: Any, **style: Any) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(page)
+    for name, value in style.items():
+        setattr(cell, name, value)
+    return cell
 
 
-def _worksheet(sheet: Sheet) -> Iterator[str]:
-    width = max(1, len(sheet.styles))
-    yield (
-        f'{_XML}<worksheet {_MAIN}><dimension ref="A1:{_letters(width - 1)}{len(sheet.table) + 1}"/>'
-        f'<cols><col min="1" max="{width}" width="23" customWidth="1"/></cols><sheetData>'
-    )
-    for start, columns in sheet.blocks():
-        rows = list(map(str, range(start + 1, start + 1 + max(map(len, columns), default=0))))
-        cells = [_cells(values, _letters(at), rows, sheet.styles[at]) for at, values in enumerate(columns)]
-        yield "".join(
-            f'<row r="{row}">{"".join(own)}</row>' for row, own in zip(rows, zip(*cells, strict=True), strict=True)
-        )
-    yield "</sheetData></worksheet>"
+def _filled(cells: Sequence[Any], values: Iterable[Value]) -> Iterator[Any]:
+    """Each cell is written before the next is asked for, so one serves a whole column.
+
+    Left to itself, openpyxl rounds a number to 16 digits and takes text that begins with = for a formula.
+    """
+    for cell, value in zip(cells, values, strict=True):
+        if value is None:
+            yield None
+            continue
+        is_text = isinstance(value, str)
+        cell.value = value if is_text else repr(value)
+        cell.data_type = "s" if is_text else "n"
+        yield cell
 
 
-def _cells(values: list[Value], letters: str, rows: list[str], style: int) -> list[str]:
-    styled = f' s="{style}"' if style else ""
-    return [
-        f'<c r="{letters}{row}" t="inlineStr"><is><t xml:space="preserve">{_escaped(value[:32767])}</t></is></c>'
-        if isinstance(value, str)
-        else ""
-        if value is None
-        else f'<c r="{letters}{row}"{styled}><v>{value!r}</v></c>'
-        for row, value in zip(rows, values, strict=True)
-    ]
+def _width(column: Column, style: int) -> int:
+    texts = [column.heading, DATE_FORMATS[style - 1] if style else ""]
+    if column.is_text or (column.is_dates and not style):
+        texts += map(str, column.values[:1000])
+    return min(max(_WIDTHS[0], 2 + max(map(len, texts))), _WIDTHS[1])
