@@ -9,6 +9,7 @@ import numpy as np
 
 from forewave.arrays import Floats, rms, standardize
 from forewave.data.axis import Axis
+from forewave.models.runaway import runs_away
 from forewave.progress import report
 
 _DEGREES = {"mean": 0, "constant": 0, "linear": 1, "quadratic": 2, "cubic": 3}
@@ -22,7 +23,7 @@ _WEIGHTS: dict[str, Callable[[Floats], Floats]] = {
 }
 _MEDIAN_DEVIATION = 0.6744897501960817  # of a unit normal
 _ROUNDS = 50
-_MILD_RATE = 3.0
+_MILD_RATES = (3.0, 2.0, 1.3, 0.8, 0.4, 0.2)
 _STEEPEST_RATE = 300.0
 
 
@@ -91,22 +92,42 @@ class Trend:
 
     @classmethod
     def fitted(cls, form: str, loss: str, axis: Axis, y: Floats, backward: bool) -> Self:
+        """The best curve of this form, unless its rate would make it run away from the data.
+
+        A steep curve can fit a late step or one stray point. It then gives way to the steepest mild one that stays
+        with the data for as long again.
+        """
         z, offset, scale = standardize(y)
-        trend = cls(form, axis, np.zeros(0), 0.0, offset, scale)
-        u, trust = trend._u(axis), np.ones(len(y))
-        if form == "hyperbolic":
-            trend = replace(trend, rate=-trend._half_width)
-        elif form in _FREE_RATE:
-            trend = trend._first_rate(u, z, backward)
-        trend, errors = trend._solved(u, z, trust)
+        blank = cls(form, axis, np.zeros(0), 0.0, offset, scale)
+        u = blank._u(axis)
+        if form not in _FREE_RATE:
+            return replace(blank, rate=-blank._half_width if form == "hyperbolic" else 0.0)._refined(u, z, loss)
+        best = blank._first_rate(u, z)._refined(u, z, loss, free=True)
+        if not best._runs_away(y, len(y) // 4 + 1, backward):
+            return best
+        for rate in _MILD_RATES:
+            if rate < abs(best.rate):
+                mild = replace(blank, rate=math.copysign(rate, best.rate))._refined(u, z, loss)
+                if not mild._runs_away(y, len(y), backward):
+                    return mild
+        return blank._refined(u, z, loss)
+
+    def _runs_away(self, y: Floats, n: int, backward: bool) -> bool:
+        onward = slice(None, None, -1 if backward else 1)
+        return bool(runs_away(y[onward], self.at(self.axis.beyond(n, backward=backward))[onward]))
+
+    def _refined(self, u: Floats, z: Floats, loss: str, *, free: bool = False) -> Self:
+        """The fit by `loss`, at this rate or, if that is `free`, from it on."""
+        trust = np.ones(len(z))
+        trend, errors = self._solved(u, z, trust)
         # The bisquare has local optima, so it starts from Huber's fit, which starts from least squares.
         for stage in {"huber": ["", "huber"], "bisquare": ["", "huber", "bisquare"]}.get(loss, [""]):
-            for count in range(_ROUNDS if stage or form in _FREE_RATE else 0):
+            for count in range(_ROUNDS if stage or free else 0):
                 report(count / _ROUNDS)
                 spread = max(float(np.median(np.abs(errors))) / _MEDIAN_DEVIATION, 1e-14)
                 if stage:
                     trust = _WEIGHTS[stage](errors / spread)
-                previous, (trend, errors) = errors, trend._improved(u, z, trust, backward)
+                previous, (trend, errors) = errors, trend._improved(u, z, trust) if free else trend._solved(u, z, trust)
                 if rms(errors - previous) < 1e-7 * spread + 1e-15:
                     break
         return trend
@@ -116,33 +137,27 @@ class Trend:
         weights = _least_squares(basis, z, trust)
         return replace(self, weights=weights), z - weights @ basis
 
-    def _first_rate(self, u: Floats, z: Floats, backward: bool) -> Self:
-        """The best of a grid. Steep growth into the forecast must be plain: it could also fit one stray point."""
+    def _first_rate(self, u: Floats, z: Floats) -> Self:
+        """The best of a grid."""
         part = np.unique(np.linspace(0, len(u) - 1, 2000).astype(int))
         u, z = u[part], z[part]
         rates = np.geomspace(0.1, min(_STEEPEST_RATE, len(u)), 16)
         rates = np.concatenate([-rates, rates])
         misfit = np.array([rms(replace(self, rate=r)._solved(u, z, np.ones(len(u)))[1]) for r in rates])
-        misfit[[_is_steep(rate, backward) for rate in rates]] *= 1.3
         return replace(self, rate=float(rates[misfit.argmin()]))
 
-    def _improved(self, u: Floats, z: Floats, trust: Floats, backward: bool) -> tuple[Self, Floats]:
+    def _improved(self, u: Floats, z: Floats, trust: Floats) -> tuple[Self, Floats]:
         """The fit for new weights, after a Gauss-Newton step in the rate."""
         trend, errors = self._solved(u, z, trust)
-        if self.form not in _FREE_RATE or not trend.weights[1]:
+        if not trend.weights[1]:
             return trend, errors
         step = _least_squares(trend._basis(u, by_rate=True), errors, trust)[-1] / trend.weights[1]
         for share in (1, 0.3, 0.1, 0.01):
             rate = float(np.clip(self.rate + share * step, -_STEEPEST_RATE, _STEEPEST_RATE))
             trial, left = replace(trend, rate=rate)._solved(u, z, trust)
-            turns_steep = _is_steep(rate, backward) and not _is_steep(self.rate, backward)
-            if not (turns_steep and rms(left) > 0.75 * rms(z)) and trust @ left**2 < trust @ errors**2:
+            if trust @ left**2 < trust @ errors**2:
                 return trial, left
         return trend, errors
-
-
-def _is_steep(rate: float, backward: bool) -> bool:
-    return (-rate if backward else rate) > _MILD_RATE
 
 
 def _least_squares(basis: Floats, z: Floats, trust: Floats) -> Floats:

@@ -1,0 +1,105 @@
+"""The one rule for a forecast that runs away, judged in the data's own units.
+
+A forecast may leave the data by the data's range, or by as much as the data's own growth explains. Everything here
+takes the values in the direction of prediction, so a decay that is predicted backward counts as growth.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import exprel
+
+from forewave.arrays import Bools, Floats
+
+_ROUNDING = 1e-9  # of the level: the least range that constant data is taken to have
+_SLACK = 1.5  # growth is measured roughly, so a forecast may show this much more, at a rate a quarter higher
+_JUMP = 2  # points at the end that could be a spike or a step: growth must show without them too
+_FOLDS = (2, 4, 16, 256)  # growth is timed by how long the data's range took to widen so many times
+
+
+def runs_away(values: NDArray[Any], forecasts: NDArray[Any]) -> Bools:
+    """Whether each forecast (a row, nearest point first) leaves `values` by more than they explain, or overflows."""
+    return np.asarray(excess(values, forecasts, exact=False) > 1)
+
+
+def excess(values: NDArray[Any], forecasts: NDArray[Any], *, exact: bool = True) -> Floats:
+    """How far each forecast leaves the data, as a share of what is allowed: 0 inside its range, and over 1 a runaway.
+
+    Without `exact`, shares under 1 may be overstated, which spares measuring the data's growth.
+    """
+    origin = values[0] if np.iscomplexobj(values) or np.iscomplexobj(forecasts) else 0.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        (low, high), (lowest, highest) = _extremes(values - origin), _extremes(forecasts - origin)
+        bottom, top = low.min(), high.max()
+        span = max(top - bottom, _ROUNDING * abs(values[0]), 1e-300)
+        below = (bottom - lowest.min(axis=-1, initial=bottom)) / span
+        share = np.maximum(below, (highest.max(axis=-1, initial=top) - top) / span)
+        if not (share <= (0 if exact else 1)).all():
+            down, up = _allowance((low - bottom) / span, (high - bottom) / span, forecasts.shape[-1])
+            share = np.maximum((bottom - lowest) / span / down, (highest - top) / span / up).max(axis=-1, initial=0.0)
+    return np.asarray(np.where(np.isnan(share), np.inf, share))
+
+
+def limits(values: Floats, n: int) -> tuple[Floats, Floats]:
+    """The least and the most that each of the next n real values may be."""
+    bottom, top = values.min(), values.max()
+    span = max(top - bottom, _ROUNDING * abs(values[0]), 1e-300)
+    with np.errstate(over="ignore", invalid="ignore"):
+        down, up = _allowance((values - bottom) / span, (values - bottom) / span, n)
+        return bottom - span * down, top + span * up
+
+
+def settles_at_mean(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
+    """Whether the later half of the forecast looks, beside the data, like a level line at its mean."""
+    if len(forecast) < 8:
+        return False
+    late, spread = forecast[len(forecast) // 2 :], np.abs(values - values.mean()).max()
+    return bool(np.abs(late - late[-1]).max() < 0.02 * spread and abs(late[-1] - values.mean()) < 0.1 * spread)
+
+
+def _extremes(values: NDArray[Any]) -> tuple[Floats, Floats]:
+    """The lesser and the greater of each value's real and imaginary parts."""
+    if np.iscomplexobj(values):
+        return np.minimum(values.real, values.imag), np.maximum(values.real, values.imag)
+    return values, values
+
+
+def _allowance(low: Floats, high: Floats, n: int) -> Floats:
+    """How far below and above data of range 1 the next n values may lie: two rows."""
+    steps, tenth = np.arange(1.0, n + 1), len(low) // 10 + 1
+    drift = abs(high[-tenth:].mean() - high[:tenth].mean()) / max(1, len(low) - tenth)
+    ranges = np.maximum.accumulate(high) - np.minimum.accumulate(low)
+    growth = np.tile(drift * steps, (2, 1))
+    for fold in _FOLDS if ranges[-1] else ():
+        start = _time_of(ranges, ranges[-1] / fold)
+        sides = np.array([low.argmin(), high.argmax()]) > start
+        # An oscillation widens the range in stairs, so it is also timed over the longer rises that the data holds.
+        if fold == 2 or (sides.all() and start > len(ranges) / 4):
+            widening = np.minimum(*(_widening(r, fold, steps) for r in (ranges, ranges[: max(3, len(low) - _JUMP)])))
+            growth[sides] = np.maximum(growth[sides], widening)
+    return np.asarray(np.maximum(1.0, _SLACK * growth))
+
+
+def _widening(ranges: Floats, fold: float, steps: Floats) -> Floats:
+    """The share by which the running range would go on widening, from the times of its last two `fold`-fold rises.
+
+    The curve a + b exp(rate t) through them is a line for a ramp, and levels off after a peak or a step.
+    """
+    if not ranges[-1]:
+        return np.zeros(len(steps))
+    start = _time_of(ranges, ranges[-1] / fold)
+    last, rise = len(ranges) - 1 - start, 1 - 1 / fold
+    if ranges[int(start + last / 2)] > (1 - rise / 4) * ranges[-1]:  # the rise has all but stopped
+        return np.zeros(len(steps))
+    # A longer rise before it is a noise floor, not a sign of quickening.
+    before = np.clip(start - _time_of(ranges, ranges[-1] / fold**2), 1e-9, last)
+    rate = math.log(fold**1.25 * before / last) / ((last + before) / 2)
+    return np.asarray(rise * steps / last * exprel(rate * steps) / exprel(-rate * last))
+
+
+def _time_of(ranges: Floats, size: float) -> float:
+    """When the running range reached `size`, between samples."""
+    after = max(1, int(np.searchsorted(ranges, size)))
+    return float(np.interp(size, ranges[after - 1 : after + 1], (after - 1, after)))
