@@ -3,23 +3,26 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import lapack
 
 from forewave.arrays import EPS, Floats
 from forewave.linalg.lagged import Lagged
+from forewave.linalg.routines import Numbers, routine, squared
 from forewave.progress import tracked
 
 _BLOCK = 2048  # rows; a block stays in the cache
 _WELL_CONDITIONED = 1e-4  # the Gram matrix squares this, which leaves half the digits
+_LARGE = 256  # columns
+_SKETCH = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    weights: Floats
-    constant: float
+    weights: Numbers
+    constant: Any  # a float, or a complex number
     rank: int
 
 
@@ -30,7 +33,7 @@ class Factor:
     Singular values under `cutoff` times the largest are rounding noise. A `regular` factor has none.
     """
 
-    r: Floats
+    r: Numbers
     problems: Sequence[Lagged]
     cutoff: float
     regular: bool
@@ -49,7 +52,7 @@ class Factor:
         return sum(len(problem) - self.taps + 1 for problem in self.problems)
 
     @property
-    def block(self) -> Floats:
+    def block(self) -> Numbers:
         """The factor of the (centred) lag columns alone."""
         return self.r[self.lead : -1, self.lead : -1]
 
@@ -60,7 +63,7 @@ class Factor:
         size = self.lead + taps
         r = np.array(self.r[: size + 1, : size + 1], order="F")
         r[:size, size] = self.r[:size, -1]
-        r[size, size] = math.hypot(*self.r[size:, -1].tolist())
+        r[size, size] = math.hypot(*np.abs(self.r[size:, -1]).tolist())
         for problem in self.problems:
             r = _absorb(r, problem.rows(taps, taps - 1, self.taps - 1))
         return Factor(r, self.problems, self.cutoff, self.regular)
@@ -77,11 +80,9 @@ class Factor:
         kept = [*range(self.lead), *(self.lead + column for column in columns), -1]
         return Factor(_triangle(self.r[:, kept]), self.problems, self.cutoff, self.regular)
 
-    def decompose(self, keep: int | None = None) -> tuple[Floats, Floats, Floats]:
-        """U, s and V' of the lag columns, without rounding noise and with at most `keep` singular values."""
-        u, s, vt, failed = lapack.dgesdd(self.block)
-        if failed:
-            u, s, vt = linalg.svd(self.block, lapack_driver="gesvd")
+    def decompose(self, keep: int | None = None) -> tuple[Numbers, Floats, Numbers]:
+        """U, s and V^H of the lag columns, without rounding noise and with at most `keep` singular values."""
+        u, s, vt = (None if self.regular else _low_rank_svd(self.block, self.cutoff)) or _svd(self.block)
         # Centring leaves noise the size of what it removed, even where nothing else is left.
         removed = np.abs(self.r[: self.lead, self.lead : -1]).max(initial=0.0)
         rank = min(int(np.count_nonzero(s > self.cutoff * max(s[0], removed))), keep or len(s))
@@ -91,24 +92,24 @@ class Factor:
         """The minimum-norm least-squares solution, within the `keep` largest singular values."""
         r, lead, taps = self.r, self.lead, self.taps
         if (keep or taps) >= taps and self._has_full_rank():
-            solved = lapack.dtrtrs(r[:, :-1], r[:-1, -1])[0]
-            return Solution(solved[lead:], float(solved[0]) if lead else 0.0, taps)
+            solved = routine("trtrs", r)(r[:, :-1], r[:-1, -1])[0]
+            return Solution(solved[lead:], solved.item(0) if lead else 0.0, taps)
         u, s, vt = self.decompose(keep)
-        weights = (r[lead:-1, -1] @ u / s) @ vt
+        weights = (r[lead:-1, -1] @ u.conj() / s) @ vt.conj()
         return Solution(weights, self.constant_for(weights), len(s))
 
-    def constant_for(self, weights: Floats) -> float:
+    def constant_for(self, weights: Numbers) -> Any:
         """The constant that fits best beside any weights."""
-        return float((self.r[0, -1] - self.r[0, 1:-1] @ weights) / self.r[0, 0]) if self.lead else 0.0
+        return ((self.r[0, -1] - self.r[0, 1:-1] @ weights) / self.r[0, 0]).item() if self.lead else 0.0
 
-    def covariance_root(self) -> Floats:
-        """L, with L L' the covariance of (constant, weights) for errors of unit variance."""
+    def covariance_root(self) -> Numbers:
+        """L, with L L^H the covariance of (constant, weights) for errors of unit variance."""
         if self._has_full_rank():
-            inverse = lapack.dtrtri(self.block)[0]
+            inverse = routine("trtri", self.r)(self.block)[0]
         else:
             _, s, vt = self.decompose()
-            inverse = vt.T / s
-        root = np.zeros((self.taps + 1, inverse.shape[1] + 1))
+            inverse = vt.conj().T / s
+        root = np.zeros((self.taps + 1, inverse.shape[1] + 1), self.r.dtype)
         root[1:, 1:] = inverse
         if self.lead:
             root[0] = np.append(1.0, -self.r[0, 1:-1] @ inverse) / self.r[0, 0]
@@ -116,15 +117,15 @@ class Factor:
 
     def floored(self, rss: Floats) -> Floats:
         """Sums of squares, raised to the level of rounding: below it their differences mean nothing."""
-        noise = (4 * self.cutoff) ** 2 * float(self.r[:, -1] @ self.r[:, -1])
+        noise = (4 * self.cutoff) ** 2 * float(squared(self.r[:, -1]).sum())
         return np.maximum(rss, max(noise, 1e-200))
 
     def nested_rss(self) -> Floats:
         """The residual sums of squares of 0, 1, ... taps, all on this factor's rows."""
-        return np.cumsum(self.r[::-1, -1] ** 2)[::-1][self.lead :]
+        return np.cumsum(squared(self.r[::-1, -1]))[::-1][self.lead :]
 
     def _has_full_rank(self) -> bool:
-        return self.regular or lapack.dtrcon(self.r[:-1, :-1])[0] > 4 * self.taps * self.cutoff
+        return self.regular or routine("trcon", self.r)(self.r[:-1, :-1])[0] > 4 * self.taps * self.cutoff
 
 
 def factorize(problems: Sequence[Lagged], taps: int, *, normal: bool = False, cutoff: float | None = None) -> Factor:
@@ -132,18 +133,20 @@ def factorize(problems: Sequence[Lagged], taps: int, *, normal: bool = False, cu
 
     The result has the accuracy of QR. With `normal` it always comes from the normal equations.
     """
-    gram = np.sum([problem.gram(taps) for problem in problems], axis=0)
-    norms = np.sqrt(np.diag(gram))
+    gram = problems[0].gram(taps)
+    for problem in problems[1:]:
+        gram += problem.gram(taps)
+    norms = np.sqrt(np.diag(gram).real)
     norms[norms == 0] = 1.0
     gram /= np.outer(norms, norms)
-    r, failed = lapack.dpotrf(gram)
-    regular = not failed and lapack.dtrcon(r)[0] > _WELL_CONDITIONED
+    r, failed = routine("potrf", gram)(gram)
+    regular = not failed and routine("trcon", r)(r)[0] > _WELL_CONDITIONED
     if regular:
         r *= norms
     elif normal:
         values, vectors = linalg.eigh(gram, lower=False)
         values[values < len(gram) * EPS * values[-1]] = 0.0
-        r = _triangle(np.sqrt(values)[:, None] * vectors.T * norms)
+        r = _triangle(np.sqrt(values)[:, None] * vectors.conj().T * norms)
     else:
         r = factorize_rows(problems, taps)
     if cutoff is None:
@@ -152,20 +155,38 @@ def factorize(problems: Sequence[Lagged], taps: int, *, normal: bool = False, cu
     return Factor(r, problems, cutoff, regular)
 
 
-def factorize_rows(problems: Sequence[Lagged], taps: int) -> Floats:
+def factorize_rows(problems: Sequence[Lagged], taps: int) -> Numbers:
     """R by orthogonal steps, a block of rows at a time."""
-    r = np.zeros((problems[0].centred + taps + 1,) * 2, order="F")
+    r = np.zeros((problems[0].centred + taps + 1,) * 2, problems[0].source.dtype, order="F")
     for problem in problems:
         for start in tracked(range(taps - 1, len(problem), _BLOCK)):
             r = _absorb(r, problem.rows(taps, start, start + _BLOCK))
     return r
 
 
-def _absorb(r: Floats, rows: Floats) -> Floats:
+def _absorb(r: Numbers, rows: Numbers) -> Numbers:
     """The factor of r with more rows below it. Both arguments are used up."""
-    updated: Floats = lapack.dtpqrt(0, min(len(r), 8), r, rows, overwrite_a=True, overwrite_b=True)[0]
+    panel = min(len(r), 8) if len(r) < _LARGE or len(rows) < 32 else 32
+    updated: Numbers = routine("tpqrt", r)(0, panel, r, rows, overwrite_a=True, overwrite_b=True)[0]
     return updated
 
 
-def _triangle(matrix: Floats) -> Floats:
+def _svd(matrix: Numbers) -> tuple[Numbers, Floats, Numbers]:
+    u, s, vt, failed = routine("gesdd", matrix)(matrix, full_matrices=False)
+    return linalg.svd(matrix, full_matrices=False, lapack_driver="gesvd") if failed else (u, s, vt)
+
+
+def _low_rank_svd(matrix: Numbers, cutoff: float) -> tuple[Numbers, Floats, Numbers] | None:
+    """The SVD of a large matrix within a random sketch of its range, if that leaves only rounding noise.
+
+    Noise-free signals have such matrices (Halko, Martinsson and Tropp, 2011).
+    """
+    if len(matrix) < _LARGE:
+        return None
+    basis = linalg.qr(matrix @ np.random.default_rng(0).standard_normal((len(matrix), _SKETCH)), mode="economic")[0]
+    u, s, vt = _svd(basis.conj().T @ matrix)
+    return (basis @ u, s, vt) if s[_SKETCH * 3 // 4] <= cutoff * s[0] else None
+
+
+def _triangle(matrix: Numbers) -> Numbers:
     return np.asfortranarray(linalg.qr(matrix, mode="r")[0][: matrix.shape[1]])
