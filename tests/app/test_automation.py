@@ -21,7 +21,7 @@ AWKWARD = r"Ω 波 😀 {a} C:\par\x <b>"
 
 
 def sets_file(folder, names, points=200):
-    columns = [np.full(points, np.nan) if name == "bad" else tones(points, seed=at) for at, name in enumerate(names)]
+    columns = [np.r_[1, np.full(points - 1, np.nan)] if name == "bad" else tones(points, seed=at) for at, name in enumerate(names)]
     table = np.column_stack([np.arange(points), *columns])
     np.savetxt(folder / "in.csv", table, "%.5f", ",", header=",".join(["t", *names]), comments="", encoding="utf-8")
     return folder / "in.csv"
@@ -38,7 +38,7 @@ def summary(path):
 def test_exit_status_and_messages(tmp_path, capsys):
     path, out = sets_file(tmp_path, ["a", "bad"]), tmp_path / "out.xlsx"
     assert batch(path, "--order", "4:8", "--step", "detrend:linear", "-o", out) == 1
-    assert "bad failed. There are no values" in capsys.readouterr().err
+    assert "bad failed." in capsys.readouterr().err
     assert summary(out) == [("a", "ok"), ("bad", "failed")]
     assert batch(path, "--y", "a", "--procedure", "arma", "--order", "2,1") == 0
     assert "ARMA(2" in capsys.readouterr().out
@@ -66,6 +66,7 @@ def test_the_report_has_a_graph_of_each_set(report):
     pictures = {bytes.fromhex(digits) for digits in re.findall(r"\\pichgoal\d+\n([^}]+)", text)}
     assert len(pictures) + text.count("There is no subspace figure") == 4
     assert len(pictures) >= 2
+    assert text.count("in.csv") == 3
     assert not any(QImage.fromData(png).allGray() for png in pictures)
 
 
@@ -120,7 +121,7 @@ def test_the_dialog_applies_the_windows_settings(qtbot, window, dialog, tmp_path
     np.testing.assert_allclose(dialog.results.forecast.full[1], expected.predicted)
     dialog.results.table.selectRow(1)
     assert dialog.results.remarks.isVisible()
-    assert "There are no values" in dialog.results.remarks.text()
+    assert "too few" in dialog.results.remarks.text()
 
 
 @pytest.mark.parametrize("how", ["cancel", "reset", "close"])

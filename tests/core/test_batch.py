@@ -55,26 +55,66 @@ def test_each_set_has_the_numbers_of_a_run_on_its_own(procedure, options):
         assert (outcome.model, outcome.r2, outcome.held_out) == (alone.title, alone.r2, alone.held_out)
 
 
-def test_columns_share_their_x_and_bad_ones_fail_alone(tmp_path):
-    columns = T, SETS[0], ["word"] * 120, [np.nan] * 120, np.ones(120), SETS[1][:2], SETS[2][:80]
-    path = saved(tmp_path / "in.csv", "t a text empty flat short b", *columns)
+def test_columns_share_their_x_bad_ones_fail_alone_and_those_without_numbers_are_skipped(tmp_path):
+    columns = T, SETS[0], ["word"] * 120, [np.nan] * 120, np.ones(120), SETS[1][:1], SETS[2][:80]
+    path = saved(tmp_path / "in.csv", "t a text empty flat single b", *columns)
     batch = fw.batch(path, tmp_path / "out.csv", order=4, n=6)
-    assert [outcome.name for outcome in batch.failed] == ["text", "empty", "short"]
-    assert "column 4 (empty)" in batch["empty"].error
+    assert (names_of(batch.failed), batch.skipped) == (["single"], ("text", "empty"))
     with pytest.raises(fw.ForewaveError, match="no output"):
-        _ = batch["text"].y
+        _ = batch["single"].y
     head, *rows = rows_of(tmp_path / "out.csv")
-    assert head == ["t", "a", "flat", "t", "b"]
+    assert head == ["t", "a", "flat", "b"]
     assert [float(row[1]) for row in rows] == fw.predict(SETS[0], order=4, n=6).y.tolist()
-    assert [row[3] for row in rows[85:87]] == ["21.25", ""]
-    assert [row[-1] for row in rows_of(tmp_path / "out-summary.csv")[1:]] == [
-        "ok",
-        "failed",
-        "failed",
-        "ok",
-        "failed",
-        "ok",
-    ]
+    assert [float(row[3]) for row in rows] == fw.predict(SETS[2][:80], order=4, n=46).y.tolist()
+    assert [row[-1] for row in rows_of(tmp_path / "out-summary.csv")[1:]] == ["ok", "ok", "failed", "ok"]
+    assert "column 4 (empty)" in fw.batch(path, y="empty")[0].error
+
+
+def products(days):
+    spans = {"whole": slice(None), "late": slice(50, None), "ended": slice(90), "brief": slice(30, 70)}
+    columns = {name: pd.Series(y, days)[span] for (name, span), y in zip(spans.items(), SETS, strict=True)}
+    return pd.DataFrame(columns).rename_axis("Date")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n": 6},
+        {},
+        {"holdout": 5},
+        {"n": 4, "algorithm": "data-bwd"},
+        {"n": 3, "x_end": "2027-01-01"},
+        {"n": 3, "steps": [fw.Decimate(2)]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("kind", ["file", "frame", "frame with a column of dates"])
+def test_the_series_of_a_table_line_up_and_end_together(tmp_path, kind, options):
+    table = products(pd.date_range("2020-01-31", periods=120, freq="ME"))
+    table.to_csv(tmp_path / "in.csv")
+    source = {"file": tmp_path / "in.csv", "frame": table}.get(kind, pd.read_csv(tmp_path / "in.csv"))
+    batch = fw.batch(source, tmp_path / "out.csv", order=4, workers=1, **options)
+    written = pd.read_csv(tmp_path / "out.csv", index_col=0, parse_dates=True, float_precision="round_trip")
+    assert list(written) == list(table)
+    assert written.index.is_month_end.all()
+    for outcome in batch:
+        assert written[outcome.name].dropna().to_dict() == dict(zip(outcome.x, outcome.y, strict=True))
+    end = 0 if "algorithm" in options else -1
+    alone = fw.predict(table["whole"], order=4, **options).predicted_x[end]
+    assert {outcome.predicted_x[end] for outcome in batch} == {alone}
+
+
+def test_a_series_that_ended_goes_on_over_the_holidays_of_its_table(tmp_path):
+    days = pd.bdate_range("2024-01-01", periods=121).delete(100)
+    batch = fw.batch(products(days), order=4, n=2)
+    np.testing.assert_array_equal(batch["ended"].x, batch["whole"].x)
+
+
+def test_unrelated_sets_keep_their_own_x(tmp_path):
+    fw.batch({"a": SETS[0], "b": SETS[1][:80], "c": SETS[2][:80]}, tmp_path / "out.csv", order=4, n=6)
+    head, *rows = rows_of(tmp_path / "out.csv")
+    assert head == ["x", "a", "x", "b", "c"]
+    assert (float(rows[85][2]), rows[86][2]) == (85, "")
 
 
 @pytest.mark.parametrize("names", ["x1 y1 x2 y2", "t a depth b"])

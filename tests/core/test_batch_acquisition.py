@@ -107,7 +107,7 @@ def test_after_an_access_violation_the_library_is_not_closed(faulty, monkeypatch
     monkeypatch.setattr("ctypes.CDLL", loader := Mock(return_value=library))
     monkeypatch.setattr("forewave.automation.acquisition.Child", Violating)
     with fw.Acquisition(faulty).open(print) as stream, pytest.raises(fw.ForewaveError, match=r"crashed.*violation"):
-        next(stream.sets).load()
+        next(stream.entries).load()
     assert Violating.calls == ["_open", "_next"]
     assert loader.call_args.kwargs == {"winmode": 8}
 

@@ -13,10 +13,10 @@ from typing import Any
 from forewave.automation.acquisition import TIMEOUT, Acquisition
 from forewave.automation.call import plan_of
 from forewave.automation.child import TERMINAL_SIGNALS
-from forewave.automation.files import BatchReadOptions
 from forewave.automation.outcome import Outcome
 from forewave.automation.outputs import BATCH_FORMATS, Contents
 from forewave.automation.run import WORKERS, Plan, Run
+from forewave.automation.tables import BatchReadOptions
 from forewave.errors import Cancelled, ForewaveError
 from forewave.io.formats import table_text
 from forewave.io.formats.sheet import printable
@@ -75,7 +75,7 @@ def run(asked: argparse.Namespace) -> int:
             batch = work.go()
     if not plan.targets:
         sys.stdout.write(table_text(batch.summary()))
-    tell([f"{batch.verdict} {plan.saved(batch)}".strip()])
+    tell([*map(printable, batch.notes), f"{batch.verdict} {plan.saved(batch)}".strip()])
     return _INTERRUPTED if signals and batch.stopped else int(bool(batch.failed or batch.stopped))
 
 

@@ -162,7 +162,7 @@ class AutomationDialog(QDialog):
                 self._window.complain(job.problem)
             return
         self.results.summary.set(job.batch.outcomes)
-        news = f"{job.batch.verdict} {job.run.plan.saved(job.batch)}"
+        news = " ".join([job.batch.verdict, *job.batch.notes, job.run.plan.saved(job.batch)])
         self._say(news, "warning" if job.batch.failed or job.batch.stopped else "")
         self._window.tell(news)
 

@@ -54,6 +54,10 @@ def _document(batch: Batch) -> Iterator[str]:
     yield rtf.paragraph("Automation report", rtf.BOLD, 20)
     yield rtf.paragraph(f"Forewave {__version__}, {datetime.now():%Y-%m-%d %H:%M}", rtf.MUTED)
     yield rtf.paragraph(batch.verdict, rtf.ALERT if batch.failed or batch.stopped else rtf.PLAIN)
+    yield from (rtf.paragraph(note, rtf.MUTED) for note in batch.notes)
+    if batch.sources:
+        yield rtf.heading("Sources")
+        yield from (rtf.row((path.name, str(path.absolute().parent)), (1, 2)) for path in batch.sources)
     yield rtf.heading("Settings")
     yield from (rtf.row(line, (1, 3)) for line in settings_lines(batch.settings).items())
     yield rtf.heading("Summary")
@@ -68,6 +72,8 @@ def _document(batch: Batch) -> Iterator[str]:
 
 def _section(outcome: Outcome, *, new_page: bool) -> Iterator[str]:
     yield rtf.heading(outcome.name, new_page=new_page)
+    if outcome.source:
+        yield rtf.paragraph(f"From {outcome.source.name}", rtf.MUTED, 9, keep=True)
     yield rtf.paragraph(outcome.model, keep=True)
     predicted, held = len(outcome.predicted), outcome.held_out
     figures = [scores_of(outcome)[0], f"{len(outcome.y) - predicted:,}", f"{predicted:,}"]

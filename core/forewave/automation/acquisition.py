@@ -14,7 +14,8 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.automation.child import Child, Crashed
-from forewave.automation.sources import DataSet, Inspect, Source, Stream
+from forewave.automation.sources import Entry, Inspect, Source, Stream
+from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
@@ -82,7 +83,7 @@ class Acquisition(Source):
                 raise ForewaveError(f"It gave no answer in {self.timeout:g} s. If it needs longer, raise the timeout.")
             yield
 
-    def _sets(self, child: Child, busy: list[bool]) -> Iterator[DataSet | None]:
+    def _sets(self, child: Child, busy: list[bool]) -> Iterator[Entry | None]:
         for number in itertools.count(1):
             try:
                 child.ask(_next)
@@ -94,12 +95,12 @@ class Acquisition(Source):
                 if crashed := isinstance(error, Crashed):
                     child.end()  # so that forewave_close does not run on damaged memory
                 verb = "crashed" if crashed else "stopped"
-                yield DataSet.bad(f"Set {number}", f"The library {verb}, and gave no more sets. {error}")
+                yield Entry.bad(f"Set {number}", f"The library {verb}, and gave no more sets. {error}")
                 return
             if given is None:
                 return
             name = given.name or f"Set {number}"
-            yield DataSet.bad(name, given.problem) if given.problem else DataSet(name, partial(_series, given))
+            yield Entry.bad(name, given.problem) if given.problem else Entry(name, partial(_dataset, given))
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,10 @@ class _Given:
     x: Floats | None = None
     x_first: float = 0.0
     x_step: float = 1.0
+
+
+def _dataset(given: _Given) -> Dataset:
+    return Dataset((_series(given),))
 
 
 def _series(given: _Given) -> Series:

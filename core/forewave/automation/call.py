@@ -6,14 +6,16 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from forewave.automation.files import BatchReadOptions, Files
+from forewave.automation.files import Files
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.outputs import Contents, Output
 from forewave.automation.run import Plan, Run
 from forewave.automation.sources import Items, Source
+from forewave.automation.tables import BatchReadOptions
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.io.formats.atomic import PathLike
+from forewave.io.infer.columns import column_indices
 from forewave.procedures.procedure import Procedure
 from forewave.project import Project, open_project
 
@@ -63,16 +65,20 @@ def plan_of(
     paths = [data] if _is_path(data) else data
     if isinstance(paths, list | tuple) and paths and all(map(_is_path, paths)):
         source: Source = Files(paths, picks_of(project).changed(**picked))
-    elif picked:
-        raise ForewaveError(f"The option {next(iter(picked))} is for data in files. Leave it out.")
+    elif for_files := [name for name in picked if name != "regressors" or isinstance(data, Source)]:
+        raise ForewaveError(f"The option {for_files[0]} is for data in files. Leave it out.")
     else:
-        source = data if isinstance(data, Source) else Items(data)
+        source = data if isinstance(data, Source) else Items(data, picked.get("regressors"))
     target = None if output is None else Output(Path(output), format, contents)
     return Plan(source, settings, contents, target, protected=protected, **how)
 
 
 def picks_of(project: Project) -> BatchReadOptions:
-    return BatchReadOptions().changed(**{name: getattr(project.pick, name) for name in _OF_ANY_DATA})
+    """Regressors go by name, as other files may have them in other columns."""
+    table, pick = project.table, project.pick
+    regressors = [table.columns[index].name for index in column_indices(table, pick.regressors, "regressors")]
+    general = {name: getattr(pick, name) for name in _OF_ANY_DATA}
+    return BatchReadOptions().changed(**general, regressors=regressors or None)
 
 
 def _is_path(value: Any) -> bool:

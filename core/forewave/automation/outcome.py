@@ -12,7 +12,9 @@ from forewave.data.table import Column, Table
 from forewave.diagnostics.holdout import Holdout
 from forewave.errors import ForewaveError
 from forewave.procedures.procedure import Procedure
-from forewave.wording import counted
+from forewave.wording import counted, listed
+
+_NAMED = 10  # of the skipped columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,12 @@ class Outcome:
     table: Table = field(default=Table(()), repr=False)
     ahead: slice = field(default_factory=lambda: slice(0), repr=False)
     attachment: Any = field(default=None, repr=False)
+    source: Path | None = None
+    group: int | None = field(default=None, repr=False)  # the same for the series of one table that share its axis
+
+    @property
+    def main(self) -> Column:
+        return self.table.columns[1]
 
     @property
     def status(self) -> str:
@@ -67,6 +75,8 @@ class Batch:
     settings: Procedure
     stopped: str = ""
     saved: tuple[Path, ...] = ()
+    sources: tuple[Path, ...] = ()
+    skipped: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -90,6 +100,14 @@ class Batch:
         failed = len(self.failed)
         count = f"{counted(len(self) - failed, 'data set')} done" + (f", {failed:,} failed." if failed else ".")
         return f"{self.stopped} {count}".strip()
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.skipped:
+            return []
+        more = [f"{len(self.skipped) - _NAMED:,} more"] * (len(self.skipped) > _NAMED)
+        names = listed([*self.skipped[:_NAMED], *more])
+        return [f"Skipped {counted(len(self.skipped), 'column')} with no numbers: {names}."]
 
     def summary(self) -> Table:
         """A row for each set, and a last one that says so if the run ended early."""

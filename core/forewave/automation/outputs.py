@@ -1,6 +1,6 @@
 """The files of a run: what they can hold, which is settled before the work, and their writing."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,8 +9,9 @@ from tempfile import mkdtemp
 
 import numpy as np
 
-from forewave.automation.outcome import Batch, Outcome
-from forewave.automation.sources import DataSet
+from forewave.automation.layout import pages, rows_of, side_by_side
+from forewave.automation.outcome import Batch
+from forewave.automation.sources import Entry
 from forewave.data.axis import iso_text
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
@@ -29,7 +30,6 @@ _SEPARATORS = {"csv": ",", "ascii": "\t"}
 _MOST_MODELS = 60  # that Auto blends
 _BLOCK = 100_000  # cells that a worker turns into text at a time
 _LEAST_ROWS = 64  # of a block, as each of its columns has a cost of its own
-_FULL_SHEET = 20_000_000  # cells, blank ones included
 
 Mapper = Callable[[Callable[..., str], Iterable[tuple[Table, str]]], Iterable[str]]
 
@@ -66,19 +66,19 @@ class Output:
     def paths(self) -> list[Path]:
         return [self.path, *([self.path.with_stem(f"{self.path.stem}-summary")] if self.is_text else [])]
 
-    def check_rows(self, data_set: DataSet, settings: Procedure) -> None:
+    def check_rows(self, entry: Entry, settings: Procedure) -> None:
         most = self.format.rows
-        if not most or data_set.rows + (settings.n or data_set.rows // 4) <= most:
+        if not most or entry.rows + (settings.n or entry.rows // 4) <= most:
             return
         try:  # the range and the local options may shorten it
-            prepared = prepare(data_set.load(), settings)
+            prepared = prepare(entry.load().series, settings)
             rows = len(prepared.data) + horizon(prepared, settings)
         except ForewaveError:  # it fails in its turn
             return
         try:
             check_fits(self.format, rows)
         except ForewaveError as error:
-            raise ForewaveError(f"The output of {data_set.name} is too long. {error}", "format") from None
+            raise ForewaveError(f"The output of {entry.name} is too long. {error}", "format") from None
 
     def capacity(self, settings: Procedure, count: int | None) -> int | None:
         """The most sets that surely fit; None is no limit. More than that are refused."""
@@ -103,16 +103,19 @@ class Output:
     def write(self, batch: Batch, mapper: Mapper) -> None:
         done = [outcome for outcome in batch if not outcome.error]
         if self.is_text:
-            self._write_text(_columns(done) or [Column("x", np.zeros(0))], mapper)
+            self._write_text(side_by_side(done) or [Column("x", np.zeros(0))], mapper)
             with watched(None):  # the data is saved, so its summary must be too
                 write_table(batch.summary(), self.paths[1], self.format.key)
             return
-        groups = [[outcome] for outcome in done] if self.contents.sheet_each else list(_pages(done, self.format))
+        groups = (
+            [[outcome] for outcome in done] if self.contents.sheet_each else list(pages(done, self.format.columns or 0))
+        )
         names = [f"Data {number}" if len(groups) > 1 else "Data" for number in range(1, len(groups) + 1)]
         sheets = [batch.summary()]
         for name, group in zip(names, groups, strict=True):
-            rows = max(len(outcome.table) for outcome in group)
-            sheets.append(_rows(_columns(group), 0, rows, group[0].name if self.contents.sheet_each else name))
+            columns = side_by_side(group)
+            rows = max(len(column.values) for column in columns)
+            sheets.append(rows_of(columns, 0, rows, group[0].name if self.contents.sheet_each else name))
         write_tables(sheets, self.path, self.format.key)
 
     def _write_text(self, columns: list[Column], mapper: Mapper) -> None:
@@ -122,8 +125,8 @@ class Output:
         height = max(_LEAST_ROWS, _BLOCK // len(columns))
         width, tops = _BLOCK // height, range(0, rows, height)
         strips = [columns[left : left + width] for left in range(0, len(columns), width)]
-        blocks = ((_rows(strip, top, min(rows, top + height)), separator) for top in tops for strip in strips)
-        heading = _rows(columns, 0, 0)
+        blocks = ((rows_of(strip, top, min(rows, top + height)), separator) for top in tops for strip in strips)
+        heading = rows_of(columns, 0, 0)
         with replacing(self.path) as draft, draft.open("w", encoding=encoding_of(heading), newline="") as file:
             file.write(table_text(heading, separator))
             texts = iter(mapper(_body, blocks))
@@ -134,49 +137,6 @@ class Output:
 
 def _body(table: Table, separator: str) -> str:
     return table_text(table, separator).partition("\n")[2]
-
-
-def _pages(outcomes: Sequence[Outcome], format: Format) -> Iterator[list[Outcome]]:
-    """As many whole sets on each sheet as fit there."""
-    page: list[Outcome] = []
-    width = rows = 0
-    for outcome in outcomes:
-        own = len(outcome.table.columns)
-        more, rows = own - bool(page and _share_x(page[-1], outcome)), max(rows, len(outcome.table))
-        if page and width + more > min(format.columns or 0, _FULL_SHEET // rows):
-            yield page
-            page, width, more, rows = [], 0, own, len(outcome.table)
-        page.append(outcome)
-        width += more
-    if page:
-        yield page
-
-
-def _share_x(one: Outcome, other: Outcome) -> bool:
-    return one.x is other.x and one.table.columns[0].heading == other.table.columns[0].heading
-
-
-def _columns(outcomes: Sequence[Outcome]) -> list[Column]:
-    """Side by side. A set has no x column of its own if it has the x of the set before it."""
-    columns = []
-    for index, outcome in enumerate(outcomes):
-        x, y, *more = outcome.table.columns
-        columns += [] if index and _share_x(outcomes[index - 1], outcome) else [x]
-        columns += [replace(y, name=outcome.name), *(replace(own, name=f"{outcome.name} {own.name}") for own in more)]
-    return columns
-
-
-def _rows(columns: Sequence[Column], start: int, stop: int, name: str = "") -> Table:
-    """Those rows, with blanks below the end of a shorter column."""
-
-    def part(column: Column) -> Column:
-        values = column.values[start:stop]
-        if missing := stop - start - len(values):
-            blank = "" if column.is_text else "NaT" if column.is_dates else np.nan
-            values = np.concatenate([values, np.full(missing, blank, values.dtype)])
-        return Column(column.name, values, column.unit)
-
-    return Table(tuple(map(part, columns)), name)
 
 
 def rescuing(write: Callable[[Path], None], path: Path) -> None:

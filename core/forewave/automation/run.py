@@ -18,8 +18,8 @@ from forewave.automation.child import cause_of
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.outputs import Contents, Output, rescuing
 from forewave.automation.pool import Pool, cores
-from forewave.automation.sources import DataSet, Source, Stream
-from forewave.automation.work import Attach, Task
+from forewave.automation.sources import Entry, Source, Stream
+from forewave.automation.work import Attach, Job, Task
 from forewave.data.series import Series
 from forewave.errors import Cancelled, ForewaveError
 from forewave.io.formats.atomic import check_targets
@@ -41,7 +41,7 @@ _MOST_IN_A_MESSAGE = 200_000  # points
 _REMOTE_WORKERS = 32  # assumed of an executor, which does not tell
 _LARGE = 2_000_000  # bytes of input: reading them takes long enough for a worker to start meanwhile
 
-Part = list[tuple[int, Series]]
+Part = list[tuple[int, Job]]
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ class Run:
         self._seconds_each = _SLICE
         self._first: tuple[float, int] | None = None
         self._last_x: deque[Any] = deque(maxlen=8)
+        self._skipped: tuple[str, ...] = ()
         self._fraction_saved, self._save_until = 0.0, math.inf
 
     @property
@@ -152,7 +153,8 @@ class Run:
                 stack.close()
             names = distinct((self._outcomes[at].name for at in sorted(self._outcomes)), lambda name, _: name)
             ordered = zip(names, sorted(self._outcomes), strict=True)
-            batch = Batch(tuple(replace(self._outcomes[at], name=name) for name, at in ordered), plan.settings, stopped)
+            outcomes = tuple(replace(self._outcomes[at], name=name) for name, at in ordered)
+            batch = Batch(outcomes, plan.settings, stopped, sources=tuple(plan.source.files()), skipped=self._skipped)
             if batch.outcomes:  # else older files are worth more
                 batch = self._write(batch, shared=not (stopped or plan.executor))
         return batch
@@ -163,7 +165,7 @@ class Run:
         inspect = partial(output.check_rows, settings=settings) if output else lambda _: None
         try:
             with self.plan.source.open(inspect) as stream:
-                self.total, self._stage = stream.count, ""
+                self.total, self._stage, self._skipped = stream.count, "", stream.skipped
                 stopped = self._feed(stream, output.capacity(settings, stream.count) if output else None)
             while self._pending:
                 self._collect(_SLICE)
@@ -183,17 +185,17 @@ class Run:
     def _feed(self, stream: Stream, capacity: int | None) -> str:
         part: Part = []
         index, points, since = 0, 0, time.monotonic()
-        for data_set in stream.sets:
-            if data_set and index == capacity:
+        for entry in stream.entries:
+            if entry and index == capacity:
                 self._submit(part)
                 return f"The output holds no more than {counted(index, 'data set')}: save as csv for more."
-            if data_set:
-                if (series := self._load(index, data_set)) is not None:
-                    part.append((index, series))
-                    points += len(series)
+            if entry:
+                if job := self._load(index, entry):
+                    part.append((index, job))
+                    points += len(job.data)
                 index += 1
             is_full = len(part) >= self._part_size(index) or points > _MOST_IN_A_MESSAGE
-            if is_full or not data_set or time.monotonic() - since > _SLICE:
+            if is_full or not entry or time.monotonic() - since > _SLICE:
                 self._submit(part)
                 self._collect(0)
                 while len(self._pending) >= 2 * self._workers:
@@ -207,18 +209,23 @@ class Run:
         size = min(_SLICE / self._seconds_each, 2 * self.done + 1)
         return min(size, (self.total - sent) / self._workers) if self.total and sent <= self.total else size
 
-    def _load(self, index: int, data_set: DataSet) -> Series | None:
+    def _load(self, index: int, entry: Entry) -> Job | None:
+        blank = Outcome(entry.name, source=entry.source)
         try:
-            return replace(data_set.load(), name=data_set.name)
+            data = entry.load()
+            data = replace(data, channels=(replace(data.series, name=entry.name), *data.channels[1:]))
+            if entry.shared and (placed := entry.shared.placed(data)) is not None:
+                return Job(replace(blank, group=entry.shared.number), placed, entry.shared.axis)
+            return Job(blank, data)
         except Cancelled:
             raise
         except Exception as error:
-            self._keep(index, Outcome(data_set.name, cause_of(error)), None)
+            self._keep(index, replace(blank, error=cause_of(error)), None)
             return None
 
     def _submit(self, part: Part) -> None:
         if part:
-            self._pending[self._executor.submit(self._task, [series for _, series in part])] = part
+            self._pending[self._executor.submit(self._task, [job for _, job in part])] = part
 
     def _collect(self, timeout: float) -> None:
         report(self.fraction)
@@ -227,13 +234,14 @@ class Run:
             if not (error := future.exception()):
                 outcomes, seconds = future.result()
                 self._seconds_each = max(seconds, 1e-6)
-                for (index, series), outcome in zip(part, outcomes, strict=True):
-                    self._keep(index, outcome, series)
+                for (index, job), outcome in zip(part, outcomes, strict=True):
+                    self._keep(index, outcome, job.data.series)
             elif len(part) > 1:  # a worker died: find the set that killed it
-                for entry in part:
-                    self._submit([entry])
+                for one in part:
+                    self._submit([one])
             else:
-                self._keep(part[0][0], Outcome(part[0][1].name, cause_of(error)), part[0][1])
+                ((index, job),) = part
+                self._keep(index, replace(job.blank, error=cause_of(error)), job.data.series)
             del self._pending[future]
         if self.done and not self._first:  # the time to start the workers says nothing of the time left
             self._first = time.monotonic(), self.done

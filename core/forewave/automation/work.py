@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from forewave.automation.alignment import reach
 from forewave.automation.child import cause_of
 from forewave.automation.outcome import Outcome
-from forewave.data.series import Series
+from forewave.data.axis import Axis
+from forewave.data.dataset import Dataset
 from forewave.errors import Cancelled
 from forewave.io.formats import FORMATS, check_fits
 from forewave.linalg.threads import one_thread
@@ -19,6 +21,15 @@ Attach = Callable[[Result], Any]
 
 
 @dataclass(frozen=True)
+class Job:
+    """One data set. `table` is the axis that it shares with others, and `blank` its outcome before the work."""
+
+    blank: Outcome
+    data: Dataset
+    table: Axis | None = None
+
+
+@dataclass(frozen=True)
 class Task:
     """A Result cannot leave its process: `attach` makes from it whatever else is wanted, such as pictures."""
 
@@ -27,22 +38,33 @@ class Task:
     format: str = "csv"
     attach: Attach | None = None
 
-    def __call__(self, sets: Sequence[Series]) -> tuple[list[Outcome], float]:
+    def __call__(self, jobs: Sequence[Job]) -> tuple[list[Outcome], float]:
         """The outcomes, and the seconds that each took on average."""
         start = time.perf_counter()
         with one_thread():  # the other workers have the other cores
-            outcomes = [self._outcome(series) for series in sets]
-        return outcomes, (time.perf_counter() - start) / len(sets)
+            outcomes = [self._outcome(job) for job in jobs]
+        return outcomes, (time.perf_counter() - start) / len(jobs)
 
-    def _outcome(self, series: Series) -> Outcome:
+    def _outcome(self, job: Job) -> Outcome:
         try:
-            result = self.settings.run(series)
+            settings = self.settings
+            if job.table and job.table.rows != job.data.axis.rows:
+                settings = replace(settings, n=reach(job.data, job.table, settings))
+            result = settings.run(job.data.series)
             table = output_table(result, self.extras)
             check_fits(FORMATS[self.format], len(table), len(table.columns))
             ahead = slice(result.n) if result.backward else slice(-result.n, None)
-            outcome = Outcome(series.name, "", result.title, result.r2, result.held_out, result.notes, table, ahead)
+            outcome = replace(
+                job.blank,
+                model=result.title,
+                r2=result.r2,
+                held_out=result.held_out,
+                notes=result.notes,
+                table=table,
+                ahead=ahead,
+            )
             return replace(outcome, attachment=self.attach(result)) if self.attach else outcome
         except Cancelled:
             raise
         except Exception as error:
-            return Outcome(series.name, cause_of(error))
+            return replace(job.blank, error=cause_of(error))
