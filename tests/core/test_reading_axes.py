@@ -6,10 +6,10 @@ import pytest
 
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats import parse_text
 from forewave.io.infer.dataset import series_from
 from forewave.io.infer.memory import as_series
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import parse_text
 
 T = np.arange(100.0)
 S = np.sin(0.3 * T)

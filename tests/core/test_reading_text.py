@@ -8,9 +8,10 @@ import pytest
 
 from forewave import read
 from forewave.errors import ForewaveError
-from forewave.io.formats import parse_text, text_reader
+from forewave.io.infer import text as text_reader
 from forewave.io.infer.dataset import guess, has_choice, series_from
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import parse_text
 
 X = [0, 0.5, 1, 1.5, 2, 2.5]
 Y = [1234.5, -2345.25, 0.125, 4.5, 7, 8.75]
@@ -175,9 +176,7 @@ def test_column_numbers_count_text_columns_and_the_notes_name_them():
     table = parse_text("site,t,flag,a,b\n" + lines("A,{0},ok,{1},{1}"))
     assert guess(table, ReadOptions()) == ReadOptions(x=2, y=4)
     assert "column 5 (b) as y, and column 2 (t) as x" in series_from(table, ReadOptions(y="5")).notes[0]
-    assert has_choice([table], ReadOptions()) and not has_choice(
-        [parse_text("site,t,v\n" + lines("A,{},{}"))], ReadOptions()
-    )
+    assert has_choice([table, table], ReadOptions()) and not has_choice([table], ReadOptions())
     for y, message in ((3, 'holds text, such as "ok"'), (6, r"The columns are 1 \(site\)"), ("flg", 'mean "flag"')):
         with pytest.raises(ForewaveError, match=message):
             series_from(table, ReadOptions(y=y))

@@ -22,6 +22,7 @@ class Zone:
 
     name: str
     offset: int | None = None
+    is_guess: bool = False  # its clocks change as the data's do, but the data does not say its offset from UTC
 
     def localized(self, x: XValues) -> Any:
         """x as a pandas DatetimeIndex in this zone."""
@@ -98,7 +99,9 @@ class Axis:
         """x as a pandas Index, in its time zone."""
         import pandas
 
-        return (self.zone.localized(self.x) if self.zone else pandas.Index(self.x)).rename(self.name)
+        return (self.zone.localized(self.x) if self.zone and not self.zone.is_guess else pandas.Index(self.x)).rename(
+            self.name
+        )
 
     @cached_property
     def numbers(self) -> Floats:

@@ -12,7 +12,7 @@ DAY = 86_400 * SECOND
 DURATIONS = {"week": 7 * DAY, "day": DAY, "hour": 3600 * SECOND, "minute": 60 * SECOND, "second": SECOND}
 MONTHS = {"year": 12, "quarter": 3, "month": 1}
 ONE_DAY, ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
-MONDAY_TO_FRIDAY = "1111100"
+MONDAY_TO_FRIDAY, EVERY_DAY = "1111100", "1111111"
 
 
 class Sampling(Protocol):
@@ -120,6 +120,36 @@ class WorkingDays:
     @property
     def season(self) -> int | None:
         return self.week.count("1")
+
+
+@dataclass(frozen=True)
+class OpeningHours:
+    """The same `times`, in microseconds after midnight, on each of the days that `week` marks with 1."""
+
+    times: tuple[int, ...]
+    week: str = EVERY_DAY
+
+    def advance(self, anchor: Any, steps: Ints) -> XValues:
+        times = np.array(self.times, "timedelta64[us]")
+        count, place = np.divmod(np.searchsorted(times, time_of_day(anchor)) + steps, len(times))
+        days = np.busday_offset(anchor.astype("datetime64[D]"), count, roll="forward", weekmask=self.week)
+        return np.asarray(days + times[place])
+
+    @property
+    def size(self) -> float:
+        return self._usual.size
+
+    @property
+    def unit(self) -> str:
+        return f"working {self._usual.unit}"
+
+    @property
+    def season(self) -> int | None:
+        return len(self.times)
+
+    @property
+    def _usual(self) -> Duration:
+        return Duration(float(np.diff(self.times).min()))
 
 
 def time_of_day(dates: Any) -> Any:

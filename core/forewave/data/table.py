@@ -71,6 +71,12 @@ class Table:
     notes: tuple[Note, ...] = ()
     summary: str = ""  # lines of text that a workbook keeps on a sheet of their own
     encoding: str = ""  # of the sound file that it came from, such as "WAV PCM_24"
+    origin: str = ""  # the name of its file, and of its sheet if there are several
+    is_hidden: bool = False  # a sheet that its workbook does not show
+
+    @property
+    def title(self) -> str:
+        return self.origin or self.name
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

@@ -26,6 +26,12 @@ class FormulaError(ForewaveError):
         self.line = line
 
 
+def _round(x: Any) -> Any:
+    """Halves go away from zero, as in a spreadsheet. NumPy takes them to the even neighbour."""
+    part, whole = np.modf(x)
+    return whole + np.copysign(np.abs(part) >= 0.5, x)
+
+
 def _special(name: str) -> Callable[[Any], Any]:
     def function(x: Any) -> Any:
         import scipy.special
@@ -40,7 +46,7 @@ _OF_ONE: dict[str, Callable[..., Any]] = {
     "SIN": np.sin, "COS": np.cos, "TAN": np.tan, "ASIN": np.arcsin, "ACOS": np.arccos, "ATAN": np.arctan,
     "SINH": np.sinh, "COSH": np.cosh, "TANH": np.tanh, "ASINH": np.arcsinh, "ACOSH": np.arccosh,
     "ATANH": np.arctanh, "EXP": np.exp, "LN": np.log, "LOG": np.log, "LOG10": np.log10, "LOG2": np.log2,
-    "SQRT": np.sqrt, "ABS": np.abs, "SIGN": np.sign, "FLOOR": np.floor, "CEIL": np.ceil, "ROUND": np.rint,
+    "SQRT": np.sqrt, "ABS": np.abs, "SIGN": np.sign, "FLOOR": np.floor, "CEIL": np.ceil, "ROUND": _round,
     "INT": np.trunc, "ERF": _special("erf"), "SINC": lambda x: np.sinc(x / np.pi),
 }
 _OF_TWO: dict[str, Callable[..., Any]] = {

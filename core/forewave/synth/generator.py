@@ -94,6 +94,6 @@ class Signal(Options):
         return start + (rows / rate if rate.is_integer() else rows * step)  # 3 / 10 is 0.3; 3 * 0.1 is not
 
 
-def read_signal(path: Path, layout: object = None) -> tuple[Table, ...]:
+def read_signal(path: Path) -> tuple[Table, ...]:
     """The reader of .sig files."""
     return (Signal.from_file(path).table(path.stem),)

@@ -1,21 +1,27 @@
-"""Files to tables, and tables to files, under one table of formats."""
+"""The file formats, one module each: bytes to cells, and tables to bytes."""
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from forewave.data.table import Table
-from forewave.errors import Cancelled, ForewaveError
+from forewave.errors import ForewaveError
 from forewave.io.formats import (
     archive,
+    foreign,
     lotus,
-    npy,
+    matlab,
+    numpy_files,
+    packed,
+    parquet,
     sound,
     spss,
     systat,
+    tdms,
+    text,
     text_writer,
     workbook,
     xls95,
@@ -23,10 +29,9 @@ from forewave.io.formats import (
     xlsx,
 )
 from forewave.io.formats.atomic import PathLike, replacing
+from forewave.io.formats.contents import Contents
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes
-from forewave.io.infer import text_reader
-from forewave.io.infer.calendar_table import unstacked
 from forewave.synth.generator import read_signal
 from forewave.wording import counted
 
@@ -36,8 +41,7 @@ __all__ = [
     "Layout",
     "check_fits",
     "format_for",
-    "parse_text",
-    "read_tables",
+    "format_of",
     "replacing",
     "table_bytes",
     "table_text",
@@ -56,23 +60,28 @@ class Format:
     key: str
     title: str
     extensions: tuple[str, ...]
-    reader: Callable[[Path, Layout], tuple[Table, ...]]
+    reader: Callable[[Path], Sequence[Contents]] | None  # None for an archive round another file
     writer: Callable[[Sequence[Table], BinaryIO], object] | None = None
     rows: int | None = None
     columns: int | None = None
     sheets: int | None = 1
     marks: tuple[bytes, ...] = ()
     is_sound: bool = False  # it holds only channels of numbers at a fixed rate, without names or gaps
+    is_final: bool = False  # its tables were made by Forewave, and nothing about them is guessed again
+
+
+def _read_sound(path: Path) -> tuple[Table, ...]:
+    return sound.read(path, Layout())
 
 
 _TEXT = (".txt", ".prn", ".tsv", ".dat", ".asc")
-_ZIP, _OLE = (b"PK\3\4",), (b"\xd0\xcf\x11\xe0",)
+_ZIP, _OLE = (packed.ZIP,), (b"\xd0\xcf\x11\xe0",)
 _RIFF = (b"RIFF", b"RIFX", b"RF64")
 FORMATS = {
     format.key: format
     for format in (
-        Format("csv", "CSV", (".csv",), text_reader.read, text_writer.write_commas),
-        Format("ascii", "ASCII text", _TEXT, text_reader.read, text_writer.write_tabs),
+        Format("csv", "CSV", (".csv",), text.read, text_writer.write_commas),
+        Format("ascii", "ASCII text", _TEXT, text.read, text_writer.write_tabs),
         Format("xlsx", "Excel", (".xlsx",), workbook.read, xlsx.write, 1_048_575, 16_384, None, _ZIP),
         Format("xls97", "Excel 97", (".xls",), workbook.read, xls97.write, 65_535, 256, 4000, _OLE),
         Format("xls95", "Excel 95", (".xls",), workbook.read, xls95.write, 16_383, 256, 255, _OLE),
@@ -81,44 +90,23 @@ FORMATS = {
         Format("sav", "SPSS", (".sav",), spss.read, spss.write, 2**31 - 1, marks=(b"$FL2", b"$FL3")),
         Format("systat", "Systat", (".sys", ".syd"), systat.read, systat.write, columns=8192, marks=(b"K\6",)),
         Format("ods", "OpenDocument and other workbooks", (".ods", ".xlsm", ".xlsb"), workbook.read, marks=_ZIP),
-        Format("lvm", "LabVIEW measurement", (".lvm",), text_reader.read),
-        Format("wav", "WAV sound", (".wav",), sound.read, sound.write_wav, marks=_RIFF, is_sound=True),
-        Format("flac", "FLAC sound", (".flac",), sound.read, sound.write_flac, marks=(b"fLaC",), is_sound=True),
-        Format("npy", "NumPy array", (".npy",), npy.read, marks=(b"\x93NUMPY",)),
-        Format("sig", "Generated signal", (".sig",), read_signal),
-        Format("forewave", "Forewave project", (archive.EXTENSION,), archive.read_data),
+        Format("lvm", "LabVIEW measurement", (".lvm",), text.read),
+        Format("wav", "WAV sound", (".wav",), _read_sound, sound.write_wav, marks=_RIFF, is_sound=True),
+        Format("flac", "FLAC sound", (".flac",), _read_sound, sound.write_flac, marks=(b"fLaC",), is_sound=True),
+        Format("npy", "NumPy array", (".npy",), numpy_files.read_npy, marks=(b"\x93NUMPY",)),
+        Format("npz", "NumPy arrays", (".npz",), numpy_files.read_npz, marks=_ZIP),
+        Format("mat", "MATLAB", (".mat",), matlab.read, marks=(b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")),
+        Format("tdms", "LabVIEW TDMS", (".tdms",), tdms.read, marks=(b"TDSm",)),
+        Format("parquet", "Parquet", (".parquet",), parquet.read, marks=(b"PAR1\x15",)),
+        Format("packed", "compressed", packed.EXTENSIONS, None, marks=tuple(packed.STREAMS)),
+        Format("sig", "Generated signal", (".sig",), read_signal, is_final=True),
+        Format("forewave", "Forewave project", (archive.EXTENSION,), archive.read_data, is_final=True),
     )
 }  # fmt: skip
 
 
-def read_tables(path: PathLike, layout: Layout | None = None) -> tuple[Table, ...]:
-    """A table for each sheet of a file. One that holds no data has no columns, but some table has."""
-    path, layout = Path(path), layout or Layout()
-    title = "data"
-    try:
-        format = _format_of(path)
-        title = format.title
-        tables = _with_data(format.reader(path, layout), layout)
-    except ForewaveError as error:
-        raise ForewaveError(f"Could not read {path.name}. {error}", error.option) from None
-    except FileNotFoundError:
-        raise ForewaveError(f"There is no file {path}. Check its name and folder.") from None
-    except MemoryError:
-        raise ForewaveError(f"There is not enough memory to read {path.name}. Open a part of it.") from None
-    except (Cancelled, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # each library fails in its own way, and a panic in Rust is no Exception
-        if isinstance(error, OSError) and error.strerror:
-            raise ForewaveError(f"Could not read {path}: {error.strerror}.") from None
-        raise ForewaveError(
-            f"Could not read {path.name}: it is damaged, or is no {title} file that Forewave knows "
-            f"({str(error)[:120]}). Get a new copy of it, or save it as CSV."
-        ) from error
-    return tuple(replace(table, name=table.name or path.stem) for table in tables)
-
-
-def _format_of(path: Path) -> Format:
-    """By content first, since files are often misnamed."""
+def format_of(path: Path) -> Format:
+    """The format of a file: by its content first, since files are often misnamed."""
     size = path.stat().st_size
     if not path.is_file():
         raise ForewaveError("It is a folder or a device. Give the name of a file.")
@@ -126,44 +114,65 @@ def _format_of(path: Path) -> Format:
         raise ForewaveError("It is empty. Export the data again.")
     check_bytes(size)
     with path.open("rb") as file:
-        start = file.read(8)
+        start = file.read(512)
     named = [format for format in FORMATS.values() if path.suffix.lower() in format.extensions]
-    if named and not named[0].marks and named[0].reader is not text_reader.read:
+    if named and named[0].is_final:
         return named[0]
-    return next((format for format in (*named, *FORMATS.values()) if start.startswith(format.marks)), FORMATS["ascii"])
+    if start.startswith(_ZIP):
+        return FORMATS[_zipped(packed.members(path), named[0].key if named else "")]
+    foreign.refuse_foreign(start)
+    if start.startswith(_OLE) and not (named and named[0].reader is workbook.read):
+        foreign.refuse_other_office_file(path.read_bytes())
+    marked = next((format for format in (*named, *FORMATS.values()) if start.startswith(format.marks)), None)
+    is_old_matlab = named == [FORMATS["mat"]] and b"\0" in start[:20]  # version 4 has no mark
+    return marked or FORMATS["mat" if is_old_matlab else "ascii"]
 
 
-def _with_data(tables: tuple[Table, ...], layout: Layout) -> tuple[Table, ...]:
-    if not any(map(len, tables)):
-        raise ForewaveError("It holds no rows of numbers. Forewave needs a column or a row of them.")
-    return tables if layout.series_in else tuple(map(unstacked, tables))
+def _zipped(names: list[str], named: str) -> str:
+    """The key of the format that a zip of these files is."""
+    folders = {name.split("/")[0].lower() for name in names}
+    if folders & {"word", "ppt"} and "[content_types].xml" in folders:
+        foreign.refuse_office_document()
+    if "xl" in folders or "content.xml" in folders:
+        return "ods" if named == "ods" or "xl" not in folders else "xlsx"
+    if "project.json" in folders and "data" in folders:
+        return "forewave"
+    return "npz" if names and all(name.endswith(".npy") for name in names) else "packed"
 
 
-def parse_text(text: str, layout: Layout | None = None) -> Table:
-    """The table in pasted text."""
-    layout = layout or Layout()
-    try:
-        check_bytes(len(text))
-        return replace(_with_data((text_reader.parse(text, layout),), layout)[0], name="Pasted data")
-    except ForewaveError as error:
-        raise ForewaveError(f"Could not read the text. {error}", error.option) from None
+def __getattr__(name: str) -> Any:
+    if name not in ("read_tables", "parse_text"):
+        raise AttributeError(name)
+    from forewave.io import reading
+
+    return getattr(reading, name)
 
 
 def format_for(path: PathLike, format: str | None = None) -> Format:
-    """The format to save in: the one named, or else that of the extension."""
+    """The format to save in: the one named, or else that of the extension. The two must not disagree."""
     saved = [format for format in FORMATS.values() if format.writer]
-    suffix = Path(path).suffix.lower()
-    for known in saved:
-        if known.key == str(format).lower() if format else suffix in known.extensions:
-            return known
-    if format:
+    name, suffix = Path(path).name, Path(path).suffix.lower()
+    extensions = ", ".join(dict.fromkeys(known.extensions[0] for known in saved))
+    chosen = next(
+        (known for known in saved if (known.key == str(format).lower() if format else suffix in known.extensions)), None
+    )
+    if not chosen and format:
         keys = ", ".join(known.key for known in saved)
         raise ForewaveError(f"Forewave cannot save as {format!r}. The formats are {keys}.", "format")
-    extensions = ", ".join(dict.fromkeys(known.extensions[0] for known in saved))
-    raise ForewaveError(
-        f"The name {Path(path).name} does not say how to save it. End it in one of {extensions}, or give the format.",
-        "format",
-    )
+    owners = [known for known in FORMATS.values() if suffix in known.extensions and suffix != ".dat"]
+    if not chosen:
+        cure = "" if owners or suffix in foreign.EXTENSIONS else ", or give the format"
+        raise ForewaveError(
+            f"The name {name} does not say how to save it. End it in one of {extensions}{cure}.", "format"
+        )
+    is_plain_text = chosen.reader is text.read and suffix in (".csv", *_TEXT)
+    if (owners or suffix in foreign.EXTENSIONS) and chosen not in owners and not is_plain_text:
+        raise ForewaveError(
+            f"{name} is named as another kind of file, so it is not saved as {chosen.title}. "
+            f"End the name in {chosen.extensions[0]}.",
+            "format",
+        )
+    return chosen
 
 
 def check_fits(format: Format, rows: int = 0, columns: int = 0, sheets: int = 1) -> None:

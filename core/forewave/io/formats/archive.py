@@ -14,7 +14,6 @@ from forewave.arrays import XValues
 from forewave.data.axis import Zone
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes, check_size
 from forewave.notes import SEVERITIES, Note
 from forewave.progress import tracked
@@ -67,7 +66,7 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Table]]:
         return header, {key: _table(archive, key, described[key]) for key in keys}
 
 
-def read_data(path: Path, layout: Layout) -> tuple[Table, ...]:
+def read_data(path: Path) -> tuple[Table, ...]:
     return (read(path)[1]["data"],)
 
 
@@ -113,6 +112,7 @@ def _described(table: Table) -> dict[str, Any]:
         "name": table.name,
         "notes": _saved_notes(table.notes),
         "encoding": table.encoding,
+        "origin": table.origin,
         "rows": len(table),
         "columns": columns,
     }
@@ -148,4 +148,10 @@ def _table(archive: zipfile.ZipFile, key: str, saved: Mapping[str, Any]) -> Tabl
         )
         for index, column in enumerate(tracked(saved["columns"]))
     ]
-    return Table(tuple(columns), str(saved.get("name", "")), _notes(saved), encoding=str(saved.get("encoding", "")))
+    return Table(
+        tuple(columns),
+        str(saved.get("name", "")),
+        _notes(saved),
+        encoding=str(saved.get("encoding", "")),
+        origin=str(saved.get("origin", "")),
+    )

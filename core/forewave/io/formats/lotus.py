@@ -11,13 +11,11 @@ import numpy as np
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.layout import Layout
+from forewave.io.formats.contents import Cell, Rows
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.records import record, records
 from forewave.io.formats.serial import from_serial
 from forewave.io.formats.sheet import Sheet
-from forewave.io.infer.cells import Cell
-from forewave.io.infer.frame import table_of
 
 Place = tuple[int, int, int]  # sheet, row, column
 
@@ -80,7 +78,7 @@ def _from_extended(data: bytes) -> float:
         return math.nan
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+def read(path: Path) -> tuple[Rows, ...]:
     data = path.read_bytes()
     sheets: dict[int, dict[int, dict[int, Cell]]] = defaultdict(lambda: defaultdict(dict))
     for (sheet, row, column), cell in _wk1_cells(data) if data[2] == 2 else _wk3_cells(data):
@@ -96,7 +94,7 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
             [rows[row].get(column, "") for column in range(width)] if row in rows else blank
             for row in range(min(rows), max(rows) + 1)
         ]
-        tables.append(table_of(dense, layout, f"Sheet {number + 1}" if len(sheets) > 1 else ""))
+        tables.append(Rows(dense, f"Sheet {number + 1}" if len(sheets) > 1 else ""))
     return tuple(tables)
 
 

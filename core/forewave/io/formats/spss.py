@@ -12,11 +12,9 @@ import numpy as np
 
 from forewave.data.sampling import SECOND
 from forewave.data.table import Column, Table
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.serial import from_serial, to_serial
 from forewave.io.formats.sheet import date_style, distinct, printable
-from forewave.io.infer.cells import column_of
 
 _EPOCH = np.datetime64("1582-10-14", "us")
 _RESERVED = re.compile(r"(?i)all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with")
@@ -65,7 +63,7 @@ def _number_format(values: np.ndarray) -> str:
     return "F16.6" if 0.01 <= np.nanmax(np.abs(values), initial=0) < 1e8 else "E16.8"
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+def read(path: Path) -> tuple[Table, ...]:
     import pyreadstat
 
     _, about = pyreadstat.read_sav(path, metadataonly=True, output_format="dict")
@@ -77,10 +75,10 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
     for name, (variable, cells) in zip(names, data.items(), strict=True):
         shown = about.original_variable_types[variable] or ""
         if about.readstat_variable_types[variable] == "string":
-            column = column_of([cell or "" for cell in cells], layout)
+            column = Column("", np.array(cells, dtype=object))
         elif _DATE_FORMATS.match(shown):
             column = Column("", from_serial(np.array(cells, dtype=float), _EPOCH, SECOND))
         else:
             column = Column("", np.array(cells, dtype=float), is_clock=shown.startswith("TIME"))
-        columns.append(replace(column, name=name or variable or f"Column {len(columns) + 1}"))
+        columns.append(replace(column, name=name or variable or ""))
     return (Table(tuple(columns)),)

@@ -15,12 +15,10 @@ import numpy as np
 
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.records import CUT_SHORT
 from forewave.io.formats.serial import from_serial, to_serial
 from forewave.io.formats.sheet import distinct, printable
-from forewave.io.infer.cells import column_of
 
 _START, _MORE, _END = b"\x4b", 0x81, b"\x82"
 _PIECE = 128
@@ -67,7 +65,7 @@ def write(tables: Sequence[Table], file: BinaryIO) -> None:
     file.write(_framed(values.view(np.uint8)) + _END)
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+def read(path: Path) -> tuple[Table, ...]:
     data, at = path.read_bytes(), 1
 
     def take() -> bytes:
@@ -97,7 +95,7 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
     for index, name in enumerate(names):
         cells = cases[str(index)]
         if "$" in name:
-            column = column_of([cell.decode("cp1252", "replace") for cell in cells.tolist()], layout)
+            column = Column("", np.strings.decode(cells, "cp1252", "replace"))
         else:
             values = np.where(np.isfinite(cells) & (cells != cells.dtype.type(_MISSING)), cells, np.nan).astype(float)
             column = Column("", from_serial(values) if name + _DAYS in comments else values)

@@ -1,30 +1,27 @@
 """Read Excel and OpenDocument workbooks."""
 
 import re
-import zipfile
 from pathlib import Path
 
-from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.layout import Layout
-from forewave.io.formats.limits import check_bytes, check_size
-from forewave.io.infer.frame import table_of
+from forewave.io.formats.contents import Rows
+from forewave.io.formats.limits import check_size
+from forewave.io.formats.packed import check_zip
 from forewave.progress import tracked
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+def read(path: Path) -> tuple[Rows, ...]:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     with path.open("rb") as file:
         if file.read(2) == b"PK":
-            with zipfile.ZipFile(path) as package:
-                check_bytes(sum(part.file_size for part in package.infolist()), "Unpacked, it holds")
+            check_zip(path)
         file.seek(0)
         try:
             book = CalamineWorkbook.from_filelike(file)  # by its content, whatever its extension
         except PasswordError:
             raise ForewaveError("It is protected by a password. Save a copy without one.") from None
-    tables, cells = [], 0
+    sheets, cells = [], 0
     for index, about in enumerate(tracked(book.sheets_metadata)):
         rows = []
         if about.typ == SheetTypeEnum.WorkSheet:
@@ -38,5 +35,5 @@ def read(path: Path, layout: Layout) -> tuple[Table, ...]:
             check_size(height, width)
             check_size(cells := cells + height * width, 1)
             rows = sheet.to_python(skip_empty_area=False)  # so that column C is column 3
-        tables.append(table_of(rows, layout, about.name))
-    return tuple(tables)
+        sheets.append(Rows(rows, about.name, about.visible != SheetVisibleEnum.Visible))
+    return tuple(sheets)

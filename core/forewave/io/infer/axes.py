@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from forewave.arrays import Floats, Ints, XValues
 from forewave.data.axis import Axis, as_numbers, x_text
-from forewave.data.sampling import WorkingDays
+from forewave.data.sampling import OpeningHours, WorkingDays
 from forewave.data.series import Series
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
@@ -56,25 +57,46 @@ def placed(
     if len(lost := np.flatnonzero(measured & ~has_x)):
         text = f"Left out {counted(len(lost), 'row')} with a value but no x, from row {lost[0] + 1:,} of the data."
         notes.append(Note(text, "rows-left-out"))
-    rows = np.flatnonzero(has_x)
-    if turned := bool(x[rows[0]] > x[rows[-1]]):
-        rows = rows[::-1]
-    whole = len(rows) == len(x) and not turned
-    grid = grid_of(x if whole else x[rows])
-    if grid and grid.places[-1] < MOST_VALUES:
-        axis, found = _axis_on(x if whole else x[rows], grid)
-        notes += [_TURNED] * turned + found
-        if grid.absent or not whole:
-            values = [_scattered(y[rows], grid.places) for y in values]
+    rows = None if has_x.all() else np.flatnonzero(has_x)
+    filled = None if (measured := measured & has_x).all() else np.flatnonzero(measured)
+    grid = _grid(x, rows)
+    # Rows with no y do not count for the step: they may log events, or other quantities that are read more often.
+    if filled is not None and len(filled) > 3 and (not grid or len(filled) <= 0.8 * (np.ptp(filled) + 1)):
+        sparse = _grid(x, filled)
+        if sparse and not (grid and sparse.grid.sampling == grid.grid.sampling):
+            axis, found, own = _on_grid(x, channels, sparse)
+            notes += [*found, Note("Rows with no value were left out before the step was judged.", "rows-left-out")]
+            axis = replace(axis, name=column.name, unit=column.unit, zone=column.zone)
+            inputs = [along(axis, x, y) for y in regressors]
+            return [Series(axis, own[0], notes=tuple(notes)), *(Series(axis, y) for y in own[1:]), *inputs]
+    if grid:
+        axis, found, values = _on_grid(x, values, grid)
     elif resample:
+        rows = np.flatnonzero(has_x)
         axis, values, found = resampled(x[rows], [y[rows] for y in values], measured[rows], rows)
-        notes += found
     else:
-        rows = np.sort(rows)
+        rows = np.flatnonzero(measured if measured.sum() > 3 else has_x)
         at, fault = _first_fault(x[rows])
         raise ForewaveError(f"x is not evenly spaced: row {rows[at] + 1:,} of the data {fault}. {cure}", "resample")
     axis = replace(axis, name=column.name, unit=column.unit, zone=column.zone)
-    return [Series(axis, y, notes=() if at else tuple(notes)) for at, y in enumerate(values)]
+    return [Series(axis, y, notes=() if at else (*notes, *found)) for at, y in enumerate(values)]
+
+
+class _Rows(NamedTuple):
+    """Rows, oldest first, and the grid that they lie on."""
+
+    rows: Ints | slice
+    grid: Grid
+    is_turned: bool
+
+
+def _grid(x: XValues, rows: Ints | None) -> _Rows | None:
+    """The grid of these rows, or of all."""
+    first, last = x[[0, -1] if rows is None else rows[[0, -1]]]
+    order = slice(None, None, -1 if first > last else 1)
+    chosen = order if rows is None else rows[order]
+    grid = grid_of(x[chosen])
+    return _Rows(chosen, grid, bool(first > last)) if grid and grid.places[-1] < MOST_VALUES else None
 
 
 def along(axis: Axis, x: XValues, y: Floats) -> Series:
@@ -98,8 +120,9 @@ def _scattered(y: Floats, places: Ints) -> Floats:
     return values
 
 
-def _axis_on(x: XValues, grid: Grid) -> tuple[Axis, list[Note]]:
-    axis, notes = grid.axis(x), []
+def _on_grid(x: XValues, values: Sequence[Floats], found: _Rows) -> tuple[Axis, list[Note], list[Floats]]:
+    grid, x = found.grid, np.ascontiguousarray(x[found.rows])
+    axis, notes = grid.axis(x), [_TURNED] * found.is_turned
     if grid.absent:
         first = axis.text(int(np.argmax(grid.places != np.arange(len(x)))))
         notes.append(
@@ -111,7 +134,20 @@ def _axis_on(x: XValues, grid: Grid) -> tuple[Axis, list[Note]]:
         )
     if isinstance(grid.sampling, WorkingDays):
         notes.append(Note("The dates are working days: weekends and holidays are not gaps.", "axis"))
-    return axis, notes
+    if isinstance(grid.sampling, OpeningHours):
+        text = f"The data has {grid.sampling.season} points a day: the hours and days without any are not gaps."
+        notes.append(Note(text, "axis"))
+    if grid.slips:
+        steps, first = counted(len(grid.slips), "uneven step"), x_text(x, grid.slips[0])
+        notes.append(Note(f"x has {steps}, first before {first}, and is taken as even.", "axis"))
+    return (
+        axis,
+        notes,
+        [
+            _scattered(y[found.rows], grid.places) if grid.absent else np.ascontiguousarray(y[found.rows])
+            for y in values
+        ],
+    )
 
 
 def _first_fault(x: XValues) -> tuple[int, str]:

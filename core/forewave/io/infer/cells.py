@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from forewave.data.axis import DATES
 from forewave.data.sampling import ONE_DAY
 from forewave.data.table import Column
 from forewave.errors import ForewaveError
+from forewave.io.formats.contents import Cell
 from forewave.io.formats.layout import DECIMALS, Layout
 from forewave.io.infer.dates import LONGEST, is_time, month_named, times_in
 from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of
@@ -22,14 +22,15 @@ from forewave.notes import Note
 from forewave.progress import report
 from forewave.wording import counted
 
-Cell = Any  # text, a number, or a date or time from the datetime module
 Cells = Sequence[Cell] | XValues
-Row = Sequence[Cell]
 
 EMPTY, NUMBER, QUANTITY, TIME, TEXT = " ", "n", "q", "d", "t"
 VALUES = NUMBER + QUANTITY + TIME
+ALONG_ROWS = Note("Each row of the file was read as a series, and counts as a column.", "layout")
 _ONES = str.maketrans("23456789", "11111111")  # cells that differ only in their digits are of one kind
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
+_SERIAL_ZERO = datetime.datetime(1899, 12, 31)
+_LEAP_DAY = datetime.datetime(1900, 3, 1)  # spreadsheets count a 29 February before it
 
 
 def kind_of(cell: Cell) -> str:
@@ -52,10 +53,10 @@ def text_of(cell: Cell) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.timedelta):
-        minutes, seconds = divmod(cell.total_seconds(), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+        minutes, seconds = divmod(abs(cell.total_seconds()), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
     text = cell.decode() if isinstance(cell, bytes) else str(cell)
-    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]", "", text).split())
+    return " ".join(re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]", "", text).split())
 
 
 def quoted(cell: Cell) -> str:
@@ -75,16 +76,23 @@ def unreadable(rows: int, problem: ForewaveError) -> Column:
 
 def texts(cells: Cells, example: Cell) -> Column:
     """A column of text, which may name the series of a long table, or become indicators."""
+    column = _labelled(cells, ForewaveError(f"It holds text, such as {quoted(example)}."))
+    if month_named(text_of(example)) and len(column.labels) < 100:  # beside a column of years, they make dates
+        return replace(
+            column, values=np.array([month_named(word) or np.nan for word in (*column.labels, "")])[column.codes] * 1.0
+        )
+    return column
+
+
+def _labelled(cells: Cells, problem: ForewaveError) -> Column:
+    """A column that gives no values, with its cells kept as text."""
     distinct: dict[Cell, int] = {}
     rows = cells.tolist() if isinstance(cells, np.ndarray) else cells
     found = np.array([distinct.setdefault(cell, len(distinct)) for cell in rows], np.int64)
     words = [_label(cell) for cell in distinct]
     places = {label: place for place, label in enumerate(dict.fromkeys(filter(None, words)))}
-    column = unreadable(len(cells), ForewaveError(f"It holds text, such as {quoted(example)}."))
-    column = replace(column, labels=tuple(places), codes=np.array([places.get(word, -1) for word in words])[found])
-    if month_named(text_of(example)):  # beside a column of years, they make dates
-        return replace(column, values=np.array([month_named(word) or np.nan for word in words], float)[found])
-    return column
+    codes = np.array([places.get(word, -1) for word in words], np.int64)[found]
+    return replace(unreadable(len(cells), problem), labels=tuple(places), codes=codes)
 
 
 def _label(cell: Cell) -> str:
@@ -104,11 +112,13 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
         return Column("", np.full(len(cells), np.nan))
     elif (types := set(map(type, cells))) <= {float, int, bool}:
         return Column("", np.array(cells, dtype=float))
+    elif types - {str} <= set(_TIMES) and types != {str} and (elapsed := _elapsed(cells)):
+        return elapsed
     elif types <= {datetime.date, datetime.datetime}:
         return Column("", _typed_dates(cells, timed=datetime.datetime in types))
     sample = spread(cells)
     kinds = Counter(map(kind_of, sample))
-    if kinds[TEXT] > sum(kinds[kind] for kind in VALUES):
+    if kinds[TEXT] > sum(kinds[kind] for kind in VALUES) and not _is_sparse(sample):
         return texts(cells, next(cell for cell in sample if kind_of(cell) == TEXT))
     try:
         if any(isinstance(cell, str) and is_complex(cell) for cell in sample[:20] + sample[-20:]):
@@ -117,7 +127,40 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
             return _times(cells, layout)
         return _numbers(cells.astype(str).tolist() if isinstance(cells, np.ndarray) else cells, layout, decimal)
     except ForewaveError as problem:
-        return unreadable(len(cells), problem)
+        return _labelled(cells, problem)
+
+
+def _is_sparse(sample: list[Cell]) -> bool:
+    """Whether these are varied numbers among many marks for a gap, such as MM."""
+    words, numbers = ({text_of(cell) for cell in sample if kind_of(cell) == kind} for kind in (TEXT, NUMBER))
+    return _are_marks(words) and len(numbers) > len(words) + 1
+
+
+def _are_marks(words: set[Cell]) -> bool:
+    return len(words) <= 3 and not any(re.search(r"\d", text_of(word)) for word in words)
+
+
+def _elapsed(cells: Cells) -> Column | None:
+    """A workbook's times as seconds. Past 24 hours, they come as dates at the start of 1900."""
+    seconds, is_timed = [], False
+    for cell in cells:
+        is_timed |= type(cell) in (datetime.time, datetime.timedelta)
+        if isinstance(cell, datetime.time):
+            cell = datetime.datetime.combine(_SERIAL_ZERO, cell, None)
+        elif type(cell) is datetime.date:
+            cell = datetime.datetime.combine(cell, datetime.time())
+        if isinstance(cell, datetime.datetime):
+            if cell.year > 1902:
+                return None
+            cell = cell - _SERIAL_ZERO + datetime.timedelta(days=cell >= _LEAP_DAY)
+        elif isinstance(cell, str) and kind_of(cell) != EMPTY:
+            return None
+        seconds.append(np.nan if isinstance(cell, str) else cell.total_seconds())
+    # Without a time of less than a day, hours within the first weeks of 1900 are still no dates.
+    is_timed |= bool(
+        np.nanmin(seconds) < 3 * 86_400 and np.nanmax(seconds) < 58 * 86_400 and (np.array(seconds) % 86_400 > 0).any()
+    )
+    return Column("", np.array(seconds), "s", is_clock=True) if is_timed else None
 
 
 def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
@@ -200,8 +243,7 @@ def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column
     if not strays:
         return column
     first = f"{quoted(cells[strays[0]])} in row {strays[0] + 1:,} of the data"
-    are_marks = len(words) <= 3 and not any(re.search(r"\d", text_of(word)) for word in words)
-    if not are_marks and len(strays) > max(1, 0.05 * (len(cells) - unread.sum())):
+    if not _are_marks(words) and len(strays) > max(1, 0.05 * (len(cells) - unread.sum())):
         raise ForewaveError(
             f"{counted(len(strays), 'cell')} cannot be read as {wanted}s like the rest, first {first}. "
             "Correct them, or leave them empty.",

@@ -12,11 +12,12 @@ from forewave.data.series import Series
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.infer.axes import counted_series, placed
-from forewave.io.infer.columns import Choice, choose, complex_part, sheet_of
+from forewave.io.infer.columns import Choice, choose, main_sheets, sheet_of
+from forewave.io.infer.complex_parts import complex_part
 from forewave.io.infer.heading import split_unit
 from forewave.io.infer.indicators import indicators
-from forewave.io.infer.marks import without_marks
 from forewave.io.infer.pick import NO_COLUMN, ReadOptions
+from forewave.io.infer.sentinels import without_sentinels
 from forewave.io.infer.stamps import stamps
 from forewave.notes import Note
 from forewave.wording import counted, listed
@@ -38,14 +39,14 @@ def value_columns(table: Table, pick: ReadOptions) -> tuple[int, ...]:
 
 
 def has_choice(tables: Sequence[Table], pick: ReadOptions) -> bool:
-    """Whether to ask the user: there are several sheets or series, or a doubt that an option settles."""
-    if pick.sheet is None and sum(len(table) > 1 for table in tables) > 1:
+    """Whether to ask the user: several sheets hold data, or there is a doubt that an option settles.
+
+    Several columns are no reason, as the best is taken and the others are a click away.
+    """
+    if pick.sheet is None and len(main_sheets(tables)) > 1:
         return True
     try:
-        table = sheet_of(tables, pick)
-        if pick.y is None and len(value_columns(table, pick)) > 1:
-            return True
-        dataset_from(table, pick)
+        dataset_from(sheet_of(tables, pick), pick)
     except ForewaveError as error:
         return error.option is not None
     return False
@@ -107,7 +108,7 @@ def _numbers(table: Table, index: int, option: str, pick: ReadOptions) -> Column
         raise ForewaveError(f"There are dates in {_title(table, index)}. Choose a column of numbers.", option)
     if column.is_complex:
         return replace(column, values=np.where(np.isfinite(column.values), column.values, np.nan))
-    y, notes = without_marks(column.values, marks=not pick.keep_marks)
+    y, notes = without_sentinels(column.values, keep=pick.keep_marks)
     if _ends_in_total(y):
         y = np.append(y[:-1], np.nan)
         notes += (Note("The last value is the sum or mean of the others, so it is no data.", "rows-left-out"),)
@@ -127,7 +128,8 @@ def _channel(table: Table, index: int, imag: int | None, pick: ReadOptions) -> C
 
 def _regressors(table: Table, index: int, pick: ReadOptions) -> list[Column]:
     column = table.columns[index]
-    return indicators(column) if column.codes is not None else [_numbers(table, index, "regressors", pick)]
+    is_text = column.problem and column.problem.option is None and column.codes is not None
+    return indicators(column) if is_text else [_numbers(table, index, "regressors", pick)]
 
 
 def _ends_in_total(y: Floats) -> bool:

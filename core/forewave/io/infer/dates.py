@@ -23,7 +23,7 @@ from forewave.progress import tracked
 Texts = NDArray[Any]  # of bytes or of str
 Fields = dict[str, Ints]
 
-LONGEST = 48
+LONGEST = 72
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _NAME = "(?P<name>" + "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
 _YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:st|nd|rd|th)?"
@@ -31,15 +31,17 @@ _SECONDS = "(?P<second>00)(?:[.,](?P<fraction>0{1,6})0*)?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
 _CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
 _ZONE = "(?: ?(?P<zone_name>[a-z]{1,4}))?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
+_SIGN = r"[^\x00-\x7f−–°][^ 0]?"  # 年, 月 or 日, or the two letters that they become in another code page
+_UNTIL = r"(?: \([^()]*\))?(?:(?: +(?:[-–]|to) +|[-–](?=00?:00$)|/(?=0000-))(?:[a-z]+ )?0(?:[\w .:/+()-]|, 0000)*)?"  # a period counts as its start
 _DAYS = (
-    rf"{_YEAR}(?:[-/.年] ?)(?P<month>00?)(?:[-/.月] ?){_DAY}[日.]?",
+    rf"{_YEAR}(?:[-/.]|{_SIGN}) ?(?P<month>00?)(?:[-/.]|{_SIGN}) ?{_DAY}(?:\.|{_SIGN})?",
     r"(?P<a>00?)(?P<mark>[-/.]) ?(?P<b>00?)(?P=mark) ?(?P<c>0000|00)",
     rf"{_DAY}[-/. ]*{_NAME}[-/, ]*{_ANY_YEAR}",
     rf"{_NAME}[-/ ]*{_DAY}[-/, ]+{_ANY_YEAR}",
     rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
 )
 _OTHERS = (
-    rf"{_YEAR}(?:[-/年]|[- ]?m)(?P<month>00?)月?",
+    rf"{_YEAR}(?:[-/]|{_SIGN}|[- ]?m)(?P<month>00?)(?:{_SIGN})?",
     rf"(?P<month>00?)[-/]{_YEAR}",
     rf"{_NAME}[-/, ]*{_ANY_YEAR}",
     rf"{_YEAR}[-/ ]*{_NAME}",
@@ -47,8 +49,8 @@ _OTHERS = (
     rf"q(?P<quarter>0)[-/ ]{_YEAR}",
     rf"{_YEAR}[- ]?w(?P<week>00)",
     rf"{_YEAR}(?P<month>00)(?P<day>00)[t _](?P<hour>00):?(?P<minute>00)(?::?{_SECONDS})?{_ZONE}",
-    rf"(?P<hour>0{{1,4}}):(?P<minute>00)(?::{_SECONDS})?{_HALF}",
-    rf"(?P<minute>00?):{_SECONDS}",
+    rf"(?P<minus>-)?(?P<hour>0{{1,4}}):(?P<minute>00)(?::{_SECONDS})?{_HALF}",
+    rf"(?P<minus>-)?(?P<minute>00?):{_SECONDS}",
 )
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
 _PATTERNS = (*(f"{_WEEKDAY}{day}(?:[t_, ]+{_CLOCK}{_ZONE})?" for day in _DAYS), *_OTHERS)
@@ -59,7 +61,7 @@ _NUMERIC = "year month day a b c quarter week hour minute second fraction zone_h
 
 @lru_cache(maxsize=4096)
 def _match(shape: str) -> re.Match[str] | None:
-    matches = (re.fullmatch(rf"\s*{pattern}\s*", shape, re.IGNORECASE) for pattern in _PATTERNS)
+    matches = (re.fullmatch(rf"\s*{pattern}{_UNTIL}\s*", shape, re.IGNORECASE) for pattern in _PATTERNS)
     return next(filter(None, matches), None)
 
 
@@ -111,7 +113,7 @@ def _text(cell: Any) -> str:
 
 
 def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
-    names = (*_NUMERIC, "matched", "dated", "loose", "short", "dotted", "zone", "zoned")
+    names = (*_NUMERIC, "matched", "dated", "loose", "short", "dotted", "zone", "zoned", "minus")
     fields = {name: np.zeros(len(digits), np.int64) for name in names}
     for shape in tracked(list(shapes)):
         if not (found := _match(shape.translate(_ZEROS))):
@@ -137,6 +139,7 @@ def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
         values |= {
             "dated": bool(year),
             "short": len(year) == 2,
+            "minus": "minus" in parts,
             "loose": "a" in parts,
             "zoned": "sign" in parts or parts.get("zone_name", "").upper() in ("Z", "UTC", "GMT"),
             "dotted": parts.get("mark") == ".",
@@ -152,7 +155,7 @@ def _ticks(fields: Fields) -> Ints:
 
 def _seconds(fields: Fields) -> Floats:
     valid = (fields["matched"] > fields["dated"]) & (fields["second"] <= 60)
-    return np.where(valid, _ticks(fields) / SECOND, np.nan)
+    return np.where(valid, (1 - 2 * fields["minus"]) * _ticks(fields) / SECOND, np.nan)
 
 
 def dates_from(year: Ints, month: Any, day: Any, ticks: Any = 0) -> XValues:
@@ -203,7 +206,8 @@ def _in_order(fields: Fields, order: str | None, cells: Texts) -> XValues:
 def _unevenness(dates: XValues) -> int:
     """0 for even steps, 1 with absent rows, 2 if merely in order, 3 if not."""
     dates = dates[~np.isnat(dates)]
-    dates = dates[np.concatenate([[True], dates[1:] != dates[:-1]])[: len(dates)]]  # the time may be in another column
+    firsts = np.unique(dates, return_index=True)[1]  # the time may be in another column, or the table a long one
+    dates = np.sort(dates[firsts]) if len(firsts) < 0.75 * len(dates) else dates[np.sort(firsts)]
     if len(dates) and dates[0] > dates[-1]:
         dates = dates[::-1]
     if grid := grid_of(dates):

@@ -8,9 +8,11 @@ from itertools import groupby, zip_longest
 import numpy as np
 
 from forewave.data.table import Table
+from forewave.io.formats.contents import Cell, Row
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
-from forewave.io.infer.cells import EMPTY, NUMBER, TEXT, TIME, VALUES, Cell, Row, column_of, kind_of, quoted, text_of
+from forewave.io.infer.across import table_across, times_across
+from forewave.io.infer.cells import ALONG_ROWS, EMPTY, NUMBER, TEXT, TIME, VALUES, column_of, kind_of, quoted, text_of
 from forewave.io.infer.heading import named
 from forewave.io.infer.numerals import number_in
 from forewave.io.infer.spacing import grid_of
@@ -114,6 +116,10 @@ def frame_of(rows: Sequence[Row]) -> Frame | None:
     start = used[next((at for at in fitting if not is_setting(at)), fitting[-1] if fitting else 0)]
     while start and len(kinds[start - 1]) >= needed and (frame.holds(kinds[start - 1]) or _is_gap(rows[start - 1])):
         start -= 1
+    if not any(frame.is_names(own) for own in kinds[:start]):
+        # Titles may hold numbers too, such as a latitude and a longitude, but far fewer than the data below them.
+        short = next((at for at, own in enumerate(kinds[start:]) if len(own) >= len(usual) - 1), 0)
+        start += short if short <= 3 and len({len(own) for own in kinds[start + short : start + 8]}) == 1 else 0
     if start > 1 and frame.is_names(kinds[start - 2]) and frame.fits(frame.keyless(kinds[start - 1])):
         start -= 1  # under the names, so data with a stray word for its x
     if _numbers_columns(rows[start]) and all(own[:1] != EMPTY for own in kinds[start + 1 : start + 3]):
@@ -183,12 +189,14 @@ def _is_axis(cells: Sequence[Cell], layout: Layout) -> bool:
 
 def table_of(rows: Sequence[Row], layout: Layout, name: str = "", decimal: str | None = None) -> Table:
     """The table in a sheet's rows. It has no columns if they hold no values."""
+    if across := times_across(rows, layout):
+        return table_across(rows, across, layout, name, decimal)
     notes: tuple[Note, ...] = ()
     if runs_along_rows(rows[:SAMPLE], layout):
         rows = [row for row in rows if not _is_blank(row[1:])]
         check_size(max(map(len, rows), default=0), len(rows))
         rows = list(zip_longest(*rows, fillvalue=""))
-        notes = (Note("Each row of the file was read as a series, and counts as a column.", "layout"),)
+        notes = (ALONG_ROWS,)
     frame = frame_of(rows[:SAMPLE])
     if frame is None:
         return Table((), name)

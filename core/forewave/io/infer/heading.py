@@ -8,8 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from forewave.data.table import Column
-from forewave.io.infer.cells import Row, text_of
+from forewave.io.formats.contents import Row
+from forewave.io.infer.cells import QUANTITY, kind_of, text_of
 from forewave.io.infer.numerals import number_in
+from forewave.io.infer.roles import TIME_NAME, is_even
 from forewave.notes import Note
 
 _UNIT = re.compile(
@@ -19,7 +21,11 @@ _UNIT = re.compile(
     r"|percent|celsius|kelvin|a\.?u\.?|utc|sequence|ts|rn|mo|dy|mn|degt|smp|avg|[ymdhs]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
 )
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
-_STARTS, _STEPS = ("start", "x0", "t0"), ("increment", "delta_x", "delta t")
+_STARTS = re.compile(r"(?i)(x[ _]?)?(start|origin|zero)|x0|t0|xorg")
+_STEPS = re.compile(r"(?i)(x[ _]?)?inc(r|rement)?|delta[ _]?[xt]|dt")
+_TYPES = re.compile(
+    r"(?i)(u?int|float|double|real|long|string|str|text|char|bool|boolean|date_?time|number|numeric)[\d:]*"
+)
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -32,6 +38,8 @@ def named(columns: Sequence[Column], head: Sequence[Row]) -> tuple[Column, ...]:
     """The columns under the names and units in `head`, without the empty ones that trailing separators make."""
     rows = [cells for row in head[-60:] if any(cells := [text_of(cell) for cell in row])]
     rows = [row for row in rows if not re.fullmatch(r"[-=_:+]{3,}", "".join(row))]  # a rule under the names
+    if len(rows) > 1 and len(rows[-1]) == len(rows[-2]) > 1 and _declares_types(rows[-1]):
+        rows.pop()
     filled = [not np.isnan(column.values[:2000]).all() for column in columns]
     names, units = _names_and_units(rows, filled)
     units = next((["", *row[1:]] for row in rows if row[0] == "Y_Unit_Label"), units)
@@ -43,6 +51,11 @@ def named(columns: Sequence[Column], head: Sequence[Row]) -> tuple[Column, ...]:
     while found and not any(names[len(found) - 1 : len(found)]) and _is_empty(found[-1]):
         found.pop()
     return tuple(_timed(found, rows))
+
+
+def _declares_types(row: list[str]) -> bool:
+    """Whether a row under the names gives each column's type or width, as "20d" or "float" do."""
+    return all(_TYPES.fullmatch(cell) or kind_of(cell) == QUANTITY for cell in row)
 
 
 def _is_empty(column: Column) -> bool:
@@ -70,27 +83,40 @@ def _names_and_units(rows: list[list[str]], filled: list[bool]) -> tuple[list[st
 
 
 def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
-    """Oscilloscopes and LabVIEW give a start and a step, and leave the first column empty or count in it."""
+    """Oscilloscopes and LabVIEW give a start and a step. Their first column is empty, counts the rows, or is absent."""
     start, step = _setting(rows, _STARTS), _setting(rows, _STEPS)
-    at = next((index for index, column in enumerate(columns) if column.unit.lower() == "sequence"), None)
-    if start is None or not step or len(columns) < 2 or (at is None and not _is_empty(columns[0])):
+    if start is None or not step:
         return columns
-    counts = np.arange(len(columns[0].values), dtype=float) if at is None else columns[at].values
-    in_seconds = at is not None or ["X_Dimension", "Time"] in [row[:2] for row in rows]
-    note = f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says."
-    at = at or 0
-    with np.errstate(over="ignore", invalid="ignore"):
-        x = Column(columns[at].name, start + step * counts, "s" * in_seconds, (Note(note, "axis"),))
-    while columns[-1].name.lower() in (*_STARTS, *_STEPS, "comment") and _is_empty(columns[-1]):
+    is_not_time = any(row[0] == "X_Dimension" and row[1:2] != ["Time"] for row in rows)
+    while len(columns) > 1 and _is_empty(columns[-1]) and _is_setting_name(columns[-1].name):
         columns = columns[:-1]
-    return [*columns[:at], x, *columns[at + 1 :]]
+    counts = np.arange(len(columns[0].values), dtype=float)
+    at = next((index for index, column in enumerate(columns) if column.unit.lower() == "sequence"), None)
+    if at is not None:
+        counts = columns[at].values
+    elif len(columns) > 1 and (_is_empty(columns[0]) or (step != 1 and np.array_equal(columns[0].values, counts))):
+        at = 0
+    elif any(column.is_dates or column.is_clock or TIME_NAME.fullmatch(column.name) for column in columns) or (
+        len(columns) > 1 and is_even(columns[0].values)
+    ):
+        return columns
+    note = Note(f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says.", "axis")
+    with np.errstate(over="ignore", invalid="ignore"):
+        x = Column(
+            "Time" if at is None else columns[at].name, start + step * counts, "" if is_not_time else "s", (note,)
+        )
+    return [*columns, x] if at is None else [*columns[:at], x, *columns[at + 1 :]]
 
 
-def _setting(rows: list[list[str]], keys: tuple[str, ...]) -> float | None:
+def _is_setting_name(name: str) -> bool:
+    return bool(_STARTS.fullmatch(name) or _STEPS.fullmatch(name)) or name.lower() == "comment"
+
+
+def _setting(rows: list[list[str]], keys: re.Pattern[str]) -> float | None:
     """The number beside one of the keys, or under it."""
     for row, below in zip(rows, [*rows[1:], []], strict=False):
         for index, cell in enumerate(row):
-            if cell.lower() in keys:
+            if keys.fullmatch(cell.rstrip(":= ")):
                 for text in row[index + 1 : index + 2] + below[index : index + 1]:
                     if found := number_in(text, ".") or number_in(text, ","):
                         return found[0]

@@ -18,9 +18,10 @@ from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.infer.axes import along, placed
 from forewave.io.infer.cells import column_of, texts
-from forewave.io.infer.columns import TIME_NAME, choose
+from forewave.io.infer.columns import choose
 from forewave.io.infer.indicators import indicators
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.infer.roles import TIME_NAME
 from forewave.io.infer.zones import in_one_zone
 
 _CURE = "Sort or resample the series first, or pass its values alone to count the rows."

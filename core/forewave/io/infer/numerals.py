@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 MISSING = re.compile(
-    r"|[-–—.?*_]+|[-+]?(?:nan|1\.#(?:ind|qnan)\d*)|n[./]?[ad]\.?|nat|null|none|nil|missing|no ?data|<na>|\\n"
+    r"|[-–—.:?*_…]+|[-+]?(?:nan|1\.#(?:ind|qnan)\d*)|n[./]?[ad]\.?|nat|null|none|nil|missing|no ?data|<na>|\\n"
     r"|#(?:n/a|nv|[a-z/0]+[!?]|##+)",
     re.IGNORECASE,
 )
@@ -41,6 +41,8 @@ def number_in(text: str, decimal: str) -> tuple[float, str] | None:
     if not found:
         return None
     whole = found["whole"] or "0"
+    if decimal == "," and found["money"] and len(found["part"] or "") == 3 and _GROUPED.fullmatch(f"{whole},000"):
+        return None  # prices have no three decimals, so $11,200 is eleven thousand
     digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
     negative = found["open"] or found["sign"] == "-" or found["late"] or found["minus"]
     value = float(f"{digits}.{found['part'] or 0}e{found['power'] or 0}")

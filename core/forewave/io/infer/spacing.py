@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from forewave.data.axis import Axis
 from forewave.data.sampling import (
     DAY,
     DURATIONS,
+    EVERY_DAY,
     MONDAY_TO_FRIDAY,
     SECOND,
     Duration,
     Even,
     Months,
+    OpeningHours,
     Sampling,
     WorkingDays,
     time_of_day,
@@ -34,6 +36,7 @@ class Grid:
     places: Ints
     sampling: Sampling
     stray: float = 0.0
+    slips: tuple[int, ...] = ()  # the rows at which the clock jumps by part of a step
 
     @property
     def absent(self) -> int:
@@ -55,6 +58,7 @@ class _Line:
     step: float
     stray: float
     rounded: bool = False
+    slips: tuple[int, ...] = ()
 
     @property
     def doubt(self) -> float:
@@ -62,7 +66,7 @@ class _Line:
         return self.step * (4 * self.stray / int(self.places[-1]) + 4 * EPS)
 
     def grid(self, sampling: Sampling) -> Grid:
-        return Grid(self.places, sampling, 0.0 if self.rounded else self.stray)
+        return Grid(self.places, sampling, 0.0 if self.rounded else self.stray, self.slips)
 
 
 def grid_of(x: XValues) -> Grid | None:
@@ -72,7 +76,7 @@ def grid_of(x: XValues) -> Grid | None:
     if not (x[1:] > x[:-1]).all():
         return None
     if x.dtype.kind == "M":
-        return _months(x, exact=True) or _working_days(x) or _durations(x) or _months(x, exact=False)
+        return _months(x, exact=True) or _working_days(x) or _hours(x) or _months(x, exact=False)
     if not math.isfinite(float(x[-1]) - float(x[0])):
         return None
     line = _straight(x - x[0], lambda: _roundings(x))
@@ -103,7 +107,20 @@ def _straight(offsets: Floats, roundings: Callable[[], list[float]], jitter: flo
     shares = [unit / line.step for unit in roundings() if unit < COARSEST_ROUNDING * line.step]
     if line.stray <= 0.6 * max([1e-4, *shares]):
         return _Line(line.places, line.step, line.stray, rounded=True)
-    return line if line.stray <= jitter else None
+    return line if line.stray <= jitter else _slipped(steps)
+
+
+def _slipped(steps: Floats) -> _Line | None:
+    """Even steps but for a few, where a clock was set or a logger started again."""
+    usual = np.median(steps)
+    counts = np.rint(steps / usual) if usual > steps.max() * EPS else np.zeros(1)
+    if (places := _places(counts)) is None:
+        return None
+    odd = np.abs(steps / usual - counts) > JITTER
+    if not 0 < odd.sum() <= (len(steps) >= 20) + len(steps) // 100:
+        return None
+    line = _line(np.concatenate([[0], np.cumsum(np.where(odd, counts * usual, steps))]), places)
+    return replace(line, slips=tuple((np.flatnonzero(odd) + 1).tolist())) if line.stray <= JITTER else None
 
 
 def _line(offsets: Floats, places: Ints) -> _Line:
@@ -155,6 +172,26 @@ def _durations(x: XValues) -> Grid | None:
     whole = (round(line.step / unit) * unit for unit in DURATIONS.values())
     step = next((step for step in whole if step and abs(step - line.step) <= line.doubt), None)
     return line.grid(Duration(float(step or round(_simplest(line.step / SECOND, line.doubt / SECOND) * SECOND, 6))))
+
+
+def _hours(x: XValues) -> Grid | None:
+    """A fixed step, unless it leaves many gaps that are only the hours or days when nothing is recorded."""
+    grid = _durations(x)
+    if grid and grid.absent < 0.15 * len(x):
+        return grid
+    days, day = np.unique(x.astype("datetime64[D]"), return_inverse=True)
+    times, time, counts = np.unique(time_of_day(x), return_inverse=True, return_counts=True)
+    if len(days) < 3 or len(times) < 2 or 2 * counts.min() < len(days) or len(x) < 0.7 * len(days) * len(times):
+        return grid
+    daily = grid_of(days.astype(x.dtype))
+    if not daily or not (isinstance(daily.sampling, WorkingDays) or daily.sampling == Duration(DAY)):
+        return grid
+    week = daily.sampling.week if isinstance(daily.sampling, WorkingDays) else EVERY_DAY
+    places = daily.places[day] * len(times) + time
+    hours = Grid(places - places[0], OpeningHours(tuple(times.astype(np.int64).tolist()), week))
+    # One weekend without data may as well be an outage.
+    is_outage = grid and len(times) == grid.sampling.season and len(days) < 8
+    return grid if is_outage or (grid and grid.absent <= hours.absent) else hours
 
 
 def _months(x: XValues, *, exact: bool) -> Grid | None:

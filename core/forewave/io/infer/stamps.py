@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,18 +11,36 @@ from forewave.data.sampling import SECOND, time_of_day
 from forewave.data.table import Column, Table
 from forewave.io.formats.serial import from_serial
 from forewave.io.infer.dates import dates_from
+from forewave.io.infer.spacing import grid_of
+from forewave.io.infer.zones import without_summer_time
 from forewave.notes import Note
 
-_PARTS = (  # name, lowest, highest
-    ("#?y+r?|year|jahr|an+[eéoñ]+", 1000, 2500),
-    ("m+|mo|mon|month|monat|mois|mes", 1, 12),
-    ("d+|dy|day|tag|jour|d[ií]a", 1, 31),
-    ("h+|hr|hour|stunde", 0, 24),
-    ("m+|mn|mi|min|minute", 0, 59),
-    ("s+|sec|second", 0, 59),
-)
-_QUARTER = ("q|qtr|quarter", 1, 4)
-_DAY_OF_YEAR = ("doy|yday|day[ _]?of[ _]?year", 1, 366)
+_PARTS = {  # its names, and its lowest and highest value
+    "year": ("#?y+r?|year|jahr|an+[eéoñ]+", 1000, 2500),
+    "quarter": ("q|qtr|quarter", 1, 4),
+    "month": ("m+|mo|mon|month|monat|mois|mes", 1, 12),
+    "week": ("(iso.?)?(wk|week)|kw", 1, 53),
+    "day": ("d+|dy|day|tag|jour|d[ií]a", 1, 31),
+    "day of year": ("doy|[yj]day|day|day.?of.?year|julian.?day", 1, 366),
+    "hour": ("h+|hr|he|hour(.?end(ing)?)?|stunde|heure|hora", 0, 24),
+    "hhmm": ("hhmm|hrmn|time|hour.?min(ute)?", 0, 2400),
+    "minute": ("m+|mn|mi|min|minute", 0, 59),
+    "second": ("s+|sec|second", 0, 59),
+}
+# The parts that may come next after each, the likeliest first.
+_FINER = {
+    "year": ("month", "quarter", "week", "day of year"),
+    "month": ("day",),
+    "day": ("hour", "hhmm"),
+    "day of year": ("hour", "hhmm"),
+    "hour": ("minute",),
+    "minute": ("second",),
+}
+_BY_PLACE = ("month", "day", "hour", "minute", "second")  # nameless columns after a year are these, in this order
+_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_NEAR = 12  # how many columns apart the parts of a date may stand
+Stamps = tuple[Column, tuple[int, ...]]
+_found: WeakKeyDictionary[Table, dict[int, Stamps]] = WeakKeyDictionary()
 
 
 def known(values: XValues) -> XValues:
@@ -29,8 +48,16 @@ def known(values: XValues) -> XValues:
     return values if finite.all() else values[finite]
 
 
-def stamps(table: Table, index: int) -> tuple[Column, tuple[int, ...]]:
+def stamps(table: Table, index: int) -> Stamps:
     """Column `index` as x values, and the columns that they come from."""
+    found = _found.setdefault(table, {})
+    if index not in found:
+        column, used = _stamps(table, index)
+        found[index] = without_summer_time(column), used
+    return found[index]
+
+
+def _stamps(table: Table, index: int) -> Stamps:
     column = table.columns[index]
     if column.problem or column.is_complex or not len(known(column.values[:1000])):
         return column, (index,)
@@ -39,16 +66,19 @@ def stamps(table: Table, index: int) -> tuple[Column, tuple[int, ...]]:
     if not column.is_dates and (parts := _from_parts(table, index)):
         return parts
     column = column if column.is_dates else _from_number(column)
-    for other in (index + 1, index - 1) if column.is_dates else ():
-        clock = table.columns[other] if 0 <= other < len(table.columns) else column
-        if clock.is_clock and _repeats(column.values) and not time_of_day(known(column.values)).any():
+    if not column.is_dates or time_of_day(known(column.values[:1000])).any() or not _repeats(column.values):
+        return column, (index,)
+    for other in (index + 1, index - 1):
+        if 0 <= other < len(table.columns) and (clock := table.columns[other]).is_clock:
             values = column.values + np.rint(clock.values * SECOND).astype("timedelta64[us]")
             return replace(column, values=values, notes=column.notes + clock.notes), (index, other)
-    return column, (index,)
+    dates, used = _refined(table, column.values, {"day": index})
+    return replace(column, values=dates), used
 
 
 def _repeats(values: XValues) -> bool:
-    return bool((values[1:] == values[:-1]).any())
+    """Whether a value comes twice: in a row, or anywhere, as in a long table."""
+    return bool((values[1:] == values[:-1]).any() or np.count_nonzero(values == values[0]) > 1)
 
 
 def _past_midnight(column: Column) -> Column:
@@ -58,52 +88,103 @@ def _past_midnight(column: Column) -> Column:
     return replace(column, values=values)
 
 
-def _is_whole(values: Floats, low: float, high: float) -> bool:
+def is_whole(values: Floats, low: float, high: float) -> bool:
     def check(values: Floats) -> bool:
         return bool(len(values) and values.min() >= low and values.max() <= high and not (values % 1).any())
 
     return check(known(values[:1000])) and check(known(values))
 
 
-def _is_part(table: Table, index: int, part: tuple[str, int, int], *, named: bool = False) -> bool:
-    if not 0 <= index < len(table.columns) or (column := table.columns[index]).values.dtype.kind != "f":
-        return False
-    name, low, high = part
-    fits = re.fullmatch(name if named else rf"{name}|column \d+", column.name.lower())
-    return bool(fits) and _is_whole(column.values, low, high)
-
-
-def _from_parts(table: Table, index: int) -> tuple[Column, tuple[int, ...]] | None:
-    """Dates from a column of years that repeat, and the months, days and so on beside it."""
-    years = table.columns[index].values
-    if not _is_part(table, index, _PARTS[0]) or not _repeats(years):
-        return None
-    side = -1 if _is_part(table, index - 1, _PARTS[1], named=True) else 1
-    used, parts = [index], [years, *(np.full(len(years), float(low)) for _, low, _ in _PARTS[1:])]
-    extra_days = np.zeros(len(years))
-    if _is_part(table, index + 1, _DAY_OF_YEAR, named=True):
-        used, extra_days = [index, index + 1], table.columns[index + 1].values - 1
-    elif _is_part(table, index + 1, _QUARTER, named=True):
-        used, parts[1] = [index, index + 1], 3 * table.columns[index + 1].values - 2
-    dates = _composed(parts, extra_days)
-    for at, part in enumerate(_PARTS[1:] if len(used) == 1 else (), 1):
-        if not _repeats(dates) or not _is_part(table, index + side * at, part):
-            break
-        used.append(index + side * at)
-        parts[at] = table.columns[used[-1]].values
-        dates = _composed(parts, extra_days)
-    return (Column("Date", dates), tuple(used)) if len(used) > 1 else None
-
-
-def _composed(parts: list[Floats], extra_days: Floats | float = 0.0) -> XValues:
-    """From year, month, day, hour, minute and second; the later ones may be left out."""
-    parts = parts + [np.full(len(parts[0]), float(low)) for _, low, _ in _PARTS[len(parts) :]]
-    complete = np.isfinite(sum(parts) + extra_days)
-    year, month, day, hour, minute, second, days = (
-        np.where(complete, part, 0).astype(np.int64) for part in (*parts, extra_days)
+def _is_part(table: Table, index: int, part: str) -> bool:
+    """Whether the column's values could be this part of a date."""
+    return (
+        0 <= index < len(table.columns)
+        and (values := table.columns[index].values).dtype.kind == "f"
+        and is_whole(values, *_PARTS[part][1:])
     )
-    dates = dates_from(year, month * (minute < 60) * (second < 60), day, ((hour * 60 + minute) * 60 + second) * SECOND)
-    return np.asarray(dates + days.astype("timedelta64[D]"))
+
+
+def _is_named(table: Table, index: int, part: str) -> bool:
+    return bool(re.fullmatch(rf"(?:{_PARTS[part][0]})_?(?: ?\(.*\))?", table.columns[index].name.lower()))
+
+
+def _from_parts(table: Table, index: int) -> Stamps | None:
+    """Dates from a column of years that repeat, and the months, days and so on in other columns."""
+    years = table.columns[index].values
+    if _is_named(table, index, "year") and len(table.columns[index].name) > 1 and is_whole(years, 0, 99):
+        years = years + np.where(years < 69, 2000, 1900)
+    if not is_whole(years, *_PARTS["year"][1:]) or not _repeats(years):
+        return None
+    start = _composed([years])
+    readings = [_refined(table, start, {"year": index})]
+    if _is_part(table, index + 1, "day of year"):  # it may stand between the year and the month
+        dates, used = _refined(table, start, {"year": index}, skipped=1)
+        days = (dates.astype("datetime64[D]") - start) / np.timedelta64(1, "D") + 1
+        if len(used) > 2 and np.array_equal(days, table.columns[index + 1].values, equal_nan=True):
+            readings.insert(0, (dates, tuple(dict.fromkeys((index, index + 1, *used)))))
+    dates, used = readings[0]
+    return (Column("Date", dates), used) if len(used) > 1 else None
+
+
+def _refined(table: Table, dates: XValues, parts: dict[str, int], skipped: int = 0) -> tuple[XValues, tuple[int, ...]]:
+    """Add finer parts while the dates repeat, and give the columns that were used.
+
+    A column is a part if it is named so. The next one along is too, whatever its name, if that leads to even steps.
+    """
+    last, at = next(reversed(parts.items()))
+    if not _repeats(dates):
+        return dates, tuple(parts.values())
+    near = range(max(0, at - _NEAR), min(at + _NEAR, len(table.columns)))
+    near_first = sorted(set(near) - set(parts.values()), key=lambda other: (abs(other - at), other < at))
+    for part in _FINER.get(last, ()):
+        for other in near_first:
+            if _is_named(table, other, part) and _is_part(table, other, part):
+                return _refined(table, _added(dates, part, table.columns[other].values), parts | {part: other})
+    other = at + 1 + skipped
+    for part in _FINER.get(last, ()):
+        if part in ("quarter", "week") or other in parts.values() or not _is_part(table, other, part):
+            continue
+        values = table.columns[other].values
+        if set(parts) == {"day"} and len(np.unique(known(values))) < 23 and np.nanmin(values) > 0:
+            continue  # after a whole date, a few numbers from 1 are likelier the shops of a long table
+        finer, used = _refined(table, _added(dates, part, values), parts | {part: other})
+        if _is_calendar(finer) or (
+            table.columns[other].name == f"Column {other + 1}" and part in _BY_PLACE and "year" in parts
+        ):
+            return finer, used
+    return dates, tuple(parts.values())
+
+
+def _is_calendar(dates: XValues) -> bool:
+    dates = dates[:2000]
+    return len(dates) > 3 and not np.isnat(dates).any() and bool(grid_of(dates) or grid_of(dates[::-1]))
+
+
+def _added(dates: XValues, part: str, values: Floats) -> XValues:
+    """The dates, which stand at the start of a coarser part, moved on by this one."""
+    missing = np.isnan(values) | np.isnat(dates)
+    counts = np.where(missing, 1, values).astype(np.int64)
+    if part in ("quarter", "month"):
+        moved = dates.astype("datetime64[M]") + (counts - 1).astype("timedelta64[M]") * (3 if part == "quarter" else 1)
+    elif part == "week":  # ISO week 1 holds 4 January
+        fourth = np.where(missing, np.datetime64("2000-01-04"), dates.astype("datetime64[D]") + 3)
+        moved = np.busday_offset(fourth, counts - 1, roll="backward", weekmask="Mon")
+    elif part in ("day", "day of year"):
+        moved = dates + (counts - 1).astype("timedelta64[D]")
+        whole = "datetime64[M]" if part == "day" else "datetime64[Y]"
+        missing |= moved.astype(whole) != dates.astype(whole)
+    else:
+        seconds = counts // 100 * 3600 + counts % 100 * 60 if part == "hhmm" else counts * _SECONDS[part]
+        moved = dates + seconds.astype("timedelta64[s]")
+    return np.where(missing, np.datetime64("NaT", "us"), moved)
+
+
+def _composed(parts: list[Floats]) -> XValues:
+    """From year, month, day, hour, minute and second; the later ones may be left out."""
+    parts = parts + [np.full(len(parts[0]), first) for first in (1.0, 1.0, 1.0, 0.0, 0.0, 0.0)[len(parts) :]]
+    complete = np.isfinite(sum(parts))
+    year, month, day, hour, minute, second = (np.where(complete, part, 0).astype(np.int64) for part in parts)
+    return dates_from(year, month * (minute < 60) * (second < 60), day, ((hour * 60 + minute) * 60 + second) * SECOND)
 
 
 def _from_decimals(values: Floats) -> XValues | None:
@@ -111,7 +192,7 @@ def _from_decimals(values: Floats) -> XValues | None:
     whole = np.floor(values)
     for year, month in (((values - whole) * 10_000, whole), (whole, (values - whole) * 100)):
         year, month = np.round(year, 6), np.round(month, 6)
-        if _is_whole(year, 1700, 2200) and _is_whole(month, 1, 12) and len(np.unique(known(month))) > 2:
+        if is_whole(year, 1700, 2200) and is_whole(month, 1, 12) and len(np.unique(known(month))) > 2:
             return _composed([year, month])
     return None
 
@@ -127,7 +208,7 @@ def _from_number(column: Column) -> Column:
     for count in range(2, 7):
         scale = 100.0 ** (count - 1)
         is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)
-        if is_likely and _is_whole(values, (1700 if count < 4 else 1900) * scale, 2200 * scale):
+        if is_likely and is_whole(values, (1700 if count < 4 else 1900) * scale, 2200 * scale):
             parts = [values // scale, *(values // 100.0**power % 100 for power in reversed(range(count - 1)))]
             dates = _composed(parts)
             if np.array_equal(np.isnat(dates), np.isnan(values)):

@@ -2,6 +2,7 @@
 
 import datetime
 import zoneinfo
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from forewave.notes import Note
 
 # Offsets alone do not name a city, so the zones that stand for a whole region are tried first.
 _REGIONS = ("CET", "WET", "EET", "EST5EDT", "CST6CDT", "MST7MDT", "PST8PDT", "Australia/Sydney", "Pacific/Auckland")
+_HOUR = np.timedelta64(1, "h")
 
 
 def in_one_zone(local: XValues, universal: XValues, name: str | None = None) -> Column:
@@ -23,12 +25,45 @@ def in_one_zone(local: XValues, universal: XValues, name: str | None = None) -> 
     offsets = (local - universal)[known].astype("timedelta64[s]").astype(np.int64)
     is_fixed = not np.ptp(offsets)
     name = name or (fixed_name(int(offsets[0])) if is_fixed else _zone_with(universal[known], offsets))
-    if not np.ptp(time_of_day(local[known])):
+    steps = np.abs(np.diff(universal[known]))
+    # Clocks that change only while a market or a shop is closed leave its hours as they are.
+    is_closed = not is_fixed and steps[np.diff(offsets) != 0].min() >= max(8 * _HOUR, 3 * np.median(steps))
+    if is_closed or not np.ptp(time_of_day(local[known])):
         return Column("", local, zone=Zone(name) if name else None)
     if is_fixed:
         return Column("", local, zone=Zone(str(name), int(offsets[0])))
     note = Note("The times change their offset from UTC, so they are given in UTC.", "time-zone")
     return Column("", universal, notes=(note,), zone=Zone(name or "UTC", 0))
+
+
+def without_summer_time(column: Column) -> Column:
+    """Local times that go through an hour twice in autumn, as standard time. Others stay as they are."""
+    if not column.is_dates or column.zone:
+        return column
+    x = column.values
+    turns = np.flatnonzero(x[1:] <= x[:-1])
+    if not 0 < len(turns) <= 1 + len(x) // 4000 or (x[turns] - x[turns + 1] >= _HOUR).any():
+        return column
+    if not (
+        np.is_busday(x[turns].astype("datetime64[D]"), weekmask="Sun") & (time_of_day(x[turns]) <= 4 * _HOUR)
+    ).all():
+        return column
+    import pandas
+
+    for name in _REGIONS:
+        try:
+            times = pandas.DatetimeIndex(x).tz_localize(name, ambiguous="infer", nonexistent="NaT")
+        except Exception:  # the class differs between versions of pandas
+            continue
+        universal = np.asarray(times.tz_convert(None), x.dtype)
+        if (np.diff(universal[~np.isnat(universal)]) > np.timedelta64(0, "s")).all():
+            offset = int(times[turns[0] + 1].utcoffset().total_seconds())
+            note = Note("An hour comes twice where the clocks go back, so x is given in standard time.", "time-zone")
+            zone = Zone(name, offset, is_guess=True)
+            return replace(
+                column, values=universal + np.timedelta64(offset, "s"), zone=zone, notes=(*column.notes, note)
+            )
+    return column
 
 
 def _zone_with(universal: XValues, offsets: XValues) -> str | None:

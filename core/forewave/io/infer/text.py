@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
+from forewave.io.formats.foreign import refuse_foreign
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import MOST_VALUES, check_size
+from forewave.io.infer.across import times_across
 from forewave.io.infer.cells import column_of
 from forewave.io.infer.dialect import COMMENT, REMARK, Dialect, dialect_of
 from forewave.io.infer.frame import SAMPLE, Frame, frame_of, runs_along_rows, table_of
@@ -22,15 +23,6 @@ _BROKEN_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|""){0,1000}"(?![^,;\t|\n])')
 _LATER_SEGMENT = re.compile(r"\n\s?\nChannels[\t,].*\n(?:.*\n){0,20}?X_Value.*")
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
-    from charset_normalizer import from_bytes
-
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
-        raise ForewaveError("It is in no format that Forewave reads. If it holds data, save it as CSV in UTF-8.")
-    return (parse(str(decoded), layout),)
-
-
 def parse(text: str, layout: Layout) -> Table:
     text, notes = _tidied(text)
     first = _first_lines(text)
@@ -40,9 +32,10 @@ def parse(text: str, layout: Layout) -> Table:
     if len(text) > MOST_VALUES:  # refuse before any work; runs of spaces are counted once the width is known
         check_size(text.count("\n") + text.count(dialect.separator) * (dialect.separator != " ") - SAMPLE, 1)
     rows = [dialect.split(line) for line in lines]
-    if runs_along_rows(rows, layout):
+    across = times_across(rows, layout)
+    if across or runs_along_rows(rows, layout):
         rows = [dialect.split(line) for line in text.split("\n") if not COMMENT.match(line)]
-        return table_of(rows, layout.changed(series_in="rows"), decimal=dialect.decimal)
+        return table_of(rows, layout if across else layout.changed(series_in="rows"), decimal=dialect.decimal)
     frame = frame_of(rows)
     if frame is None or frame.start >= len(rows):
         return Table(())
@@ -70,6 +63,7 @@ def parse(text: str, layout: Layout) -> Table:
 def _tidied(text: str) -> tuple[str, tuple[Note, ...]]:
     """The text with one row a line."""
     text = text.removeprefix("\ufeff").rstrip("\0\x1a")
+    refuse_foreign(text)
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:4000])) > 2 + len(text[:4000]) // 50:
         raise ForewaveError("It is not text, nor a format that Forewave reads, or it is damaged. Save it as CSV.")
     if "\r" in text:

@@ -9,25 +9,25 @@ from forewave.wording import counted, listed
 _NINES = [float(f"{'9' * whole}.{'9' * part}") for whole in range(1, 11) for part in range(5)]
 _EITHER_SIGN = [*(nines for nines in _NINES if nines > 9.95), 999.25, 7777, 8888, 32767, 32768, 2**31, 2**31 - 1]
 _HUGE = [1e20, 1e30, 1e35, 1e36, 1e37, 1e38, 9.9e37, 9.91e37, 9.96921e36, 3.4028235e38, 1e99]
-_MARKS = np.unique([sign * mark for mark in (*_EITHER_SIGN, *_HUGE) for sign in (-1, 1)] + [65535, -777, -888])
+_SENTINELS = np.unique([sign * mark for mark in (*_EITHER_SIGN, *_HUGE) for sign in (-1, 1)] + [65535, -777, -888])
 
 
-def _are_marks(values: Floats) -> Bools:
+def _are_sentinels(values: Floats) -> Bools:
     """Single precision turns -99.99 into -99.98999786."""
-    nearest = _MARKS[np.searchsorted((_MARKS[1:] + _MARKS[:-1]) / 2, values)]
+    nearest = _SENTINELS[np.searchsorted((_SENTINELS[1:] + _SENTINELS[:-1]) / 2, values)]
     return np.asarray(np.abs(values / nearest - 1) < 1e-7)
 
 
-def without_marks(y: Floats, *, marks: bool = True) -> tuple[Floats, tuple[Note, ...]]:
-    """The values with NaN for marks and infinities, and notes on them. At least one value must be finite."""
-    ends = np.array([np.nanmin(y), np.nanmax(y)])
+def without_sentinels(y: Floats, *, keep: bool = False) -> tuple[Floats, tuple[Note, ...]]:
+    """The values with NaN for sentinels and infinities, and notes on them. At least one value must be finite."""
+    ends = np.array([np.fmin.reduce(y), np.fmax.reduce(y)])
     if np.isinf(ends).any():
         infinite = np.isinf(y)
-        y, notes = without_marks(np.where(infinite, np.nan, y), marks=marks)
+        y, notes = without_sentinels(np.where(infinite, np.nan, y), keep=keep)
         return y, (Note(f"Took {counted(int(infinite.sum()), 'infinite value')} as missing.", "sentinels"), *notes)
-    if not marks or not _are_marks(ends).any():
+    if keep or not _are_sentinels(ends).any():
         return y, ()
-    suspects = _are_marks(y)
+    suspects = _are_sentinels(y)
     rest = y[~suspects & ~np.isnan(y)]
     if not len(rest):
         return y, ()
@@ -41,7 +41,7 @@ def without_marks(y: Floats, *, marks: bool = True) -> tuple[Floats, tuple[Note,
 
 
 def _is_far(mark: float, low: float, high: float) -> bool:
-    """A high mark must lie further out than a low one, since real data has peaks."""
+    """A high sentinel must lie further out than a low one, since real data has peaks."""
     if mark > 0:
         return mark - high > max(2 * (high - low), mark / 2)
     return (low >= 0 and mark <= -99) or low - mark > max((high - low) / 2, -mark / 3)
