@@ -1,7 +1,7 @@
 """Read and write SPSS system files."""
 
 import re
-import shutil
+import struct
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,8 +15,12 @@ from forewave.data.table import Column, Table
 from forewave.io.formats.limits import check_size
 from forewave.io.formats.serial import from_serial, to_serial
 from forewave.io.formats.sheet import date_style, distinct, printable
+from forewave.progress import tracked
 
 _EPOCH = np.datetime64("1582-10-14", "us")
+_BLOCK = 100_000  # rows
+_CASES_AT = 80  # the header's count of rows, of 32 bits
+_LONG_CASES = struct.pack("=iiiiq", 7, 16, 8, 2, 1)  # the start of the record that repeats it in 64
 _RESERVED = re.compile(r"(?i)all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with")
 _DATE_FORMATS = re.compile(r"[AEJS]?DATE|YMDHMS|MOYR|QYR|WKYR")
 
@@ -47,15 +51,24 @@ def write(tables: Sequence[Table], file: BinaryIO) -> None:
         numbers = to_serial(column.values, _EPOCH, SECOND) if column.is_dates else column.values
         values[name] = np.where(np.isfinite(numbers), numbers, np.nan)
         formats[name] = (_number_format(values[name]), "SDATE10", "DATETIME20", "DATETIME24.3")[date_style(column)]
+    # pyreadstat cannot be cancelled, and takes a second for a million rows. Rows of numbers are plain doubles.
+    rows = len(tables[0])
+    first = rows if any(column.is_text for column in columns) else min(rows, 1)
+    frame = pandas.DataFrame({name: own[:first] for name, own in values.items()})
     with tempfile.TemporaryDirectory() as folder:  # pyreadstat writes only to a path
         path = Path(folder, "table.sav")
         try:
-            pyreadstat.write_sav(pandas.DataFrame(values), path, column_labels=labels, variable_format=formats)
-            pyreadstat.read_sav(path, row_offset=max(0, len(tables[0]) - 1), output_format="dict")  # is it whole?
+            pyreadstat.write_sav(frame, path, column_labels=labels, variable_format=formats)
+            pyreadstat.read_sav(path, row_offset=max(0, first - 1), output_format="dict")  # is it whole?
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
             raise OSError(str(error)) from None
-        with path.open("rb") as written:
-            shutil.copyfileobj(written, file)
+        start = bytearray(path.read_bytes())
+    struct.pack_into("=i", start, _CASES_AT, rows)
+    struct.pack_into("=q", start, start.index(_LONG_CASES) + len(_LONG_CASES), rows)
+    file.write(start)
+    for top in tracked(range(first, rows, _BLOCK)):
+        block = np.column_stack([own[top : top + _BLOCK] for own in values.values()])
+        file.write(np.where(np.isnan(block), np.finfo(float).min, block).tobytes())
 
 
 def _number_format(values: np.ndarray) -> str:
