@@ -33,6 +33,20 @@ def guess(table: Table, pick: ReadOptions) -> ReadOptions:
     return pick.changed(x=x, y=y, imag=imag or pick.imag, regressors=regressors or None)
 
 
+def as_in_version_1(table: Table, pick: ReadOptions) -> ReadOptions:
+    """`pick` with the y that a version 1 project left to be guessed, where that guess has changed since.
+
+    It was the first column after x that was neither a constant nor a counter, however few its values.
+    """
+    try:
+        choice = choose(table, pick)
+    except ForewaveError:
+        return pick
+    first = min((index for index in choice.values if index > (choice.x or 0) or choice.x is None), default=choice.y)
+    is_same = pick.y is not None or first == choice.y or table.columns[choice.y].name.lower() == "y"
+    return pick if is_same else pick.changed(y=first + 1)
+
+
 def value_columns(table: Table, pick: ReadOptions) -> tuple[int, ...]:
     """The numbers of the columns that may be a series, best first: not x, text, dates or counters."""
     return tuple(index + 1 for index in choose(table, pick.changed(y=None, imag=None, regressors=None)).values)

@@ -32,7 +32,8 @@ _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
 _CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
 _ZONE = "(?: ?(?P<zone_name>[a-z]{1,4}))?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
 _SIGN = r"[^\x00-\x7f−–°][^ 0]?"  # 年, 月 or 日, or the two letters that they become in another code page
-_UNTIL = r"(?: \([^()]*\))?(?:(?: +(?:[-–]|to) +|[-–](?=00?:00$)|/(?=0000-))(?:[a-z]+ )?0(?:[\w .:/+()-]|, 0000)*)?"  # a period counts as its start
+_END = r"(?:[a-z]+ )?0(?:[\w .:/+()-]|, 0000)*"
+_UNTIL = rf"(?: \([^()]*\))?(?:(?: +(?:[-–]|to) +|[-–](?=00?:00$)|/(?=0000-)){_END})?"  # a period counts as its start
 _DAYS = (
     rf"{_YEAR}(?:[-/.]|{_SIGN}) ?(?P<month>00?)(?:[-/.]|{_SIGN}) ?{_DAY}(?:\.|{_SIGN})?",
     r"(?P<a>00?)(?P<mark>[-/.]) ?(?P<b>00?)(?P=mark) ?(?P<c>0000|00)",
