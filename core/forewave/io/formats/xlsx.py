@@ -58,7 +58,7 @@ class _Package(ZipFile):
 
 
 def _write_table(page: Any, table: Table, package: _Package) -> None:
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
     sheet = Sheet.of(table)
@@ -70,7 +70,9 @@ def _write_table(page: Any, table: Table, package: _Package) -> None:
         from forewave.io.formats.xlsx_chart import add_chart
 
         add_chart(page, sheet)
-    heading = [_cell(page, font=Font(bold=True))] * len(table.columns)
+    bold = Font(name="Calibri", size=11, bold=True)
+    left, right = (_cell(page, font=bold, alignment=Alignment(horizontal=side)) for side in ("left", "right"))
+    heading = [left if column.is_text else right for column in table.columns]
     body = [_cell(page, number_format=DATE_FORMATS[style - 1]) if style else _cell(page) for style in sheet.styles]
     with package.receiving(page, large=len(table) * len(table.columns) > _ZIP64):
         for start, columns in sheet.blocks():

@@ -61,6 +61,8 @@ def add_chart(page: Any, sheet: Sheet) -> None:
     chart.legend.position, chart.legend.overlay = "t", False
     chart.roundedCorners = False
     chart.width, chart.height = 22, 11  # centimetres
+    page.sheet_properties.pageSetUpPr.fitToPage = True  # so that printing does not cut the chart in two
+    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
     page.add_chart(chart, f"{get_column_letter(len(table.columns) + 2)}2")
 
 
