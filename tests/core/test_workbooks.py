@@ -17,8 +17,9 @@ from python_calamine import CalamineWorkbook
 import forewave as fw
 from forewave.data.table import Column, Table
 from forewave.errors import Cancelled
-from forewave.io.formats import read_tables, table_text, write_table
+from forewave.io.formats import table_text, write_table
 from forewave.io.formats.atomic import check_targets
+from forewave.io.reading import read_tables
 from forewave.progress import watched
 
 

@@ -12,9 +12,10 @@ from forewave.automation.sources import Entry, Inspect, Source, Stream
 from forewave.automation.tables import BatchReadOptions, entries_of
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.formats import FORMATS, read_tables
+from forewave.io.formats import FORMATS
 from forewave.io.formats.atomic import PathLike
-from forewave.io.infer.columns import sheet_of
+from forewave.io.infer.columns import sheet_of, shown
+from forewave.io.reading import read_tables
 from forewave.progress import report
 
 _EXTENSIONS = {extension for format in FORMATS.values() for extension in format.extensions}
@@ -85,7 +86,7 @@ def _files_at(path: Path) -> list[Path]:
 
 def _of_file(tables: Sequence[Table], picks: BatchReadOptions, label: str) -> tuple[list[Entry], list[str]]:
     """A set's name has the file, the sheet and the column, each only where there are several."""
-    sheets = [table for table in tables if len(table)] if picks.sheet is None else [sheet_of(tables, picks)]
+    sheets = shown(tables) if picks.sheet is None else [sheet_of(tables, picks)]
     entries, skipped = [], []
     for table in sheets:
         place = [name for name in (label, table.name if len(sheets) > 1 else "") if name]
