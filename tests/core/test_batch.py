@@ -104,6 +104,19 @@ def test_the_series_of_a_table_line_up_and_end_together(tmp_path, kind, options)
     assert {outcome.predicted_x[end] for outcome in batch} == {alone}
 
 
+def test_a_long_table_is_a_set_for_each_name(tmp_path):
+    table = products(pd.date_range("2020-01-01", periods=120, freq="MS"))
+    long = table.reset_index().melt("Date", var_name="Product", value_name="Units").dropna()
+    long.to_csv(tmp_path / "in.csv", index=False)
+    wanted = fw.batch(table, order=4, n=3)
+    for source in (long, tmp_path / "in.csv"):
+        batch = fw.batch(source, order=4, n=3)
+        assert names_of(batch) == list(table)
+        for outcome in batch:
+            np.testing.assert_array_equal(outcome.x, wanted[outcome.name].x)
+            np.testing.assert_array_equal(outcome.y, wanted[outcome.name].y)
+
+
 def test_a_series_that_ended_goes_on_over_the_holidays_of_its_table(tmp_path):
     days = pd.bdate_range("2024-01-01", periods=121).delete(100)
     batch = fw.batch(products(days), order=4, n=2)

@@ -78,7 +78,7 @@ class Items(Source):
         if isinstance(data, Series | Dataset) or not isinstance(data, Iterable):
             raise ForewaveError(f"A batch needs files or many series, not one {type(data).__name__}. Give a list.")
         if pandas and isinstance(data, pandas.DataFrame):
-            entries, skipped = self._columns()
+            entries, skipped = self._columns(data)
             for entry in entries:
                 inspect(entry)
             return nullcontext(Stream(iter(entries), len(entries), skipped))
@@ -104,11 +104,14 @@ class Items(Source):
         data = as_dataset(item, self.regressors)
         return replace(data, channels=tuple(channel.with_y(channel.y.copy()) for channel in data.channels))
 
-    def _columns(self) -> tuple[list[Entry], tuple[str, ...]]:
-        """A DataFrame is one table, with its dates in the index or in a column."""
-        columns = [column for _, column in self.data.items()]
+    def _columns(self, frame: Any) -> tuple[list[Entry], tuple[str, ...]]:
+        """A DataFrame is one table, with its dates in the index or in a column. It may be a long one."""
+        columns = [column for _, column in frame.items()]
         sets, others = ([column for column in columns if _holds_numbers(column) == wanted] for wanted in (True, False))
         dates = next((column for column in others if _are_dates(column)), None)
+        names = [column for column in others if column is not dates]
+        if dates is not None and len(sets) == len(names) == 1 and dates.duplicated().any():
+            return self._columns(_widened(frame, dates.name, names[0].name, sets[0].name))
 
         def read(values: Any) -> Dataset:
             table = (
@@ -124,7 +127,14 @@ class Items(Source):
 
         shared = SharedAxis(outline)
         entries = [Entry(str(column.name), partial(read, column), len(column), shared) for column in sets]
-        return entries, tuple(str(column.name) for column in others if column is not dates)
+        return entries, tuple(str(column.name) for column in names)
+
+
+def _widened(frame: Any, date: object, name: object, value: object) -> Any:
+    """A column for each name of a long table."""
+    if frame.duplicated([date, name]).any():
+        raise ForewaveError(f"Some rows have the same {date} and {name}. Add them up, or leave one out.")
+    return frame.pivot(index=date, columns=name, values=value)[frame[name].unique()].reset_index()
 
 
 def _holds_numbers(column: Any) -> bool:
@@ -133,7 +143,8 @@ def _holds_numbers(column: Any) -> bool:
 
 
 def _are_dates(column: Any) -> bool:
-    """Whether a frame of this column and of numbers is read as numbers along it."""
+    """Whether a frame of its first values and of numbers is read as numbers along them."""
+    first = column.dropna().drop_duplicates().head(2)
     with suppress(ForewaveError):
-        return column.notna().any() and not as_dataset(column.to_frame("x").assign(y=0.0)).channels[1:]
+        return len(first) > 1 and not as_dataset(first.reset_index(drop=True).to_frame("x").assign(y=0.0)).channels[1:]
     return False
