@@ -14,7 +14,7 @@ from forewave.errors import ForewaveError
 from forewave.io.formats import Layout, archive, read_tables
 from forewave.io.formats.atomic import PathLike, replacing
 from forewave.io.infer.columns import sheet_of
-from forewave.io.infer.dataset import guess, series_from
+from forewave.io.infer.dataset import data_from, guess, series_from
 from forewave.io.infer.pair import guess_pair
 from forewave.io.infer.pick import ReadOptions
 from forewave.options.declarations import Options
@@ -189,13 +189,14 @@ def load(path: PathLike, **options: Any) -> Project:
     return Project(table, pick)
 
 
-def read(path: PathLike, **options: Any) -> Series:
+def read(path: PathLike, **options: Any) -> Any:
     """A series from a data file, a .sig file or a project, which remembers its columns.
 
     `x` and `y` name columns, or number them from 1. The other options are the fields of `ReadOptions`.
+    Several channels, complex values or regressors give a Dataset.
     """
     project = load(path, **options)
-    return series_from(project.table, project.pick)
+    return data_from(project.table, project.pick)
 
 
 def _saved(options: Options) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def test_format_version_1_opens():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda header: header.update(version=2), "newer Forewave"),
+        (lambda header: header.update(version=99), "newer Forewave"),
         (lambda header: header.update(procedures=[]), "damaged"),
         (lambda header: header.pop("pick"), "damaged"),
         (lambda header: header["tables"]["data"].update(rows=119), "damaged"),
