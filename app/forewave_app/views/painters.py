@@ -80,7 +80,7 @@ class FlatPainter(QPainter):
         self.save()
         if pen.isCosmetic() or pen.style() == Qt.PenStyle.NoPen:
             path = self.transform().map(path)
-            self.resetTransform()
+            self.setWorldTransform(QTransform())  # the window stays: it scales the layout to the page
             pen.setWidthF(pen.widthF() or 1)
             pen.setCosmetic(False)
         self.setPen(pen)
