@@ -1,7 +1,7 @@
 """A legend in a strip above the plot, where it covers no data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import pyqtgraph as pg
@@ -16,12 +16,20 @@ _RAMP = 72
 
 @dataclass(frozen=True)
 class Key:
-    """A "ramp" is the theme's colour map, drawn between `text` and `end`."""
+    """A "ramp" is the theme's colour map, drawn between `text` and `end`.
+
+    A figure can leave out a key that has a `curve`, which is a fixed keyword, together with the `items` that it names.
+    """
 
     text: str
     colour: str | QColor = ""
     mark: Literal["line", "thick", "dash", "dot", "ring", "cross", "area", "bar", "ramp", "none"] = "line"
     end: str = ""
+    curve: str = ""
+    items: tuple[Any, ...] = field(default=(), compare=False)
+
+    def naming(self, curve: str, *items: Any) -> "Key":
+        return replace(self, curve=curve, items=items)
 
 
 class Legend(pg.GraphicsWidget):

@@ -43,6 +43,14 @@ class Scale(pg.AxisItem):
         self._title = html.escape(title if symbol or not unit else f"{title} ({unit})")
         self.setLabel(self._title + self._period(), units=symbol, color=self._theme.muted)
 
+    @property
+    def is_dates(self) -> bool:
+        return self._dates is not None
+
+    def retitle(self, title: str) -> None:
+        """In the user's words, which name no prefix: the ticks are then in the data's own unit."""
+        self.name(title, dates=self.is_dates)
+
     def setRange(self, low: float, high: float) -> None:
         super().setRange(low, high)
         if getattr(self, "_dates", None) and (text := self._title + self._period()) != self.labelText:

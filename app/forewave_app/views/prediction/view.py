@@ -105,23 +105,24 @@ class PredictionView(View):
     def _keys(self, scene: Scene, member_keys: list[Key]) -> list[Key]:
         theme, result = self.theme, scene.result
         filtered = " of the filtered signal" if any(step.filters for step in result.settings.steps) else ""
-        keys = {
-            self.data: Key("Data", theme.data),
-            self.held_out: Key("Held out", theme.muted, "ring"),
-            self.filled: Key("Filled gap", theme.warning, "cross"),
-            self.fit: Key("Fit", theme.accent),
-            self.against: Key("Reverse fit" if scene.of_orders else "Start-up", theme.marks[0]),
-            self.forecast: Key("Average" if len(result.models) > 1 else "Prediction", theme.accent, "thick"),
-            self.band: Key(
-                f"{result.settings.level:g}% prediction interval{filtered}", faded(theme.accent, 0.25), "area"
-            ),
-            self.bars: Key(_bars_name(self.options.error_bars), theme.text, "bar"),
-        }
+        interval = f"{result.settings.level:g}% prediction interval{filtered}"
+        forecast = "Average" if len(result.models) > 1 else "Prediction"
+        keys = [
+            Key("Data", theme.data).naming("data", self.data, self._data_dots, self.input),
+            Key("Held out", theme.muted, "ring").naming("held-out", self.held_out),
+            Key("Filled gap", theme.warning, "cross").naming("gaps", self.filled),
+            Key("Fit", theme.accent).naming("fit", self.fit),
+            Key("Reverse fit" if scene.of_orders else "Start-up", theme.marks[0]).naming("fit", self.against),
+            Key(forecast, theme.accent, "thick").naming("forecast", self.forecast, self._forecast_dots),
+            Key(interval, faded(theme.accent, 0.25), "area").naming("interval", self.band),
+            Key(_bars_name(self.options.error_bars), theme.text, "bar").naming("error-bars", self.bars),
+        ]
+        members = [key.naming("orders", *self.members.traces, *self.members.labels) for key in member_keys]
         pins = [
-            Key(pin.label, trace.opts["pen"].color(), "thick")
+            Key(pin.label, trace.opts["pen"].color(), "thick").naming("pins", trace)
             for pin, trace in zip(scene.pins, self.pins, strict=False)
         ]
-        return [*(key for item, key in keys.items() if item.isVisible()), *member_keys, *pins]
+        return [*(key for key in keys if key.items[0].isVisible()), *members, *pins]
 
     def _handle(self, name: str, marker: str) -> pg.InfiniteLine:
         hot = pg.mkPen(self.theme.accent, width=2)
