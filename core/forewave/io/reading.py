@@ -11,9 +11,10 @@ from forewave.io.formats.atomic import PathLike
 from forewave.io.formats.contents import Arrays, Contents, Rows
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_bytes
+from forewave.io.formats.text import TextFile
 from forewave.io.infer.frame import table_of
 from forewave.io.infer.reshape import reshaped
-from forewave.io.infer.text import parse
+from forewave.io.infer.text import parse, parse_file
 from forewave.io.infer.variables import settled, tables_of
 
 
@@ -69,12 +70,14 @@ def _read(path: Path, layout: Layout, *, is_inner: bool = False) -> tuple[Table,
         ) from error
 
 
-def _tables(contents: Iterable[Contents], layout: Layout) -> tuple[Table, ...]:
+def _tables(contents: Iterable[Contents | str], layout: Layout) -> tuple[Table, ...]:
     tables: list[Table] = []
     for part in contents:
         match part:
             case str():
                 tables.append(parse(part, layout))
+            case TextFile():
+                tables.append(parse_file(part, layout))
             case Rows():
                 tables.append(replace(table_of(part.rows, layout, part.name), is_hidden=part.is_hidden))
             case Arrays():

@@ -6,6 +6,7 @@ from typing import Any
 
 from forewave.arrays import XValues
 from forewave.data.table import Table
+from forewave.io.formats.text import TextFile
 
 Cell = Any  # text, a number, or a date or time from the datetime module; "" is an empty cell
 Row = Sequence[Cell]
@@ -27,5 +28,5 @@ class Arrays:
     arrays: Mapping[str, XValues]
 
 
-# Text has yet to be split into cells. A format that knows its columns gives a Table, in which some may hold text.
-Contents = str | Rows | Arrays | Table
+# A format that knows its columns gives a Table, in which some may hold text.
+Contents = TextFile | Rows | Arrays | Table

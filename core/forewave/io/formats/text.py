@@ -1,5 +1,6 @@
 """Read a text file."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from forewave.errors import ForewaveError
@@ -7,12 +8,36 @@ from forewave.errors import ForewaveError
 # Latin-1 takes any bytes. Other code pages are left out, as a short heading is too little to tell them by, and a wrong
 # multi-byte one would swallow separators. So their letters come out garbled, but their numbers never do.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_END = 100_000  # bytes
 
 
-def read(path: Path) -> tuple[str]:
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+
+    def text(self) -> str:
+        return _decoded(self.path.read_bytes())[0]
+
+    def ends(self) -> tuple[str, str]:
+        """The first and last lines of a long file, without those between, and their encoding."""
+        with self.path.open("rb") as file:
+            head = file.read(_END).rpartition(b"\n")[0]
+            file.seek(-_END, 2)
+            return _decoded(head + b"\n" + file.read().partition(b"\n")[2])
+
+    def has_empty_line(self) -> bool:
+        data = self.path.read_bytes().rstrip()
+        return b"\n\n" in data or (b"\r" in data and (b"\n\r" in data or b"\r\r" in data))
+
+
+def read(path: Path) -> tuple[TextFile]:
+    return (TextFile(path),)
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-    if decoded is None:
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
+    if found is None:
         raise ForewaveError("It is in no format that Forewave reads. If it holds data, save it as CSV in UTF-8.")
-    return (str(decoded),)
+    return str(found), "utf_8_sig" if found.bom and found.encoding == "utf_8" else found.encoding

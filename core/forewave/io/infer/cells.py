@@ -104,9 +104,9 @@ def _label(cell: Cell) -> str:
 def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Column:
     """The nameless column. `decimal` is the file's mark, for a column whose own cells leave it open."""
     if isinstance(cells, np.ndarray):
-        if cells.dtype.kind == "f":
-            return Column("", cells)
-        if not np.strings.str_len(cells).any():
+        if cells.dtype.kind in "fM":
+            return Column("", np.ascontiguousarray(cells))
+        if not any(cells[:100]) and not np.strings.str_len(cells).any():
             return Column("", np.full(len(cells), np.nan))
     elif cells and cells[0] == "" and cells.count("") == len(cells):
         return Column("", np.full(len(cells), np.nan))

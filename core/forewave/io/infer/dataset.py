@@ -169,7 +169,7 @@ def _usable(table: Table, index: int, option: str) -> Column:
     if problem := column.problem:
         cure = " Or set x to none to count the rows." * (option == "x")
         raise ForewaveError(f"Could not use {_title(table, index)}. {problem}{cure}", problem.option or option)
-    if not np.isfinite(column.values).any():
+    if not (np.isfinite(column.values[0]) or np.isfinite(column.values).any()):
         raise ForewaveError(f"There are no values in {_title(table, index)}. Choose another column.", option)
     return column
 

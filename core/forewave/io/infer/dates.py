@@ -75,6 +75,11 @@ def is_time(text: str) -> bool:
     return 4 <= len(text) <= LONGEST and bool(_match(text.translate(_ZEROS)))
 
 
+def is_iso(text: str) -> bool:
+    """Whether NumPy reads it as it stands."""
+    return bool(_ISO.fullmatch(text.translate(_ZEROS)))
+
+
 def times_in(cells: Texts, order: str | None) -> Column:
     """Dates, or else times of day as seconds. A cell that is no date or time is NaT or NaN."""
     cells = np.ascontiguousarray(cells)

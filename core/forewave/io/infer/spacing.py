@@ -126,13 +126,14 @@ def _slipped(steps: Floats) -> _Line | None:
 def _line(offsets: Floats, places: Ints) -> _Line:
     """The least-squares line, worked out in steps so that it holds at any scale."""
     step = offsets[-1] / places[-1]
-    errors = offsets / step - places
-    slope = 0.0
-    if np.ptp(errors) > 1e-8:
+    errors = offsets / step
+    errors -= places
+    slope, spread = 0.0, np.ptp(errors)
+    if spread > 1e-8:
         centred = places - places.mean()
         slope = centred @ errors / (centred @ centred)
-        errors -= slope * centred
-    return _Line(places, float(step * (1 + slope)), float(np.ptp(errors)) / 2)
+        spread = np.ptp(errors - slope * centred)
+    return _Line(places, float(step * (1 + slope)), float(spread) / 2)
 
 
 def _roundings(x: Floats) -> list[float]:
@@ -160,7 +161,7 @@ def _simplest(step: float, doubt: float) -> float:
 
 
 def _durations(x: XValues) -> Grid | None:
-    ticks: XValues = (x - x[0]).astype(np.int64)
+    ticks: XValues = (x - x[0]).view(np.int64)
     weekly = np.median(np.diff(ticks[:200])) == 7 * DAY  # a holiday moves a weekly date by a day or two
     line = _straight(
         ticks.astype(float),

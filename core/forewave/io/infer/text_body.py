@@ -1,14 +1,19 @@
 """The data lines of a text file, a block at a time: `numpy.loadtxt` takes each block that needs no care."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from forewave.data.axis import DATES
 from forewave.errors import ForewaveError
+from forewave.io.formats.limits import check_size
 from forewave.io.infer.cells import NUMBER, TEXT, VALUES, Cells, kind_of, quoted
+from forewave.io.infer.dates import is_iso
 from forewave.io.infer.dialect import COMMENT, ONE_COLUMN, REMARK, Dialect, aligned
 
 _SWAP = str.maketrans(",.", ".,")
@@ -73,6 +78,19 @@ class Body:
     def _is_split_at_commas(self) -> bool:
         return bool(re.search(r"(?:^|,)-?\d+,(?:\d+|\d{3}\.\d+)(?:,|$)", self.model)) and self.model[-1] != ","
 
+    def whole(self, path: Path, encoding: str, skipped: int, last: str) -> list[Cells] | None:
+        """The columns of a file that holds only numbers and ISO dates after `skipped` lines. `last` is its end."""
+        ends = zip_longest(*map(self.dialect.split, (self.model, last.rpartition("\n")[2])), fillvalue="")
+        dated = [index for index, cells in enumerate(ends) if all(map(is_iso, cells))]
+        types = self._types(True, dated)
+        if self.dialect.decimal == "," or sum(self.numeric) + len(dated) < len(self.numeric):
+            return None
+        found = self._loaded(last.split("\n"), types) and self._loaded(
+            path.absolute(), types, skiprows=skipped, encoding=encoding
+        )
+        check_size(len(found[0]) if found else 0, self.width)
+        return found or None
+
     def columns(self, text: str, start: int, end: int) -> list[Cells]:
         block = text[start:end]
         if any(mark in block for mark in "#%!`") or ("/" in block and "//" in block):
@@ -111,31 +129,35 @@ class Body:
             block = block.translate(_SWAP)
         if all(self.numeric) and "D" in block:
             block = block.replace("D", "E")
-        size = max(32, min(self.longest + 8, 200))
-        text = f"{'S' if block.isascii() else 'U'}{size}"
         lines = block.split("\n")
+        found = self._loaded(lines, self._types(block.isascii()), has_quotes='"' in block)
+        if found and len(found[0]) < len(lines) and (not self.spaced or len(found[0]) != sum(map(bool, lines))):
+            return None
+        return found
+
+    def _types(self, is_ascii: bool, dated: Sequence[int] = ()) -> np.dtype[Any]:
+        text = f"{'S' if is_ascii else 'U'}{max(24, min(self.longest + 5, 200))}"
+        return np.dtype([("", float if own else DATES if at in dated else text) for at, own in enumerate(self.numeric)])
+
+    def _loaded(
+        self, lines: Any, types: np.dtype[Any], *, has_quotes: bool = False, **where: Any
+    ) -> list[Cells] | None:
+        """The columns of a list of lines or of a file, if `numpy.loadtxt` takes them."""
+        separator = None if self.dialect.separator == " " else self.dialect.separator
+        quote = '"' if has_quotes else None
         try:
-            found = np.loadtxt(
-                lines,
-                dtype=[("", float if numeric else text) for numeric in self.numeric],
-                delimiter=None if separator == " " else separator,
-                comments=None,
-                quotechar='"' if '"' in block else None,
-                ndmin=1,
-            )
+            found = np.loadtxt(lines, types, None, separator, quotechar=quote, ndmin=1, **where)
         except ValueError:
             return None
-        if len(found) < len(lines) and (not self.spaced or len(found) != sum(map(bool, lines))):
-            return None
         columns: list[Any] = [found[name] for name in found.dtype.names or ()]
-        for index in (index for index, numeric in enumerate(self.numeric) if not numeric):
-            longest = np.strings.str_len(columns[index]).max()
-            columns[index] = columns[index].astype(f"{text[0]}{max(1, longest)}")
-            codes = columns[index].view(np.uint8 if text[0] == "S" else np.uint32)
-            if longest == size or ('"' in block and (codes == ord('"')).any()):
+        for index in (index for index, column in enumerate(columns) if column.dtype.kind in "SU"):
+            codes = columns[index][:, None].view(np.uint8 if columns[index].dtype.kind == "S" else np.uint32)
+            longest = int(np.strings.str_len(columns[index]).max())
+            if longest == codes.shape[1] or (has_quotes and (codes == ord('"')).any()):
                 return None  # a cell was cut short, or its quotes were not understood
-            if swapped:
+            if self.dialect.decimal == ",":
                 codes[(codes == ord(",")) | (codes == ord("."))] ^= ord(",") ^ ord(".")
+            columns[index] = columns[index].astype((columns[index].dtype.type, max(1, longest)))
         return columns + [np.zeros(len(found), "S1")] * (self.width - len(columns))
 
     def _row(self, line: str) -> list[str]:
