@@ -1,10 +1,16 @@
-"""A polynomial and tones, fitted jointly by variable projection (Golub and Pereyra, 1973; Kaufman, 1975)."""
+"""A polynomial and tones, fitted jointly by variable projection (Golub and Pereyra, 1973; Kaufman, 1975).
+
+`ToneFit` fits one channel, and `JointFit` several that share their rates. Both see the samples only through the inner
+products of a `Design`, to which a complex sample is two real ones.
+"""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +18,13 @@ from scipy.linalg import lapack
 
 from forewave.arrays import Floats, Ints
 from forewave.linalg.products import weighted_lags
+from forewave.progress import tracked
 
 Phasors = NDArray[np.complex128]
 FREQUENCY, DAMPING, SWEEP = range(3)
 
+ROUNDING = 1e-24  # a variance of standardized values that is no more than their rounding
 _RIDGE = 1e-14  # keeps a column of zeros solvable, such as the sine at half the sampling rate
-_MOST_GROWTH = 60.0  # e-foldings over the data
 _RUN = 64
 
 
@@ -41,12 +48,14 @@ class Tone:
 class Shape:
     """`terms` powers of time and the tones, on a record of `count` samples.
 
-    Its linear weights are those of the powers, then of all cosines, then of all sines.
+    Its linear weights are those of the powers, then of all cosines, then of all sines. No tone is moved to more
+    `growth` than so many e-foldings over the record.
     """
 
     count: int
     terms: int
     tones: tuple[Tone, ...] = ()
+    growth: float = 60.0
 
     @cached_property
     def lines(self) -> Floats:
@@ -117,7 +126,7 @@ class Shape:
     def moved(self, steps: Floats) -> "Shape":
         rates = np.array([tone.rates for tone in self.tones])
         rates[tuple(np.transpose(self.free))] += steps
-        rates[:, DAMPING] = rates[:, DAMPING].clip(-_MOST_GROWTH / self.count, 1.0)
+        rates[:, DAMPING] = rates[:, DAMPING].clip(-self.growth / self.count, 1.0)
         moved = zip(rates.tolist(), self.tones, strict=True)
         return replace(self, tones=tuple(Tone(tuple(row), tone.free, tone.harmonics) for row, tone in moved))
 
@@ -126,6 +135,32 @@ class Shape:
         steps = np.arange(math.isqrt(stop) + 1)
         exponents = (1j * self.lines[:, FREQUENCY] - self.lines[:, DAMPING])[:, None] * steps
         return np.exp(exponents * len(steps)), np.exp(exponents)
+
+
+class Design(Protocol):
+    """The whitened basis B of a shape, one function a row, through its products."""
+
+    @property
+    def gram(self) -> Floats:
+        """B B'."""
+
+    def project(self, white: Floats) -> Floats:
+        """B white."""
+
+    def combine(self, weights: Floats) -> Floats:
+        """weights B."""
+
+    def slope_products(self, weights: Floats, errors: Floats) -> tuple[Floats, Floats, Floats]:
+        """S S', S B' and S errors, where S holds the whitened curve's derivatives by the free rates."""
+
+
+class Whitened(Protocol):
+    """Values in noise of a known colour."""
+
+    @property
+    def white(self) -> Floats: ...
+
+    def design(self, shape: Shape) -> Design: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,18 +202,100 @@ class Target:
         white[:, self.unfiltered] = self.share * rows[:, self.unfiltered]
         return white
 
+    def design(self, shape: Shape) -> Design:
+        return _Written(self, shape)
 
-class ToneFit:
-    """The best linear weights for a shape."""
+
+class _Written:
+    """A basis written out at the target's times, which suits any shape."""
 
     def __init__(self, target: Target, shape: Shape) -> None:
-        self.target, self.shape = target, shape
-        self._phasors = shape.phasors(target.times)
+        self._target, self._shape, self._phasors = target, shape, shape.phasors(target.times)
         self._basis = target.whiten(shape.basis(target.times, self._phasors))
-        self._gram = self._basis @ self._basis.T
-        self.weights = _solve(self._gram, self._basis @ target.white)
-        self.errors = target.white - self.weights @ self._basis
+        self.gram = self._basis @ self._basis.T
+
+    def project(self, white: Floats) -> Floats:
+        return self._basis @ white
+
+    def combine(self, weights: Floats) -> Floats:
+        return weights @ self._basis
+
+    def slope_products(self, weights: Floats, errors: Floats) -> tuple[Floats, Floats, Floats]:
+        slopes = self._target.whiten(self._shape.slopes(self._target.times, self._phasors, weights))
+        return slopes @ slopes.T, slopes @ self._basis.T, slopes @ errors
+
+
+class _Refinable(ABC):
+    shape: Shape
+    variance: float
+
+    @property
+    @abstractmethod
+    def normal_equations(self) -> tuple[Floats, Floats]:
+        """Those of a Gauss-Newton step. The free rates are their last unknowns."""
+
+    @abstractmethod
+    def of(self, shape: Shape) -> Self:
+        """The fit of another shape to the same values."""
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """That of the normal equations' unknowns, for errors of unit variance."""
+        gram = self.normal_equations[0]
+        return _solve(gram, np.eye(len(gram)))
+
+    def refined(self, tolerance: float = 1.0, most: int = 6) -> Self:
+        """Levenberg-Marquardt steps, until one would gain less than `tolerance` in chi-square."""
+        fit, caution, rates = self, 0.0, len(self.shape.free)
+        for _ in range(most if rates else 0):
+            gram, gradient = fit.normal_equations
+            ridge = np.zeros(len(gram))
+            ridge[-rates:] = caution
+            step = _solve(gram, gradient, ridge)
+            if step @ gradient <= tolerance * fit.variance:
+                break
+            trial = fit.of(fit.shape.moved(step[-rates:]))
+            if trial.variance < fit.variance:
+                fit, caution = trial, caution / 10
+            else:
+                caution = max(10 * caution, 0.01)
+        return fit
+
+
+class Projection:
+    """The best linear weights for a shape, and the errors that they leave."""
+
+    def __init__(self, target: Whitened, shape: Shape) -> None:
+        self._design = target.design(shape)
+        self.gram = self._design.gram
+        self.weights = _solve(self.gram, self._design.project(target.white))
+        self.errors = target.white - self._design.combine(self.weights)
         self.variance = float(self.errors @ self.errors) / len(self.errors)
+
+    @cached_property
+    def slope_products(self) -> tuple[Floats, Floats, Floats]:
+        return self._design.slope_products(self.weights, self.errors)
+
+    @cached_property
+    def sensitivity(self) -> Floats:
+        """How far the best weights fall as each free rate rises, one rate a column."""
+        return _solve(self.gram, self.slope_products[1].T)
+
+    @cached_property
+    def weight_covariance(self) -> Floats:
+        """With the rates held, for errors of unit variance."""
+        return _solve(self.gram, np.eye(len(self.weights)))
+
+
+class ToneFit(Projection, _Refinable):
+    """The fit of a shape to one real series. Its unknowns are the weights and the free rates."""
+
+    def __init__(self, target: Target, shape: Shape) -> None:
+        super().__init__(target, shape)
+        self.target, self.shape = target, shape
+
+    def of(self, shape: Shape) -> Self:
+        return type(self)(self.target, shape)
 
     @cached_property
     def leftover(self) -> Floats:
@@ -187,20 +304,11 @@ class ToneFit:
 
     @cached_property
     def normal_equations(self) -> tuple[Floats, Floats]:
-        """Those of a Gauss-Newton step in the weights and the free rates."""
-        slopes = self.target.whiten(self.shape.slopes(self.target.times, self._phasors, self.weights))
-        size = len(self.weights)
-        gram = np.empty((size + len(slopes),) * 2)
-        gram[:size, :size], gram[size:, size:] = self._gram, slopes @ slopes.T
-        gram[size:, :size] = slopes @ self._basis.T
-        gram[:size, size:] = gram[size:, :size].T
-        return gram, np.append(np.zeros(size), slopes @ self.errors)
-
-    @cached_property
-    def covariance(self) -> Floats:
-        """That of the weights and the free rates, for errors of unit variance."""
-        gram = self.normal_equations[0]
-        return _solve(gram, np.eye(len(gram)))
+        (own, cross, gradient), size = self.slope_products, len(self.weights)
+        gram = np.empty((size + len(own),) * 2)
+        gram[:size, :size], gram[size:, size:] = self.gram, own
+        gram[size:, :size], gram[:size, size:] = cross, cross.T
+        return gram, np.append(np.zeros(size), gradient)
 
     def support(self, columns: Sequence[int]) -> float:
         """Wald's estimate of how much the sum of squares would rise with these parameters at zero."""
@@ -211,25 +319,35 @@ class ToneFit:
     def _estimates(self) -> Floats:
         return np.append(self.weights, [self.shape.tones[index].rates[rate] for index, rate in self.shape.free])
 
-    def refined(self, tolerance: float = 1.0, most: int = 6) -> "ToneFit":
-        """Levenberg-Marquardt steps, until one would gain less than `tolerance` in chi-square."""
-        fit, caution, size = self, 0.0, len(self.weights)
-        for _ in range(most if self.shape.free else 0):
-            gram, gradient = fit.normal_equations
-            ridge = np.append(np.zeros(size), np.full(len(gram) - size, caution))
-            step = _solve(gram, gradient, ridge)
-            if step @ gradient <= tolerance * fit.variance:
-                break
-            trial = ToneFit(fit.target, fit.shape.moved(step[size:]))
-            if trial.variance < fit.variance:
-                fit, caution = trial, caution / 10
-            else:
-                caution = max(10 * caution, 0.01)
-        return fit
+
+class JointFit(_Refinable):
+    """The fit of a shape to channels whose noises are independent, each with its own weights and variance.
+
+    Its unknowns are the free rates alone. The likelihood rises as `variance`, the channels' geometric mean, falls.
+    """
+
+    def __init__(self, targets: Sequence[Whitened], shape: Shape) -> None:
+        self.targets, self.shape = targets, shape
+        self.channels = [Projection(target, shape) for target in tracked(targets)]
+        self.variances = [channel.variance + ROUNDING for channel in self.channels]
+        self.variance = math.exp(sum(map(math.log, self.variances)) / len(targets))
+
+    def of(self, shape: Shape) -> Self:
+        return type(self)(self.targets, shape)
+
+    @cached_property
+    def normal_equations(self) -> tuple[Floats, Floats]:
+        """Each channel's weights are eliminated by its Schur complement."""
+        gram, gradient = np.zeros((len(self.shape.free),) * 2), np.zeros(len(self.shape.free))
+        for channel, variance in zip(self.channels, self.variances, strict=True):
+            own, cross, slope = channel.slope_products
+            gram += self.variance / variance * (own - cross @ channel.sensitivity)
+            gradient += self.variance / variance * slope
+        return gram, gradient
 
 
 def _solve(gram: Floats, right: Floats, ridge: Floats | float = 0.0) -> Floats:
-    if not len(gram):
+    if not right.size:
         return right
     diagonal = np.abs(gram.diagonal())
     padded = gram.copy()

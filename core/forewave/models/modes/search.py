@@ -1,0 +1,307 @@
+"""Finding the modes of a free decay: ESPRIT's poles and the peaks of the leftover, refined together and pruned.
+
+Every change must lower the one cost of `ModeFit`.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+import numpy as np
+
+from forewave.models.modes.design import exponents
+from forewave.models.modes.fit import ModeFit
+from forewave.models.modes.starts import esprit, leakage, matched, peaks
+from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Tone
+
+MOST_MODES = 64
+_FAINT = 2e-5  # of a channel's peak: the rounding of six printed digits makes up modes below this
+_SLIGHT = 2.0  # e-foldings over the record
+_TOLERANCE = 1e-2
+_CLUSTERED = 3  # satellites
+_SURE = 10.0  # times its price: a mode with less support may be coloured noise
+_PATIENCE = 2
+_cost = attrgetter("cost")
+
+
+def search(fit: ModeFit) -> ModeFit:
+    """The modes of a record, with the held ones of `fit`.
+
+    A real structure is slightly nonlinear, and a clean record of it can be fitted ever better by clusters of modes at
+    each resonance. Where such clusters appear, and still leave coloured errors, the search is run again with a
+    tolerance for the shape of the lines, and without the modes whose share of the energy is below its square. The lines
+    of complex data do come in clusters, as the multiplets of NMR.
+    """
+    found = _grown(fit)
+    if not _has_clusters(found):
+        found = settled(found)
+    return settled(_grown(replace(fit, tolerance=_TOLERANCE))) if _has_clusters(found) else found
+
+
+def _has_clusters(fit: ModeFit) -> bool:
+    if fit.parts == 2 or not fit.coloured or len(fit.tones) <= _CLUSTERED:
+        return False
+    return sum(fit.supports[0][_satellites(fit, _TOLERANCE)] > _SURE * fit.mode_price) >= _CLUSTERED
+
+
+def _grown(fit: ModeFit) -> ModeFit:
+    """Add modes as if the noise were white, since a filter fitted to the leftover would notch out those not yet found.
+
+    Returns the stage that costs least with its noise coloured.
+    """
+    best, waited = fit.recoloured, 0
+    more = _with(fit, _peaks(fit) if fit.tones else _esprit(fit) or _peaks(fit))
+    while more.cost < fit.cost:
+        fit = more
+        # Noise is as strong late as early, so a leftover that dies away holds more modes.
+        early, _, late = (np.var(part) for part in np.array_split(fit.leftover, 3, axis=1))
+        best, waited = (fit.recoloured, 0) if fit.recoloured.cost < best.cost else (best, waited + (early < 3 * late))
+        more = _with(fit, _peaks(fit)) if waited < _PATIENCE else fit
+    return best.refined()
+
+
+def settled(fit: ModeFit) -> ModeFit:
+    """Drop and add modes in coloured noise, until neither pays."""
+    fit = fit.refined()
+    fit = _pruned(_in_colour(fit) if fit.coloured else fit)
+    while more := next((more for more in _fuller(fit) if more.cost < fit.cost - 1), None):
+        fit = more
+    return fit
+
+
+def _fuller(fit: ModeFit) -> Iterator[ModeFit]:
+    """With the peaks of the innovations; then with those of the leftover, which the filter may have notched out."""
+    if (more := _with(fit, _peaks(fit))) is not fit:
+        yield _pruned(_in_colour(more))
+    if any(colour.order > 2 for colour in fit.colours):
+        white = replace(ModeFit.of(fit.values, fit.shape), tolerance=fit.tolerance)
+        more = _with(white, _peaks(white), most=3).recoloured
+        if (more := _thinned(more.refined(most=3))).cost < fit.cost + fit.mode_price:
+            yield _pruned(_in_colour(more))
+
+
+def with_count(fit: ModeFit, count: int) -> ModeFit:
+    """Drop the modes that are missed least, or add the strongest peaks, whether or not that pays."""
+    while len(fit.tones) > count:
+        weakest = [index for index in np.argsort(fit.supports[1]).tolist() if not is_held(fit, fit.tones[index])]
+        fit = min((_without(fit, {index}).refined() for index in weakest[:3]), key=_misfit)
+    while len(fit.tones) < count:
+        start = peaks(_standard(fit), -1.0, 1)[0]
+        fit = fit.reshaped([*fit.tones, _tone(fit, start)]).refined()
+    return _in_colour(fit)
+
+
+def starting_from(fit: ModeFit, frequencies: Sequence[float]) -> ModeFit:
+    """The held modes, and one for each frequency: the mode of `fit` whose line covers it, or else a new one."""
+    found = [tone for tone in fit.tones if not is_held(fit, tone)]
+    gaps = [
+        (gap, place, index)
+        for place, frequency in enumerate(frequencies)
+        for index, tone in enumerate(found)
+        if (gap := abs(math.remainder(frequency - _folded(fit, tone), math.tau))) < _reach(fit, tone)
+    ]
+    pairs: dict[int, int] = {}
+    for _, place, index in sorted(gaps):
+        if place not in pairs and index not in pairs.values():
+            pairs[place] = index
+    kept = fit.reshaped([*(tone for tone in fit.tones if is_held(fit, tone)), *(found[i] for i in pairs.values())])
+    new = [matched(kept.leftover, frequency) for place, frequency in enumerate(frequencies) if place not in pairs]
+    return _in_colour(kept.reshaped([*kept.tones, *(_tone(fit, start) for start in new)]).refined())
+
+
+def is_held(fit: ModeFit, tone: Tone) -> bool:
+    """Its frequency was given. A real exponential's is not free either, but it was found."""
+    return FREQUENCY not in tone.free and not (fit.parts == 1 and tone.rates[FREQUENCY] in (0.0, math.pi))
+
+
+def _folded(fit: ModeFit, tone: Tone) -> float:
+    frequency = math.remainder(tone.rates[FREQUENCY], math.tau)
+    return abs(frequency) if fit.parts == 1 else frequency
+
+
+def _reach(fit: ModeFit, tone: Tone) -> float:
+    """Half the width of its line."""
+    return abs(tone.rates[DAMPING]) + math.pi / fit.shape.count
+
+
+def _misfit(fit: ModeFit) -> float:
+    return fit.joint.variance
+
+
+def _tone(fit: ModeFit, start: complex) -> Tone:
+    """In real data the sine vanishes at frequency 0 and at half the sampling rate, so no fit could move it there."""
+    damping = min(max(-start.real, -fit.shape.growth / fit.shape.count), 1.0)
+    if fit.parts == 1 and abs(math.sin(start.imag)) < 1e-9:
+        return Tone((math.pi * round(start.imag / math.pi), damping, 0.0), (DAMPING,))
+    return Tone((start.imag, damping, 0.0))
+
+
+def _as_exponential(fit: ModeFit, tone: Tone, within: float) -> Tone:
+    """Without its sine, if a real mode lies `within` so many half widths of frequency 0 or half the sampling rate."""
+    gap = math.remainder(tone.rates[FREQUENCY], math.pi)
+    if fit.parts == 2 or FREQUENCY not in tone.free or abs(gap) > within * _reach(fit, tone):
+        return tone
+    return Tone(
+        (math.pi * (abs(_folded(fit, tone)) > 1.5), tone.rates[DAMPING] or 1 / fit.shape.count, 0.0), (DAMPING,)
+    )
+
+
+def _room(fit: ModeFit) -> int:
+    spare_modes = (fit.spare - 0.25) * fit.parts * fit.shape.count / (2 + 2 / len(fit.values))
+    return max(0, min(MOST_MODES - len(fit.tones), int(spare_modes)))
+
+
+def _esprit(fit: ModeFit) -> list[complex]:
+    """Without the poles that are the baseline, or that die at once."""
+    count = fit.shape.count
+    if (window := min(count // 2, max(32, min(count // 16, 128)))) < 3:
+        return []
+    found = esprit(fit.values, window).tolist()
+    return [s for s in found if s.real > -1 and abs(s) > 1 / count][: _room(fit)]
+
+
+def _standard(fit: ModeFit) -> np.ndarray:
+    return np.asarray(fit.innovations / np.sqrt(fit.variances + [colour.floor for colour in fit.colours])[:, None])
+
+
+def _peaks(fit: ModeFit) -> list[complex]:
+    """A peak near a fitted mode shows only part of what it would gain, so half the price is worth a trial."""
+    if not _room(fit) or np.abs(fit.leftover).max() < _FAINT:
+        return []
+    least = (fit.mode_price + 2 * len(fit.values)) / 2
+    return peaks(
+        _standard(fit),
+        min(least, fit.spare * fit.shape.count / 4),
+        min(_room(fit), max(6, len(fit.tones))),
+        _skirts(fit, fit.tolerance),
+    )
+
+
+def _skirts(fit: ModeFit, tolerance: float) -> list[tuple[float, complex]]:
+    if not tolerance or not fit.tones:
+        return []
+    lines = (complex(-tone.rates[DAMPING], _folded(fit, tone)) for tone in fit.tones)
+    return list(zip((tolerance * fit.energies).tolist(), lines, strict=True))
+
+
+def _satellites(fit: ModeFit, tolerance: float) -> list[int]:
+    """The modes that do no more than mend the shape of stronger lines by the `tolerance`."""
+    skirts = _skirts(fit, tolerance)
+    return [
+        index
+        for index, (own, line) in enumerate(skirts)
+        if fit.supports[0][index] < leakage((other for other in skirts if other[0] > own), line, fit.shape.count)
+    ]
+
+
+def _with(fit: ModeFit, starts: Sequence[complex], most: int = 12) -> ModeFit:
+    if not starts:
+        return fit
+    more = fit.reshaped([*fit.tones, *(_tone(fit, start) for start in starts)])
+    more = more.refined(most=most)
+    if fit.tolerance:
+        dampings = np.abs(exponents(more.shape).real) + 0.5 / fit.shape.count
+        energies = (np.abs(more.amplitudes) ** 2).sum(axis=0) / dampings
+        minor = {*_satellites(more, fit.tolerance), *np.flatnonzero(energies < fit.tolerance**2 * energies.max())}
+        more = _without(more, minor - set(range(len(fit.tones)))).refined(most=most)
+    return _thinned(more)
+
+
+def _without(fit: ModeFit, dropped: set[int]) -> ModeFit:
+    return fit.reshaped([tone for index, tone in enumerate(fit.tones) if index not in dropped])
+
+
+def _in_colour(fit: ModeFit) -> ModeFit:
+    return min(fit, fit.recoloured, key=_cost).refined()
+
+
+def _thinned(fit: ModeFit, *, whole: bool = False) -> ModeFit:
+    """Without the modes that plainly do not pay. Of two that overlap one goes at a time, as each may hide the other.
+
+    Only in a `whole` fit do large early errors count against a mode: before that, they may be modes not yet found.
+    """
+    while fit.tones:
+        # So near the edge, the sine could only matter with an absurd amplitude.
+        if (tones := tuple(_as_exponential(fit, tone, 0.05) for tone in fit.tones)) != fit.tones:
+            fit = fit.reshaped(tones).refined()
+        supports, poles, dropped = fit.supports[0] / (fit.excess if whole else 1), exponents(fit.shape), set[int]()
+        sizes = np.abs(fit.amplitudes).max(axis=0) * np.exp(np.maximum(0, poles.real) * fit.shape.count)
+        for index in np.argsort(supports).tolist():
+            tone = fit.tones[index]
+            if (supports[index] < fit.price(tone) or sizes[index] < _FAINT) and not is_held(fit, tone):
+                reach = 2 * _reach(fit, tone)
+                dropped |= {index} if all(abs(poles[index] - poles[other]) > reach for other in dropped) else set()
+        if not dropped:
+            break
+        fit = _without(fit, dropped).refined()
+    return fit
+
+
+def _simpler(fit: ModeFit) -> Iterator[ModeFit]:
+    """The fits with one part less that are worth a trial, the likeliest first."""
+    tones = fit.tones
+    for index, tone in enumerate(tones):
+        if (exponential := _as_exponential(fit, tone, 1.0)) is not tone:
+            yield fit.reshaped([*tones[:index], exponential, *tones[index + 1 :]])
+    # Coloured noise may take over the work of a mode, which Wald's estimate does not foresee.
+    worth = (fit.supports[1] / fit.mode_price if tones else np.zeros(0)).tolist()
+    doubtful = [i for i in np.argsort(worth).tolist() if worth[i] < (_SURE if fit.coloured else 2)]
+    for index in [index for index in doubtful if not is_held(fit, tones[index])][: _PATIENCE + 1]:
+        yield _without(fit, {index})
+
+
+def _pruned(fit: ModeFit) -> ModeFit:
+    while True:
+        fit = _thinned(fit, whole=True)
+        for simpler in _simpler(fit):
+            simpler = simpler.refined()
+            simpler = _in_colour(simpler) if fit.coloured or simpler.cost < fit.cost else simpler
+            if simpler.cost < fit.cost:
+                fit = simpler
+                break
+        else:
+            return fit
+
+
+def without_artefacts(fit: ModeFit) -> ModeFit:
+    """A mode at the limit of damping is a spike, and a slow one beside a drift only bends the baseline."""
+    poles, drifting = exponents(fit.shape), fit.shape.terms > fit.parts
+    artefacts = (poles.real <= -1) | (drifting & (np.abs(poles) * fit.shape.count < _SLIGHT))
+    dropped = {index for index in np.flatnonzero(artefacts).tolist() if not is_held(fit, fit.tones[index])}
+    return without_artefacts(_pruned(_without(fit, dropped).recoloured.refined())) if dropped else fit
+
+
+def steadied(fit: ModeFit) -> ModeFit:
+    """The held modes get no damping unless it is significant.
+
+    A slight one may be only the beat with a neighbour too close to resolve, as in the tides, and would not last. So
+    slight dampings stay only if, together, they explain more than the noise that is left.
+    """
+    errors, slight, tones = np.sqrt(np.abs(fit.rate_covariance.diagonal())).tolist(), [], list(fit.tones)
+    for (index, rate), error in zip(fit.shape.free, errors, strict=True):
+        if is_held(fit, tone := tones[index]):
+            if abs(tone.rates[rate]) < math.sqrt(fit.parameter_price) * error:
+                tones[index] = tone.without(DAMPING)
+            elif tone.rates[rate] * fit.shape.count < _SLIGHT:
+                slight.append(index)
+    if tuple(tones) != fit.tones:
+        fit = fit.reshaped(tones).refined()
+    if not slight:
+        return fit
+    steady = fit.reshaped(
+        [tone.without(DAMPING) if i in slight else tone for i, tone in enumerate(fit.tones)]
+    ).refined()
+    return steady if steady.leftover.var() < 2 * fit.leftover.var() else fit
+
+
+def with_least_baseline(fit: ModeFit, zero: np.ndarray) -> ModeFit:
+    """Without a drift, and then without a level, where they do not pay. `zero` is each channel's own zero."""
+    while terms := fit.shape.terms:
+        shape = replace(fit.shape, terms=terms - fit.parts)
+        values = fit.values if shape.terms else fit.values - zero[:, None]
+        simpler = ModeFit.of(values, shape, fit.colours, fit.axes)
+        if simpler.cost >= fit.cost and (simpler := simpler.refined(most=2)).cost >= fit.cost:
+            break
+        fit = simpler
+    return fit
