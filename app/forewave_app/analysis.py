@@ -1,112 +1,135 @@
 """The result of the document, kept up to date."""
 
-from collections.abc import Callable
-from functools import partial
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
+from forewave.data.axis import Axis
 from forewave.errors import ForewaveError
+from forewave.progress import report
 from forewave.project import Project
 from forewave.result import Result
 from forewave_app.document import Document
+from forewave_app.page import Page, Readout
+from forewave_app.query import Answer, Query
 from forewave_app.runner import Runner
 
-# A drag sends changes faster than they can be drawn, and each would cancel the one before.
-_REST = 70  # ms
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A result, with what the side panel shows of it, so that the GUI thread finds that ready."""
+
+    project: Project
+    result: Result
+    readouts: Sequence[Readout]
+    resolved: Mapping[str, Any]
+    axis: Axis
+    columns: tuple[int, int]  # the numbers of the input and output columns in use
+
+
+@dataclass
+class Fit:
+    """The fit of one project, which threads share. If the one that is at it gets cancelled, the next takes over."""
+
+    project: Project
+    page: Page = field(compare=False)
+    _outcome: Outcome | None = field(default=None, compare=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
+
+    def outcome(self) -> Outcome:
+        while not self._lock.acquire(timeout=0.1):
+            report(0)
+        try:
+            if self._outcome is None:
+                project, result = self.project, self.project.run()
+                readouts, resolved = self.page.readouts(result), self.page.resolved(result)
+                self._outcome = Outcome(project, result, readouts, resolved, project.series.axis, project.columns)
+            return self._outcome
+        finally:
+            self._lock.release()
 
 
 class Analysis(QObject):
-    """`result` is the newest one for the present data, and `current` is it only while it matches the settings."""
+    """`outcome` is the newest one for the present data and procedure, though the settings may have moved on."""
 
     changed = Signal()
 
-    def __init__(self, document: Document, runner: Runner, parent: QObject | None = None) -> None:
+    def __init__(self, document: Document, runner: Runner, pages: Mapping[str, Page], parent: QObject) -> None:
         super().__init__(parent)
-        self.document, self.runner = document, runner
-        self.result: Result | None = None
-        self.problem: ForewaveError | None = None
-        self.columns = (0, 0)  # the numbers of the input and output columns in use
-        self._made_from: Project | None = None
-        self._asked: Project | None = None
-        self._seen: tuple[Result | None, tuple[int, int], Project | None] = None, self.columns, None
-        self._waiting: list[Callable[[Result], None]] = []
-        self._rest = QTimer(self, singleShot=True, interval=_REST)
-        self._rest.timeout.connect(self._ask)
+        self.document, self.runner, self._pages = document, runner, pages
+        self._newest: Outcome | None = None
+        self._seen: Outcome | None = None
+        runner.cancelled.connect(self._go_back)  # before the query hears of it
+        self._query = Query(self, runner, "Fitting", Fit.outcome)
+        self._query.answered.connect(self._take)
         document.changed.connect(self._follow)
-        runner.cancelled.connect(self._cancelled)
-        self._ask()
+        self._follow()
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self.document.project.active]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        newest = self._newest
+        return newest if newest and newest.project.active == self.document.project.active else None
+
+    @property
+    def result(self) -> Result | None:
+        return self.outcome.result if self.outcome else None
 
     @property
     def current(self) -> Result | None:
-        return self.result if self._made_from == self.document.project else None
+        """The result, if it matches the settings."""
+        answer = self._query.current
+        return answer.value.result if answer and answer.value else None
+
+    @property
+    def problem(self) -> ForewaveError | None:
+        """Why the present settings give no result."""
+        return answer.error if (answer := self._query.current) else None
+
+    @property
+    def fit(self) -> Fit:
+        """That of the present settings, for work that must have their result whatever the user does next."""
+        answer = self._query.current
+        return answer.question if answer else self._query.asked or Fit(self.document.project, self.page)
 
     def when_current(self, use: Callable[[Result], None]) -> None:
-        """Call `use` with the result that matches the settings, now or once it is there."""
-        if self.current:
-            use(self.current)
-        elif self.problem:
-            self.runner.problem.emit(f"There is no result yet. {self.problem}")
+        """Call `use` with the result of the present settings, now or once it is there."""
+        if (result := self.current) is not None:
+            use(result)
         else:
-            self._waiting.append(use)
+            self.runner.submit(use, "Fitting", self.fit.outcome, lambda outcome: use(outcome.result))
 
     def note_seen(self) -> None:
         """The graph shows the result, so Cancel may come back to it."""
-        self._seen = self.result, self.columns, self._made_from
+        self._seen = self._newest
+
+    def _is_of_the_data(self, outcome: Outcome) -> bool:
+        return (
+            outcome.project.table is self.document.project.table and outcome.project.pick == self.document.project.pick
+        )
 
     def _follow(self) -> None:
-        project, old = self.document.project, self._made_from
-        if project == self._asked:
-            return
-        if old and (old.table is not project.table or old.pick != project.pick):
-            self.result = self._made_from = None
-            self.note_seen()
-        self.problem = self._asked = None  # so that going straight back asks again
-        if not self._rest.isActive():
-            self._ask()
+        fit = Fit(self.document.project, self.page)
+        if fit != self._query.asked:
+            if self._newest and not self._is_of_the_data(self._newest):
+                self._newest = self._seen = None
+            self._query.ask(fit)
+            self._take()
+
+    def _take(self) -> None:
+        answer = self._query.answer
+        if answer and answer.value and self._is_of_the_data(answer.value):
+            self._newest = answer.value
         self.changed.emit()
 
-    def _ask(self) -> None:
-        project = self.document.project
-        if project == self._asked:
-            return
-        self._asked = project
-        if project == self._made_from:
-            self.runner.drop(self)
-            return
-        self._rest.start()
-        self.runner.submit(self, "Fitting", partial(_scored, project), partial(self._done, project), self._failed)
-
-    def _done(self, project: Project, outcome: tuple[Result, tuple[int, int]]) -> None:
-        result, columns = outcome
-        if project.table is self.document.project.table:
-            self.result, self.columns, self._made_from = result, columns, project
-            self.changed.emit()
-        while self.current and self._waiting:
-            self._waiting.pop(0)(result)
-
-    def _failed(self, error: ForewaveError) -> None:
-        if self._asked == self.document.project:
-            self.problem = error
-            self.changed.emit()
-            while self._waiting:
-                self.when_current(self._waiting.pop())
-
-    def _cancelled(self) -> None:
-        """Go back to the settings that the graph shows, so that the two match."""
-        self._waiting.clear()
-        if self.problem:
-            return
-        if self._seen[0]:
-            self.result, self.columns, self._made_from = self._seen
-        if self._made_from:
-            self.document.edit("Cancel", self._made_from)
-        else:
-            self._asked = self.document.project
-            self._failed(ForewaveError("Cancelled. Change an option to fit again."))
-
-
-def _scored(project: Project) -> tuple[Result, tuple[int, int]]:
-    """The read-outs are computed here, so that the GUI thread finds them ready."""
-    result = project.run()
-    _ = result.r2, result.held_out, result.models, result.n and result.diverging
-    return result, project.columns
+    def _go_back(self) -> None:
+        """To the settings that the graph shows, so that the two match."""
+        if (seen := self._seen or self._newest) and not self.problem:
+            self._query.answer = Answer(Fit(seen.project, self._pages[seen.project.active], seen), seen)
+            self.document.edit("Cancel", seen.project)

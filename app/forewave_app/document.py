@@ -63,15 +63,24 @@ class Document(QObject):
 
     def set_options(self, changes: Mapping[str, Any], continues: bool = False) -> None:
         """Change settings. The key "procedure" goes to another procedure first."""
-        options = dict(changes)
         try:
-            project = self.project.using(options.pop("procedure", self.project.active)).changed(**options)
+            project = self._with_options(changes)
         except ForewaveError as error:
             self.refused.emit(error)
             return
         declared = project.settings.options()
-        text = next((declared[name].label for name in options if name in declared), project.settings.title)
+        text = next((declared[name].label for name in changes if name in declared), project.settings.title)
         self.edit(text, project, continues)
+
+    def would_change(self, changes: Mapping[str, Any]) -> bool:
+        try:
+            return self._with_options(changes) != self.project
+        except ForewaveError:
+            return False
+
+    def _with_options(self, changes: Mapping[str, Any]) -> Project:
+        options = dict(changes)
+        return self.project.using(options.pop("procedure", self.project.active)).changed(**options)
 
     def open(self, text: str, state: State) -> None:
         """Go to other data. There is nothing to save in that until it changes, unless it is in no file."""

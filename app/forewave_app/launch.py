@@ -15,20 +15,20 @@ from forewave import __version__
 from forewave.project import Project
 from forewave.reproduce import Source
 from forewave.resources import resource
-from forewave_app import menus, theme
+from forewave_app import actions, theme
 from forewave_app.document import State
-from forewave_app.window import Window
+from forewave_app.main_window import MainWindow
 
 
-def open_window(app: QApplication, file: str | None, sample: str) -> Window:
+def open_window(app: QApplication, file: str | None, sample: str) -> MainWindow:
     app.setDesktopFileName("forewave")
     app.setWindowIcon(QIcon(str(resource("icons", "forewave.svg"))))
     theme.apply(app, theme.of_system())
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(app, theme.of_system()))
-    window = Window(State(Project.of_sample(sample), Source(sample=sample)))
+    window = MainWindow(State(Project.of_sample(sample), Source(sample=sample)))
     window.show()
     if file:
-        menus.perform(window, "files.open_file", Path(file))
+        actions.files.open_file(window, Path(file))
     return window
 
 

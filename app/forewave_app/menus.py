@@ -1,115 +1,122 @@
 """The one table of what the menus and the toolbar offer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from forewave.procedures import PROCEDURES
 from forewave.samples import SAMPLES
 from forewave.transforms.catalog import STEPS
+from forewave_app import actions
 from forewave_app.theme import ICON, icon
-from forewave_app.views.catalog import VIEWS
+from forewave_app.views.catalog import PAGES
+from forewave_app.widgets import menu_text
+from forewave_app.window import Window
 
-if TYPE_CHECKING:
-    from forewave_app.window import Window
+Action = Callable[[Window], object]
 
 
 @dataclass(frozen=True)
 class Item:
-    """`does` is "module.function" in actions/, called with the window and `arguments`; it is imported on first use."""
+    """An item that `does` something, or a menu of `items`."""
 
     key: str
     text: str
-    does: str = ""
+    does: Action = lambda window: None
     shortcut: str = ""
-    arguments: tuple[str, ...] = ()
     items: tuple["Item", ...] = ()
 
 
+def _sample(name: str) -> Item:
+    return Item(f"sample-{name}", menu_text(SAMPLES[name].title), lambda w: actions.files.open_sample(w, name))
+
+
+def _procedure(number: int, keyword: str) -> Item:
+    text = f"{PROCEDURES[keyword].title}: {PROCEDURES[keyword].summary}"
+    return Item(keyword, text, lambda w: w.document.set_options({"procedure": keyword}), f"Ctrl+{number}")
+
+
+def _step(keyword: str) -> Item:
+    return Item(keyword, f"{STEPS[keyword].title}…", lambda w: actions.local.add_step(w, keyword))
+
+
+def _view(number: int) -> Item:
+    """It takes the name of whichever view is in that place."""
+    return Item(f"view-{number}", "", lambda w: w.pane.show_view(w.pane.keys[number - 1]), f"Alt+{number}")
+
+
 LINE = Item("", "")
-_SAMPLES = tuple(Item(f"sample-{name}", s.title, "files.open_sample", "", (name,)) for name, s in SAMPLES.items())
-_TABS = [key for key, entry in VIEWS.items() if entry.tab]
+_VIEWS = tuple(map(_view, range(1, 10)))
 MENUS = {
     "&File": (
-        Item("open", "&Open…", "files.choose_and_open", "Ctrl+O"),
+        Item("open", "&Open…", lambda w: actions.files.choose_and_open(w), "Ctrl+O"),
         Item("recent", "Open &Recent", items=(LINE,)),
-        Item("samples", "Open Sa&mple", items=_SAMPLES),
-        Item("columns", "Choose &Columns…", "files.choose_columns"),
-        Item("generate", "&Generate Signal…", "data.generate", "Ctrl+G"),
+        Item("samples", "Open Sa&mple", items=tuple(map(_sample, SAMPLES))),
+        Item("columns", "Choose &Columns…", lambda w: actions.files.choose_columns(w)),
+        Item("generate", "&Generate Signal…", lambda w: actions.data.generate(w), "Ctrl+G"),
         LINE,
-        Item("save", "&Save Data…", "output.save", "Ctrl+S"),
-        Item("project", "Save &Project", "projects.save", "Ctrl+Shift+S"),
-        Item("project-as", "Save Project &As…", "projects.save_as"),
-        Item("picture", "&Export Figure…", "pictures.export", "Ctrl+E"),
-        Item("automation", "A&utomation…", "automation.open_dialog"),
+        Item("save", "&Save Data…", lambda w: actions.output.save(w), "Ctrl+S"),
+        Item("project", "Save &Project", lambda w: actions.projects.save(w), "Ctrl+Shift+S"),
+        Item("project-as", "Save Project &As…", lambda w: actions.projects.save_as(w)),
+        Item("picture", "&Export Figure…", lambda w: actions.pictures.export(w), "Ctrl+E"),
+        Item("automation", "A&utomation…", lambda w: actions.automation.open_dialog(w)),
         LINE,
-        Item("quit", "&Quit", "general.close", "Ctrl+Q"),
+        Item("quit", "&Quit", lambda w: w.close(), "Ctrl+Q"),
     ),
     "&Edit": (
         LINE,
-        Item("copy", "&Copy Data", "output.copy", "Ctrl+C"),
-        Item("copy-picture", "Copy P&icture", "pictures.copy", "Ctrl+Shift+C"),
-        Item("copy-python", "Copy as P&ython", "projects.copy_python"),
-        Item("copy-command", "Copy as Co&mmand", "projects.copy_command"),
-        Item("paste", "&Paste Data", "files.paste", "Ctrl+V"),
+        Item("copy", "&Copy Data", lambda w: actions.output.copy(w), "Ctrl+C"),
+        Item("copy-picture", "Copy P&icture", lambda w: actions.pictures.copy(w), "Ctrl+Shift+C"),
+        Item("copy-python", "Copy as P&ython", lambda w: actions.projects.copy_python(w)),
+        Item("copy-command", "Copy as Co&mmand", lambda w: actions.projects.copy_command(w)),
+        Item("paste", "&Paste Data", lambda w: actions.files.paste(w), "Ctrl+V"),
         LINE,
-        Item("table", "Data &Table…", "data.show_table", "Ctrl+T"),
-        Item("ok", "&OK: Replace Data with Output…", "data.accept_output", "Ctrl+Return"),
+        Item("table", "Data &Table…", lambda w: actions.data.show_table(w), "Ctrl+T"),
+        Item("ok", "&OK: Replace Data with Output…", lambda w: actions.data.accept_output(w), "Ctrl+Return"),
     ),
-    "&Time": tuple(
-        Item(key, f"{procedure.title}: {procedure.summary}", "general.use_procedure", f"Ctrl+{number}", (key,))
-        for number, (key, procedure) in enumerate(PROCEDURES.items(), 1)
-    ),
-    "&Local": (
-        *(Item(key, f"{step.title}…", "local.add_step", "", (key,)) for key, step in STEPS.items()),
-        LINE,
-        Item("reset", "&Reset", "local.reset", "Ctrl+R"),
-    ),
+    "&Time": tuple(_procedure(number, keyword) for number, keyword in enumerate(PAGES, 1)),
+    "&Local": (*map(_step, STEPS), LINE, Item("reset", "&Reset", lambda w: actions.local.reset(w), "Ctrl+R")),
     "&View": (
-        Item("list", "&List Data", "output.list_data", "Ctrl+L"),
+        Item("list", "&List Data", lambda w: actions.output.list_data(w), "Ctrl+L"),
         LINE,
-        *(
-            Item(f"view-{key}", VIEWS[key].tab, "general.show_view", f"Alt+{i}", (key,))
-            for i, key in enumerate(_TABS, 1)
-        ),
+        *_VIEWS,
+        Item("next-view", "&Next View", lambda w: w.pane.show_next(), "Ctrl+PgDown"),
         LINE,
-        Item("pane", "Show or &Hide Lower Pane", "general.toggle_pane", "F9"),
+        Item("pane", "Show or &Hide Lower Pane", lambda w: w.pane.toggle(), "F9"),
     ),
     "&Help": (
-        Item("manual", "&Manual", "general.show_manual", "F1"),
-        Item("about", "&About Forewave", "general.about"),
+        Item("manual", "&Manual", lambda w: actions.general.show_manual(w), "F1"),
+        Item("about", "&About Forewave", lambda w: actions.general.about(w)),
     ),
 }
 # Each button has the icon of its key's name, and these words.
 TOOLBAR = (
     {"open": "Open", "paste": "Paste", "generate": "Generate"},
-    {key: procedure.title for key, procedure in PROCEDURES.items()},
     {"section": "Section", "detrend": "Detrend", "fourier": "Fourier", "eigen": "Eigen", "reset": "Reset"},
-    {"list": "List", "copy": "Copy", "save": "Save", "automation": "Automation"},
-    {"ok": "OK"},
+    {"list": "List", "copy": "Copy", "save": "Save", "ok": "OK"},
+    {"automation": "Automation"},
 )
 
 
-def build(window: "Window") -> dict[str, QAction]:
-    """Fill the window's menu bar and toolbar, and return the actions by key."""
-    actions: dict[str, QAction] = {}
+def build(window: Window) -> None:
+    """Fill the window's menu bar and toolbar, and its `commands`."""
+    commands = window.commands
     for title, items in MENUS.items():
         menu = window.menuBar().addMenu(title)
-        if title == "&Edit":
+        if items is MENUS["&Edit"]:
             stack = window.document.stack
-            actions |= {"undo": stack.createUndoAction(menu, "&Undo"), "redo": stack.createRedoAction(menu, "&Redo")}
-            actions["undo"].setShortcuts(QKeySequence.StandardKey.Undo)
-            actions["redo"].setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-            menu.addActions(list(actions.values())[-2:])
-        _fill(window, menu, items, actions)
+            commands |= {"undo": stack.createUndoAction(menu, "&Undo"), "redo": stack.createRedoAction(menu, "&Redo")}
+            commands["undo"].setShortcuts(QKeySequence.StandardKey.Undo)
+            commands["redo"].setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+            menu.addActions([commands["undo"], commands["redo"]])
+        _fill(window, menu, items)
     procedures = QActionGroup(window)
-    for key in PROCEDURES:
-        procedures.addAction(actions[key]).setCheckable(True)
+    for key in PAGES:
+        procedures.addAction(commands[key]).setCheckable(True)
 
     bar = QToolBar("Toolbar", window, movable=False, iconSize=ICON)
     bar.setObjectName("toolbar")
@@ -117,33 +124,41 @@ def build(window: "Window") -> dict[str, QAction]:
     bar.toggleViewAction().setVisible(False)
     for group in TOOLBAR:
         for key, words in group.items():
-            action = actions[key]
+            action = commands[key]
             action.setToolTip(f"{action.iconText()}  {action.shortcut().toString()}".strip())
             action.setIcon(icon(key))
             action.setIconText(words)
             action.setIconVisibleInMenu(False)
-            if key in PROCEDURES:
-                action.setPriority(QAction.Priority.LowPriority)  # the tabs have the words
             bar.addAction(action)
         if group is not TOOLBAR[-1]:
             bar.addSeparator()
     window.addToolBar(bar)
-    return actions
+    window.document.changed.connect(partial(_follow, window))
+    _follow(window)
 
 
-def _fill(window: "Window", menu: QMenu, items: tuple[Item, ...], actions: dict[str, QAction]) -> None:
+def _fill(window: Window, menu: QMenu, items: tuple[Item, ...]) -> None:
     for item in items:
         if item is LINE:
             menu.addSeparator()
         elif item.items:
-            actions[item.key] = (inner := menu.addMenu(item.text)).menuAction()
-            _fill(window, inner, item.items, actions)
+            window.commands[item.key] = (inner := menu.addMenu(item.text)).menuAction()
+            _fill(window, inner, item.items)
         else:
-            actions[item.key] = menu.addAction(item.text, partial(perform, window, item.does, *item.arguments))
-            actions[item.key].setShortcut(item.shortcut)
+            window.commands[item.key] = menu.addAction(item.text, partial(_perform, window, item.does))
+            window.commands[item.key].setShortcut(item.shortcut)
 
 
-def perform(window: "Window", does: str, *arguments: Any) -> Any:
+def _perform(window: Window, does: Action) -> None:
     window.finish_typing()
-    module, function = does.split(".")
-    return getattr(import_module(f"forewave_app.actions.{module}"), function)(window, *arguments)
+    does(window)
+
+
+def _follow(window: Window) -> None:
+    commands, titles = window.commands, window.pane.titles
+    commands[window.document.project.active].setChecked(True)
+    for place, item in enumerate(_VIEWS):
+        commands[item.key].setVisible(place < len(titles))
+        commands[item.key].setText(titles[place] if place < len(titles) else "")
+    for key in (*STEPS, "reset"):
+        commands[key].setEnabled(window.analysis.page.steps)

@@ -4,14 +4,17 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from forewave.errors import Cancelled, ForewaveError
 from forewave.progress import watched
 
 T = TypeVar("T")
+# The window waits for work that is "saving" before it closes. "background" work shows no progress, and ignores Cancel.
+Role = Literal["shown", "saving", "background"]
 
 _STACK = 16 * 2**20  # OpenBLAS needs more than the 512 kB that threads get on macOS
 
@@ -23,12 +26,18 @@ class Job:
     work: Callable[[], Any]
     done: Callable[[Any], None]
     failed: Callable[[ForewaveError], None]
+    role: Role
     asked: float = field(default_factory=time.monotonic)
     fraction: float = 0.0
     dropped: bool = False
 
+    @property
+    def wanted(self) -> bool:
+        """A lane that is a Qt object takes its work with it when it is deleted."""
+        return not self.dropped and isValid(self.lane)
+
     def watch(self, fraction: float) -> None:
-        if self.dropped:
+        if not self.wanted:
             raise Cancelled
         self.fraction = fraction
 
@@ -63,10 +72,12 @@ class Runner(QObject):
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[ForewaveError], None] | None = None,
+        role: Role = "shown",
     ) -> None:
         """Run `work`, which must touch no widget, and then `done` or `failed` on the GUI thread."""
         self.drop(lane)
-        self._newest[lane] = Job(lane, label, work, done, failed or (lambda error: self.problem.emit(str(error))))
+        failed = failed or (lambda error: self.problem.emit(str(error)))
+        self._newest[lane] = Job(lane, label, work, done, failed, role)
         self._start(lane)
         self.changed.emit()
 
@@ -76,8 +87,10 @@ class Runner(QObject):
             self.changed.emit()
 
     def cancel(self) -> None:
-        """Drop everything, at the user's wish."""
-        self.stop()
+        """Drop all that the user is waiting for."""
+        for job in self.jobs:
+            if job.role != "background":
+                self.drop(job.lane)
         self.cancelled.emit()
 
     def stop(self, wait: float = 0.0) -> None:
@@ -110,6 +123,8 @@ class Runner(QObject):
             return
         del self._newest[job.lane]
         self.changed.emit()
+        if not job.wanted:
+            return
         if error is None:
             job.done(value)
         elif isinstance(error, ForewaveError):

@@ -141,7 +141,12 @@ def _style_sheet(theme: Theme, points: float) -> str:
     QTabBar::tab:selected {{ border-color: {theme.accent}; color: {theme.text}; }}
     QTabBar::tab:disabled {{ color: {faded(theme.muted, 0.45).name(QColor.NameFormat.HexArgb)}; }}
     QTabBar::tab:focus {{ background: {wash}; }}
-    QSplitter::handle {{ background: {theme.line}; }}
+    QTabBar#switch {{ background: {faded(theme.muted, 0.14).name(QColor.NameFormat.HexArgb)}; border-radius: 6px; }}
+    QTabBar#switch::tab {{ margin: 2px 1px; padding: 4px 5px; border: 1px solid transparent; border-radius: 5px; }}
+    QTabBar#switch::tab:!selected {{ color: {theme.text}; }}
+    QTabBar#switch::tab:selected {{ background: {theme.accent}; color: {theme.paper}; }}
+    QTabBar#switch::tab:focus {{ border-color: {theme.text}; }}
+    QSplitter::handle, QFrame#divider {{ background: {theme.line}; }}
     QStatusBar::item {{ border: none; }}
     """
 
@@ -155,7 +160,8 @@ class _TintedIcon(QIconEngine):
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         theme = current()
-        colour = theme.line if mode == QIcon.Mode.Disabled else theme.accent if state == QIcon.State.On else theme.text
+        usual = {"warning": theme.warning, "info": theme.accent}.get(self._name, theme.text)
+        colour = theme.line if mode == QIcon.Mode.Disabled else theme.accent if state == QIcon.State.On else usual
         _drawing(self._name, colour).render(painter, QRectF(rect))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:

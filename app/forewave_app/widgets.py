@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
 
 from forewave_app.theme import ICON, SPACE, icon
 
@@ -62,6 +62,12 @@ def _box(box: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], margin: i
     return box
 
 
+def divider(*, upright: bool = False) -> QFrame:
+    line = QFrame(objectName="divider")
+    (line.setFixedWidth if upright else line.setFixedHeight)(1)
+    return line
+
+
 def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
@@ -86,6 +92,16 @@ def order_focus(*regions: QWidget) -> None:
         chain += sorted(stops, key=lambda stop: (lines[stop], places[stop].x()))
     for first, second in pairwise(chain):
         QWidget.setTabOrder(first, second)
+
+
+def decimal_mark() -> str:
+    """The one that the user types, and that their spreadsheet expects on the clipboard."""
+    return "," if QLocale().decimalPoint() == "," else "."
+
+
+def local_number(number: complex | str) -> str:
+    """A number in full, for the clipboard."""
+    return str(number).replace(".", decimal_mark())
 
 
 def menu_text(text: str) -> str:

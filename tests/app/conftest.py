@@ -9,7 +9,7 @@ from forewave.project import Project
 from forewave.reproduce import Source
 from forewave_app import theme
 from forewave_app.document import State
-from forewave_app.window import Window
+from forewave_app.main_window import MainWindow
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +26,7 @@ def window(qtbot, themed, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     gc.disable()  # as in the program: only the GUI thread collects
     threads = set(threading.enumerate())
-    window = Window(State(Project.of_sample("three-sinusoids"), Source(sample="three-sinusoids")))
+    window = MainWindow(State(Project.of_sample("three-sinusoids"), Source(sample="three-sinusoids")))
     window.resize(1366, 740)
     window.show()
     settle(qtbot, window)

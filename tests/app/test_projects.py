@@ -15,7 +15,7 @@ from driving import complaint, settle
 from forewave.procedures import PROCEDURES
 from forewave_app.actions import files, output
 from forewave_app.cli import main
-from forewave_app.window import Window
+from forewave_app.main_window import MainWindow
 from signals import noise, tones
 
 BUTTON = QMessageBox.StandardButton
@@ -176,7 +176,7 @@ def test_the_layout_is_remembered(qtbot, window):
     settle(qtbot, window)
     state = window.splitter.saveState()
     assert window.close()
-    again = Window(window.document.state)
+    again = MainWindow(window.document.state)
     again.setParent(window, Qt.WindowType.Window)
     settle(qtbot, again)
     assert (again.splitter.saveState(), again.pane.key) == (state, "roots")

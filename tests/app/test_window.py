@@ -41,7 +41,7 @@ def test_it_opens_on_a_forecast(window):
     view = window.graph.view
     assert_allclose(drawn(window), fw.predict(SAMPLE, order=range(10, 51)).predicted)
     assert sum(trace.isVisible() for trace in view.members.traces) == 41
-    assert window.panel.readouts.r2.text() == f"{view.scene.result.r2:.4f}"
+    assert window.panel.readouts.figures[0].text() == f"{view.scene.result.r2:.4f}"
 
 
 def test_the_graph_follows_the_controls_and_undo(qtbot, window):
@@ -94,7 +94,7 @@ def test_dragging_a_handle_holds_data_out_in_one_undo_step(qtbot, window):
     assert result.settings.x_end == pytest.approx(x[800], abs=3 * SAMPLE.axis.step)
     assert window.document.stack.count() == 1
     assert len(view.held_out.full[0]) == result.n
-    assert window.panel.readouts.rmse.text() == f"{result.held_out.rmse:.4g}"
+    assert window.panel.readouts.figures[1].text() == f"{result.held_out.rmse:.4g}"
 
 
 def test_the_graphs_toggles_change_the_picture_and_not_the_average(qtbot, window):
@@ -177,8 +177,8 @@ def test_a_diverging_order_is_stabilized_in_one_click(qtbot, window):
     assert load(qtbot, window, tones(100), order=range(10, 50)).diverging
     low, high = window.graph.view.plot.box.viewRange()[1]
     assert high - low < 10
-    assert "diverge" in window.notes.text.text()
-    qtbot.mouseClick(window.notes.stabilize, LEFT)
+    assert "diverge" in window.notes.first.text.text()
+    qtbot.mouseClick(window.notes.first.button, LEFT)
     assert np.abs(settle(qtbot, window).predicted).max() < 3
 
 

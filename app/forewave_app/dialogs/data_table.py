@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSpinBox
 
@@ -12,7 +12,7 @@ from forewave.wording import counted
 from forewave_app.dialogs.table_model import Index, TableModel, table_view
 from forewave_app.document import Document
 from forewave_app.theme import SPACE
-from forewave_app.widgets import Text, column, row, tool_button
+from forewave_app.widgets import Text, column, decimal_mark, row, tool_button
 from forewave_app.window import Window
 
 
@@ -42,8 +42,7 @@ class EditableModel(TableModel):
         text = str(value).strip()
         if not self.flags(index) & Qt.ItemFlag.ItemIsEditable or text == self.data(index, Qt.ItemDataRole.EditRole):
             return False
-        if QLocale().decimalPoint() == ",":
-            text = text.replace(",", ".")
+        text = text.replace(decimal_mark(), ".")
         try:
             self._document.edit("Edit Cell", self._document.project.with_cell(index.row(), index.column(), text))
         except ForewaveError as error:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 from forewave.data.table import Column, Table
 from forewave.output import output_table
 from forewave.result import Result
-from forewave_app import menus
 from forewave_app.dialogs.table_model import TableModel, table_view
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column
@@ -66,7 +65,7 @@ class Listing(QDialog):
         self.view.scrollTo(self.view.currentIndex(), self.view.ScrollHint.PositionAtCenter)
 
     def _copy(self) -> None:
-        menus.perform(self._window, "output.copy")
+        self._window.commands["copy"].trigger()
 
 
 def _listing(result: Result) -> Table:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton
 
 from forewave.errors import ForewaveError
@@ -85,7 +84,7 @@ class SweepField(Field):
             self.edited.emit(None if str(entry).lower() in ("", self.option.unset.lower()) else entry, continues)
             return
         try:
-            value = self.option.check(entry)[0]
+            value = self.checked(entry)[0]
         except ForewaveError:
             self.edited.emit(entry, continues)  # for the form to explain
             return
@@ -98,15 +97,13 @@ class SweepField(Field):
 
 
 class SignalField(TextField):
-    pick = Signal()
-
     def __init__(self, option: Option) -> None:
         super().__init__(option)
         self.slider, self.meaning = Slider(option.label), Text(tone="muted")
         self.slider.moved.connect(self.edited)
         self.entry.digits = 8
-        self.pick_button = tool_button("eigen", "ReadOptions the signal space on the singular values")
-        self.pick_button.clicked.connect(self.pick)
+        self.pick_button = tool_button("eigen", "Pick the signal space on the singular values")
+        self.pick_button.clicked.connect(lambda: self.view_wanted.emit("subspace"))
         self.line.setDirection(self.line.Direction.TopToBottom)
         self.line.setSpacing(0)
         self.line.removeWidget(self.entry)

@@ -6,22 +6,39 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QComboBox, QSizePolicy, QSlider, QWidget
 
+from forewave.data.axis import Axis
 from forewave.errors import ForewaveError
 from forewave.options.declarations import Option
-from forewave.options.kinds import Choice, Flag, Integer, Number
-from forewave_app.widgets import row
+from forewave.options.kinds import Choice, Flag, Integer, Number, Position
+from forewave_app.forms import lengths
+from forewave_app.widgets import Text, decimal_mark, row
 
 _TYPING_PAUSE = 500  # ms
 
 
 class Field(QWidget):
-    """`edited` carries a value or its text, unchecked, and whether it continues a drag or a run of typing."""
+    """`edited` carries a value or its text, unchecked, and whether it continues a drag or a run of typing.
+
+    `axis` is that of the data, once it is known. An option that `is_length` counts samples on it.
+    """
 
     edited = Signal(object, bool)
+    view_wanted = Signal(str)  # the key of a view on which the option can be set
 
     def __init__(self, option: Option) -> None:
         super().__init__()
         self.option = option
+        self.axis: Axis | None = None
+        self.is_length = False
+
+    def checked(self, entry: Any) -> Any:
+        """The value of an entry, in which lengths and positions may have a unit."""
+        if isinstance(entry, str) and self.axis is not None:
+            if self.is_length:
+                entry = lengths.in_samples(entry, self.axis)
+            elif isinstance(self.option.kind, Position):
+                entry = lengths.in_x(entry, self.axis)
+        return self.option.check(entry)
 
     def display(self, value: Any, resolved: Any = None) -> None:
         """Show `value`. For an option that is left out, `resolved` is what was used in its place."""
@@ -154,7 +171,9 @@ class TextField(Field):
         self.entry.entered.connect(self._enter)
         self.entry.paused.connect(self._try)
         self.entry.stepped.connect(self._step)
-        self.line = row(self.entry)
+        self.unit = Text(tone="muted")
+        self.line = row(self.entry, self.unit)
+        self.line.setStretch(0, 1)
         self.setLayout(self.line)
         self.setFocusProxy(self.entry)
         self._value: Any = None
@@ -164,12 +183,18 @@ class TextField(Field):
         kind, unset = self.option.kind, self.option.unset
         hint = unset if resolved is None else f"{unset} ({kind.text(resolved)})"
         self.entry.display("" if value is None else kind.text(value), hint)
+        self.unit.say(self._unit(self.axis) if self.axis is not None else "")
+
+    def _unit(self, axis: Axis) -> str:
+        if isinstance(self.option.kind, Position):
+            return "" if axis.is_dates else axis.unit[:8]
+        return lengths.duration(self._value, axis) if self.is_length and isinstance(self._value, int | float) else ""
 
     def read(self, text: str) -> Any:
         if not text or text.lower() == self.option.unset.lower():
             return self.option.default
-        if isinstance(self.option.kind, Number) and self.locale().decimalPoint() == ",":
-            return text.replace(",", ".")
+        if isinstance(self.option.kind, Number | Position):
+            return text.replace(decimal_mark(), ".")
         return text
 
     def _enter(self, text: str, continues: bool) -> None:
@@ -178,7 +203,7 @@ class TextField(Field):
     def _try(self, text: str, continues: bool) -> None:
         """Follow the typing, but do not scold a half-typed value."""
         try:
-            self.option.check(self.read(text))
+            self.checked(self.read(text))
         except ForewaveError:
             return
         self._enter(text, continues)

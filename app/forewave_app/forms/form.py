@@ -76,7 +76,7 @@ class Form(QWidget):
 
     def _edit(self, name: str, entry: Any, continues: bool) -> None:
         try:
-            changes = {name: self.fields[name].option.check(entry)}
+            changes = {name: self.fields[name].checked(entry)}
             value = self.value.changed(**changes)
         except ForewaveError as error:
             self.refused = name

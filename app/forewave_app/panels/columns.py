@@ -45,8 +45,8 @@ class Columns(QWidget):
             self._labels[widget].setVisible(paired)
         self._labels[self.output].setText("Output" if paired else "Column")
         self.test.setText(menu_text(f"Remove {project.test.name[:16]}") if project.test else "Choose…")
-        if result:
-            for box, number in zip((self.u, self.output), self._analysis.columns, strict=True):
+        if result and (outcome := self._analysis.outcome):
+            for box, number in zip((self.u, self.output), outcome.columns, strict=True):
                 box.setCurrentIndex(box.findData(number))
 
     def _pick_y(self) -> None:

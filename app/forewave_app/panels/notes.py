@@ -1,43 +1,76 @@
-"""The strip at the bottom: what the user must know, and the progress of long work."""
+"""The strip at the bottom: the note that matters most, with its button, and the progress of long work."""
 
 import html
 import time
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import (
+    QFrame,
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
+from forewave.notes import SEVERITIES, Note, Remedy
 from forewave.samples import SAMPLES
 from forewave_app.analysis import Analysis
-from forewave_app.theme import SPACE
-from forewave_app.widgets import Text, holding, row, tool_button
+from forewave_app.document import Document
+from forewave_app.theme import ICON, SPACE, icon
+from forewave_app.widgets import Text, column, holding, menu_text, row, tool_button
 
 _QUIET = 0.3  # seconds of work before progress is shown
 _NEWS = 6000  # ms
-_ROUTINE = ("Took ", "The order was chosen", "The signal space was chosen")
+_TONES = {"routine": "muted", "info": "", "warning": "warning"}
+
+
+class NoteLine(QWidget):
+    """A note, with a button for its remedy."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._remedy: Remedy | None = None
+        self.mark, self.text, self.button = QLabel(), Text(wrap=True), QPushButton()
+        self.mark.setFixedSize(ICON)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.button.clicked.connect(lambda: document.set_options(self._remedy or {}))
+        line = row(self.mark, self.text, self.button)
+        line.setStretch(1, 1)
+        self.setLayout(line)
+
+    def display(self, note: Note) -> None:
+        self._remedy = note.remedy
+        self.text.setText(note)
+        self.text.set_tone(_TONES[note.severity])
+        self.text.setToolTip(note and f"<p>{html.escape(note)}</p>")
+        self.mark.setVisible(note.severity != "routine")
+        if note.severity != "routine":
+            self.mark.setPixmap(icon(note.severity).pixmap(ICON, self.devicePixelRatio()))
+        self.button.setVisible(bool(note.remedy) and self._document.would_change(note.remedy or {}))
+        self.button.setText(menu_text(note.remedy.label or "Apply") if note.remedy else "")
 
 
 class Notes(QWidget):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis, self._news = analysis, ""
-        self.text = Text(wrap=True)
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing())
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.more = tool_button("list", "Read all the notes")
+        self.first = NoteLine(analysis.document)
+        self.first.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.more = tool_button("up", "Read all the notes", "Notes")
         self.more.clicked.connect(self._show_all)
-        self.stabilize = QPushButton("Stabilize")
-        self.stabilize.setToolTip("Reflect the roots that lie outside the unit circle.")
-        self.stabilize.clicked.connect(lambda: analysis.document.set_options({"stabilize": "reflect"}))
         self.task, self.bar, self.cancel = Text(tone="muted"), QProgressBar(textVisible=False), QPushButton("Cancel")
         self.bar.setFixedSize(16 * SPACE, SPACE)
         self.cancel.clicked.connect(analysis.runner.cancel)
         self.cancel.setShortcut("Esc")
         self.progress = holding(row(self.task, self.bar, self.cancel))
-        line = row(self.text, self.stabilize, self.more, self.progress)
+        line = row(self.first, self.more, self.progress)
         line.setStretch(0, 1)
         line.setContentsMargins(SPACE + 4, 2, SPACE, 2)
         self.setLayout(line)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + SPACE)
         self.progress.hide()
 
         self._tick = QTimer(self, interval=100)
@@ -49,6 +82,19 @@ class Notes(QWidget):
         analysis.document.changed.connect(lambda: self.tell(""))
         self._display()
 
+    @property
+    def notes(self) -> list[Note]:
+        """The gravest first. Among equals, those with a remedy lead, and then those of the latest stage."""
+        analysis = self._analysis
+        if problem := analysis.problem:
+            return [Note(str(problem), "problem", "warning", problem.remedy)] if problem.remedy else []
+        notes = list(reversed(analysis.result.notes)) if analysis.result else []
+        notes = [note if isinstance(note, Note) else Note(note) for note in notes]
+        source = analysis.document.state.source
+        if source and source.sample and (credit := SAMPLES[source.sample].credit):
+            notes.insert(0, Note(f"Data: {credit}", "credit", "routine"))
+        return sorted(notes, key=lambda note: (-SEVERITIES.index(note.severity), not note.remedy))
+
     def tell(self, news: str) -> None:
         """Show `news` for a moment in place of the notes."""
         self._news = news
@@ -56,34 +102,32 @@ class Notes(QWidget):
             self._fade.start()
         self._display()
 
-    def _notes(self) -> list[str]:
-        """The latest stage's first, and routine ones last."""
-        result = self._analysis.result
-        notes = list(reversed(result.notes)) if result else []
-        notes.sort(key=lambda note: note.startswith(_ROUTINE))
-        state = self._analysis.document.state
-        if state.source and state.source.sample:
-            credit = SAMPLES[state.source.sample].credit
-            return [note for note in notes if not note.startswith("Took ")] + [f"Data: {credit}"] * bool(credit)
-        return notes
-
     def _display(self) -> None:
-        problem, notes = self._analysis.problem, self._notes()
-        diverges = any(" diverge" in note for note in notes)
-        runaway = diverges or any(" is unstable" in note for note in notes)
-        self.text.setText(self._news or ("" if problem else "  ".join(notes)))
-        self.text.set_tone("" if self._news else "warning" if diverges else "muted")
-        self.text.setToolTip("".join(f"<p>{html.escape(note)}</p>" for note in notes))
-        self.more.setVisible(len(self.text.text()) > 150)
-        overflows = problem is not None and "overflows" in str(problem)
-        unstabilized = getattr(self._analysis.document.project.settings, "stabilize", "") == "none"
-        self.stabilize.setVisible(unstabilized and (overflows or (runaway and not problem)))
+        notes = self.notes
+        self.first.display(Note(self._news) if self._news else notes[0] if notes else Note("", severity="routine"))
+        self.more.setText(f"{len(notes) - 1} more" if notes[1:] else "Read")
+        # The strip has room for two lines.
+        long = self.fontMetrics().horizontalAdvance(self.first.text.text()) > 1.8 * self.first.text.width()
+        self.more.setVisible(len(notes) > 1 or (long and bool(notes)))
 
     def _show_all(self) -> None:
-        QMessageBox.information(self, "Notes", self.text.toolTip())
+        popup = QScrollArea(self, widgetResizable=True)
+        popup.setWindowFlag(Qt.WindowType.Popup)
+        popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        popup.setFrameShape(QFrame.Shape.StyledPanel)
+        lines = column(margin=SPACE + 4, spacing=SPACE + 4)
+        for note in self.notes:
+            lines.addWidget(line := NoteLine(self._analysis.document))
+            line.display(note)
+            line.button.clicked.connect(popup.close)
+        popup.setWidget(holding(lines))
+        width = min(self.width(), 90 * SPACE)
+        popup.resize(width, min(lines.totalHeightForWidth(width - SPACE) + 4, self.window().height() * 2 // 3))
+        popup.move(self.mapToGlobal(QPoint(self.width() - width, -popup.height())))
+        popup.show()
 
     def _show_progress(self) -> None:
-        jobs = self._analysis.runner.jobs
+        jobs = [job for job in self._analysis.runner.jobs if job.role != "background"]
         slow = [job for job in jobs if time.monotonic() - job.asked > _QUIET]
         self.progress.setVisible(bool(slow))
         if slow:

@@ -1,78 +1,63 @@
-"""The side panel: a tab for each procedure, its options in groups, and the scores."""
+"""The side panel: the switch between procedures, the options of the one in use, and its scores."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabBar, QWidget
 
 from forewave.errors import ForewaveError
-from forewave.options.declarations import Option
+from forewave.options.declarations import Option, Options
 from forewave.procedures import PROCEDURES
-from forewave.procedures.procedure import Procedure
-from forewave.result import Result
 from forewave.settings import Settings
 from forewave_app.analysis import Analysis
-from forewave_app.forms.ar_fields import NoiseField, SignalField, SweepField
+from forewave_app.forms.ar_fields import NoiseField
 from forewave_app.forms.fields import Field, field_for
 from forewave_app.forms.form import Form
+from forewave_app.page import ADVANCED, Page
 from forewave_app.panels.columns import Columns
 from forewave_app.panels.readouts import Readouts
 from forewave_app.panels.steps import StepList
 from forewave_app.theme import PANEL_WIDTH, SPACE, icon
-from forewave_app.widgets import Text, column, holding, tool_button
-
-_RANGE = ("x_start", "x_end", "holdout")
-_FORECAST = ("n", "direction", "snr")
-_ADVANCED = ("level", "seed", "constant", "lags", "starts")
-_ELSEWHERE = ("steps", "u")
+from forewave_app.views.catalog import PAGES
+from forewave_app.widgets import Text, column, divider, holding, row, tool_button
 
 
 class OptionsPanel(QWidget):
-    pick_signal = Signal()
+    view_wanted = Signal(str)
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis, self._document = analysis, analysis.document
-        self._grown_n: int | None = None
-        self.tabs = QTabBar(drawBase=False)
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False, objectName="switch")
         self.tabs.setAccessibleName("Procedure")
-        for procedure in PROCEDURES.values():
-            self.tabs.setTabToolTip(self.tabs.addTab(procedure.title), procedure.summary)
-        self.tabs.currentChanged.connect(lambda i: self._document.set_options({"procedure": list(PROCEDURES)[i]}))
+        for keyword in PAGES:
+            self.tabs.setTabToolTip(self.tabs.addTab(PROCEDURES[keyword].title), PROCEDURES[keyword].summary)
+        self.tabs.currentChanged.connect(lambda i: self._document.set_options({"procedure": list(PAGES)[i]}))
 
-        self.columns, self.readouts = Columns(analysis), Readouts()
-        self._models, self._extras = column(), column()
-        self._own: dict[str, tuple[Form, Form]] = {}
-        self._shared = [self._form(_RANGE), self._form(_FORECAST)]
-        self.fold = tool_button("right", "Show or hide the rarer options", "Advanced")
+        self.columns, self.readouts, self.local_options = Columns(analysis), Readouts(), StepList(analysis)
+        self._usual, self._rare = column(), column()
+        self._shown = ""
+        self._forms: dict[str, list[Form]] = {}
+        self._sheets: dict[str, list[QWidget]] = {}
+        self.fold = tool_button("right", "Show or hide the rarer options", ADVANCED)
         self.fold.setProperty("tone", "heading")
         self.fold.setCheckable(True)
-        self._advanced = holding(self._extras)
+        self._advanced = holding(self._rare)
         self.fold.toggled.connect(self._unfold)
         self._unfold(False)
-        self.local_options = StepList(analysis)
 
-        self.groups = column(self.columns, spacing=SPACE // 2)
-        for title, content in (
-            ("Model", holding(self._models)),
-            ("Range", self._shared[0]),
-            ("Forecast", self._shared[1]),
-        ):
-            self.groups.addSpacing(SPACE // 2)
-            self.groups.addWidget(Text(title, "heading"))
-            self.groups.addWidget(content)
-        self.groups.addLayout(column(self.local_options, self.fold, self._advanced, None, spacing=SPACE // 2))
-        self.groups.setContentsMargins(SPACE + 4, SPACE, SPACE, 0)
+        parts = self.columns, self._usual, self.local_options, self.fold, self._advanced
+        groups = column(*parts, None, spacing=SPACE // 2)
+        groups.setContentsMargins(SPACE + 4, SPACE // 2, SPACE, 0)
         self.scroll_area = QScrollArea(widgetResizable=True)
         self.scroll_area.setFrameShape(QFrame.Shape.NoFrame)
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroll_area.setWidget(holding(self.groups))
-        rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
-        self.setLayout(column(self.tabs, self.scroll_area, rule, self.readouts, spacing=0))
-        self.setFixedWidth(max(PANEL_WIDTH, 42 * self.fontMetrics().averageCharWidth()))
+        self.scroll_area.setWidget(holding(groups))
+        switch = row(self.tabs, margin=SPACE * 3 // 4)
+        self.setLayout(column(switch, self.scroll_area, divider(), self.readouts, spacing=0))
 
-        self._document.changed.connect(self._display)
         self._document.refused.connect(self._explain)
         analysis.changed.connect(self._display)
         self._display()
@@ -80,71 +65,77 @@ class OptionsPanel(QWidget):
     @property
     def forms(self) -> list[Form]:
         """Those of the active procedure, from the top."""
-        model, advanced = self._own[self._document.project.active]
-        return [model, *self._shared, advanced]
+        return self._forms[self._document.project.active]
 
     def field(self, name: str) -> Any:
         return next(form.fields[name] for form in self.forms if name in form.fields)
 
-    def _form(self, names: Any) -> Form:
-        form = Form(self._document.project.settings, names, self._field)
-        form.edited.connect(self._edit)
-        for grid in (form.grid, self.columns.grid):
-            grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Signal space "))
-        return form
-
     def _edit(self, changes: dict[str, Any], continues: bool) -> None:
-        """n grows with a long hold-out, so that all of it is scored, until the user sets n."""
-        settings, result = self._document.project.settings, self._analysis.result
-        if "n" in changes:
-            self._grown_n = None
-        elif "holdout" in changes and result and settings.n in (None, self._grown_n) and "n" not in settings.unused():
-            count = len(result.prepared.data) + result.settings.holdout
-            self._grown_n = changes["holdout"] if 5 * changes["holdout"] > count else None
-            changes = changes | {"n": self._grown_n}
+        """n grows with a long hold-out, so that all of it is scored, unless the user has set n to something else."""
+        settings, project = self._document.project.settings, self._document.project
+        has_n = any("n" in form.fields for form in self.forms) and "n" not in settings.unused()
+        if "holdout" in changes and has_n and self._analysis.outcome and settings.n in (None, settings.holdout):
+            longer = 5 * changes["holdout"] > len(project.series)  # than the usual n, a quarter of the rest
+            changes = changes | {"n": changes["holdout"] if longer else None}
         self._document.set_options(changes, continues)
 
-    def _field(self, option: Option) -> Field:
-        if option.name == "signal":
-            field = SignalField(option)
-            field.pick.connect(self.pick_signal)
-            return field
-        if option.name == "taps" or (option.name == "order" and self._document.project.active == "predict"):
-            return SweepField(option)
-        return NoiseField(option) if option.name == "snr" else field_for(option)
+    def _field(self, page: Page, option: Option) -> Field:
+        field = page.field(option) or (NoiseField(option) if option.name == "snr" else field_for(option))
+        field.is_length = option.name in page.lengths
+        field.view_wanted.connect(self.view_wanted)
+        return field
 
-    def _add_forms(self, settings: Procedure) -> None:
-        own = [name for name in settings.options() if name not in (*Settings.options(), *_ADVANCED, *_ELSEWHERE)]
-        model, advanced = self._form(own), self._form([name for name in _ADVANCED if name in settings.options()])
-        self._models.addWidget(model)
-        self._extras.addWidget(advanced)
-        self._own[settings.keyword] = model, advanced
+    def _add_forms(self, keyword: str, page: Page, settings: Options) -> None:
+        usual, rare = column(spacing=SPACE // 2), column()
+        self._forms[keyword] = []
+        for title, names in _grouped(page, settings).items():
+            form = Form(settings, names, partial(self._field, page))
+            form.edited.connect(self._edit)
+            for grid in (form.grid, self.columns.grid):
+                grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Known inputs "))
+            self._forms[keyword].append(form)
+            if title != ADVANCED:
+                usual.addSpacing(SPACE // 2)
+                usual.addWidget(Text(title, "heading"))
+            (rare if title == ADVANCED else usual).addWidget(form)
+        self._sheets[keyword] = [holding(usual), holding(rare)]
+        for box, sheet in zip((self._usual, self._rare), self._sheets[keyword], strict=True):
+            box.addWidget(sheet)
 
     def _display(self) -> None:
-        project, analysis = self._document.project, self._analysis
-        self.tabs.blockSignals(True)
-        self.tabs.setCurrentIndex(list(PROCEDURES).index(project.active))
-        self.tabs.blockSignals(False)
-        if project.active not in self._own:
-            self._add_forms(project.settings)
-        for keyword, forms in self._own.items():
-            for form in forms:
-                form.setVisible(keyword == project.active)
-        result = (
-            analysis.result if analysis.result and type(analysis.result.settings) is type(project.settings) else None
-        )
-        resolved = _resolved(result) if result else {}
+        project, analysis, outcome = self._document.project, self._analysis, self._analysis.outcome
+        if project.active not in self._forms:
+            self._add_forms(project.active, analysis.page, project.settings)
+        if self._shown != project.active:
+            self._switch_to(project.active)
         for form in self.forms:
-            form.display(project.settings, resolved)
+            for field in form.fields.values():
+                field.axis = outcome.axis if outcome else None
+            form.display(project.settings, outcome.resolved if outcome else {})
         self.columns.display(project)
-        self.readouts.display(None if analysis.problem else result)
+        self.readouts.display(outcome.readouts if outcome and not analysis.problem else None)
         self.readouts.setEnabled(analysis.current is not None)
         if analysis.problem:
             self._explain(analysis.problem)
 
+    def _switch_to(self, active: str) -> None:
+        self._shown = active
+        self.tabs.blockSignals(True)
+        for index, (keyword, page) in enumerate(PAGES.items()):
+            self.tabs.setTabVisible(index, page.listed or keyword == active)
+        self.tabs.setCurrentIndex(list(PAGES).index(active))
+        self.tabs.blockSignals(False)
+        for keyword, sheets in self._sheets.items():
+            for sheet in sheets:
+                sheet.setVisible(keyword == active)
+        self.fold.setVisible(self._sheets[active][1].findChild(Form) is not None)
+        self.readouts.display(())
+        widest = 42 * self.fontMetrics().averageCharWidth(), self.tabs.sizeHint().width() + 3 * SPACE // 2
+        self.setFixedWidth(max(PANEL_WIDTH, *widest))
+
     def _explain(self, error: ForewaveError) -> None:
         for form in self.forms:
-            if form.show_problem(error) and form is self.forms[-1]:
+            if form.show_problem(error) and self._advanced.isAncestorOf(form):
                 self.fold.setChecked(True)
 
     def _unfold(self, shown: bool) -> None:
@@ -152,14 +143,9 @@ class OptionsPanel(QWidget):
         self.fold.setIcon(icon("down" if shown else "right"))
 
 
-def _resolved(result: Result) -> dict[str, Any]:
-    """What was used for the options that were left out."""
-    model = result.blend.models[-1]
-    order, taps = getattr(model, "order", None), getattr(model, "taps", None)
-    return {
-        "n": result.n,
-        "order": (order,) if isinstance(order, int) else order,
-        "taps": None if taps is None else (len(taps),),
-        "signal": result.subspace and result.subspace.signal,
-        "period": getattr(result, "period", None),
-    }
+def _grouped(page: Page, settings: Options) -> dict[str, list[str]]:
+    """The names of the options under each heading that has any."""
+    groups = {title: [name for name in names if name in settings.options()] for title, names in page.groups.items()}
+    placed = {*Settings.options(), *page.elsewhere}.union(*groups.values())
+    next(iter(groups.values())).extend(name for name in settings.options() if name not in placed)
+    return {title: names for title, names in groups.items() if names}

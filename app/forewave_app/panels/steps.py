@@ -67,7 +67,7 @@ class StepList(QWidget):
             self._steps = steps
             self.rows = [self._row(index) for index in range(len(steps))]
         self._explain(self._analysis.problem)
-        self.setVisible(bool(steps))
+        self.setVisible(bool(steps) and self._analysis.page.steps)
 
     def _row(self, index: int) -> StepRow:
         line, steps = StepRow(self._steps[index]), self._steps

@@ -1,7 +1,5 @@
 """The lower pane: a tab for each diagnostic view, which can be enlarged, floated or put away."""
 
-from functools import partial
-
 from PySide6.QtCore import QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMenuBar, QPushButton, QSizePolicy, QStackedWidget, QTabBar, QWidget
@@ -9,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QMenuBar, QPushButton, QSizePolicy, 
 from forewave_app.analysis import Analysis
 from forewave_app.theme import SPACE, icon
 from forewave_app.views.catalog import VIEWS
+from forewave_app.views.links import Links
 from forewave_app.views.live import LiveView
 from forewave_app.widgets import Text, column, holding, row, tool_button
 
-_CRITERIA = {"predict": "Criteria", "auto": "Candidates"}  # the other procedures have a "Selection"
-_NO_SUBSPACE = "Only the SVD algorithms have a signal space. Choose one on the AR tab."
 _AFTER_PAINT = 50  # ms
 _NO_LIMIT = 2**24 - 1
 
@@ -27,7 +24,7 @@ class _Frame(QWidget):
         self.closed.emit()
 
 
-class _Page(QWidget):
+class _Slot(QWidget):
     """A view's place in the pane, which it leaves while it floats."""
 
     def __init__(self) -> None:
@@ -70,15 +67,16 @@ class ViewPane(QWidget):
     """No view is loaded before `wake`, so that the window's first picture does not wait for one."""
 
     enlarged = Signal(bool)
-    picture_wanted = Signal(str, object)  # "copy" or "export", and the LiveView
+    copy_wanted = Signal(object)  # a LiveView
+    export_wanted = Signal(object)
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, links: Links) -> None:
         super().__init__()
-        self._analysis, self._memory = analysis, QSettings()
-        self._pages = {key: _Page() for key, entry in VIEWS.items() if entry.tab}
-        self._keys = list(self._pages)
-        self._chosen = remembered if (remembered := str(self._memory.value("view"))) in self._keys else self._keys[0]
-        self._procedure, self._awake, self._steering = "predict", False, False
+        self._analysis, self._links, self._memory = analysis, links, QSettings()
+        self._slots: dict[str, _Slot] = {}
+        self.keys: list[str] = []  # of the tabs
+        self.titles: list[str] = []
+        self._procedure, self._awake = "", False
         self._focused: QWidget | None = None
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -86,22 +84,19 @@ class ViewPane(QWidget):
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack.setMinimumHeight(18 * SPACE)
-        for key, page in self._pages.items():
-            self.tabs.addTab(VIEWS[key].tab)
-            self._stack.addWidget(page)
         self.buttons = {
             "copy": tool_button("copy", "Copy this view as a picture"),
             "export": tool_button("picture", "Export this view as PNG, SVG or PDF"),
             "float": tool_button("float", "Open this view in its own window"),
-            "enlarge": tool_button("enlarge", "Give this view the room of the prediction graph too"),
+            "enlarge": tool_button("enlarge", "Give this view the room of the main graph too"),
             "toggle": tool_button("down", "Hide or show the lower pane (F9)"),
         }
         self._header = holding(row(self.tabs, None, *self.buttons.values(), spacing=SPACE // 4))
         self._header.setContentsMargins(0, 0, SPACE // 2, 0)
         self.setLayout(column(self._header, self._stack, spacing=0))
 
-        for action in ("copy", "export"):
-            self.buttons[action].clicked.connect(partial(self._want_picture, action))
+        self.buttons["copy"].clicked.connect(lambda: self.copy_wanted.emit(self.live(self.key)))
+        self.buttons["export"].clicked.connect(lambda: self.export_wanted.emit(self.live(self.key)))
         self.buttons["float"].clicked.connect(self._float)
         self.buttons["enlarge"].setCheckable(True)
         self.buttons["enlarge"].toggled.connect(self._enlarge)
@@ -118,7 +113,7 @@ class ViewPane(QWidget):
     @property
     def key(self) -> str:
         """The view in front."""
-        return self._keys[self.tabs.currentIndex()]
+        return self.keys[self.tabs.currentIndex()]
 
     @property
     def collapsed(self) -> bool:
@@ -134,26 +129,29 @@ class ViewPane(QWidget):
         return self.live(self.key) if in_pane or self.buttons["enlarge"].isChecked() else None
 
     def live(self, key: str) -> LiveView:
-        page = self._pages[key]
-        if (live := page.live) is None:
-            page.hold(live := LiveView(VIEWS[key].load(), self._analysis))
+        slot = self._slot(key)
+        if (live := slot.live) is None:
+            slot.hold(live := LiveView(key, self._analysis, self._links))
             self.offer_pictures(live)
         return live
 
     def offer_pictures(self, live: LiveView) -> None:
         """Give a view its context menu."""
         live.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for action, text in (("copy", "Copy Picture"), ("export", "Export Figure…")):
-            live.addAction(text, partial(self.picture_wanted.emit, action, live))
+        live.addAction("Copy Picture", lambda: self.copy_wanted.emit(live))
+        live.addAction("Export Figure…", lambda: self.export_wanted.emit(live))
 
     def show_view(self, key: str) -> None:
         self._awake = True
-        self.tabs.setCurrentIndex(self._keys.index(key))
+        self.tabs.setCurrentIndex(self.keys.index(key))
         self._collapse(False)
         self._turn()
-        if (frame := self._pages[key].frame).isVisible():
+        if (frame := self._slot(key).frame).isVisible():
             frame.raise_()
             frame.activateWindow()
+
+    def show_next(self) -> None:
+        self.show_view(self.keys[(self.tabs.currentIndex() + 1) % len(self.keys)])
 
     def toggle(self) -> None:
         self._collapse(not self.collapsed)
@@ -164,8 +162,8 @@ class ViewPane(QWidget):
             QTimer.singleShot(_AFTER_PAINT, self, self._load)
 
     def dock_all(self) -> None:
-        for page in self._pages.values():
-            page.frame.close()
+        for slot in self._slots.values():
+            slot.frame.close()
 
     def _wake_on_problem(self) -> None:
         if self._analysis.problem:
@@ -175,32 +173,44 @@ class ViewPane(QWidget):
         if self._awake and not self.collapsed:
             self.live(self.key)
 
+    def _slot(self, key: str) -> _Slot:
+        if key not in self._slots:
+            self._slots[key] = _Slot()
+            self._stack.addWidget(self._slots[key])
+        return self._slots[key]
+
     def _turn(self) -> None:
-        if not self._steering:
-            self._chosen = self.key
-            self._memory.setValue("view", self.key)
-        self._stack.setCurrentIndex(self.tabs.currentIndex())
+        """The user has chosen a view, and each procedure remembers its own."""
+        self._memory.setValue(f"view/{self._procedure}", self.key)
+        self._bring_to_front()
+
+    def _bring_to_front(self) -> None:
+        self._stack.setCurrentWidget(self._slot(self.key))
         self._load()
 
     def _click(self, index: int) -> None:
-        if self.tabs.isTabEnabled(index):
-            self.show_view(self._keys[index])
+        if index >= 0:
+            self.show_view(self.keys[index])
 
     def _follow(self) -> None:
-        """Suit the tabs to the procedure. What is brought to the front here is not the user's choice."""
-        project, tabs = self._analysis.document.project, self.tabs
-        criteria, subspace = self._keys.index("criteria"), self._keys.index("subspace")
-        svd = "signal" in project.settings.options() and "signal" not in project.settings.unused()
-        moved, self._procedure = project.active != self._procedure, project.active
-        wanted = self._chosen if project.active == "predict" else "criteria" if moved else self.key
-        self._steering = True
-        tabs.setTabText(criteria, _CRITERIA.get(project.active, "Selection"))
-        tabs.setTabToolTip(subspace, "" if svd else _NO_SUBSPACE)
-        if svd:
-            tabs.setTabEnabled(subspace, True)
-        tabs.setCurrentIndex(0 if wanted == "subspace" and not svd else self._keys.index(wanted))
-        tabs.setTabEnabled(subspace, svd)
-        self._steering = False
+        """Offer the views that mean something for the procedure and its options."""
+        project, page, tabs = self._analysis.document.project, self._analysis.page, self.tabs
+        keys = [key for key in page.tabs if VIEWS[key].offered(project)]
+        if (project.active, keys) == (self._procedure, self.keys):
+            return
+        self._procedure, self.keys = project.active, keys
+        self.titles = [page.titles.get(key, VIEWS[key].tab) for key in keys]
+        chosen = str(self._memory.value(f"view/{project.active}"))
+        tabs.blockSignals(True)
+        while tabs.count():
+            tabs.removeTab(0)
+        for title in self.titles:
+            tabs.addTab(title)
+        tabs.setCurrentIndex(keys.index(chosen) if chosen in keys else 0)
+        tabs.blockSignals(False)
+        for key in self._slots.keys() - keys:
+            self._slots[key].frame.close()
+        self._bring_to_front()
 
     def _collapse(self, collapsed: bool) -> None:
         if collapsed:
@@ -220,10 +230,7 @@ class ViewPane(QWidget):
     def _float(self) -> None:
         self.live(self.key)
         self.buttons["enlarge"].setChecked(False)
-        self._pages[self.key].float(self.tabs.tabText(self.tabs.currentIndex()))
-
-    def _want_picture(self, action: str) -> None:
-        self.picture_wanted.emit(action, self.live(self.key))
+        self._slots[self.key].float(self.tabs.tabText(self.tabs.currentIndex()))
 
     def _note_focus(self, _old: QWidget | None, widget: QWidget | None) -> None:
         while widget is not None and widget is not self.tabs and not isinstance(widget, LiveView):

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequenc
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from forewave_app.theme import SPACE, Theme
+from forewave_app.widgets import local_number
 
 Cell = str | float | None
 _MEASURED = 50  # rows that set a column's width
@@ -26,7 +27,7 @@ class Rows:
     def text(self, rows: Sequence[int] | None = None) -> str:
         """Separated by tabs, as spreadsheets paste it."""
         lines = [self.headings, *(self.cells if rows is None else (self.cells[row] for row in rows))]
-        return "".join("\t".join("" if cell is None else str(cell) for cell in line) + "\n" for line in lines)
+        return "".join("\t".join(map(_copied, line)) + "\n" for line in lines)
 
     def shown(self, row: int, column: int) -> str:
         cell = self.cells[row][column]
@@ -59,6 +60,10 @@ class Rows:
             painter.drawText(
                 area.topLeft() + QPointF(0, len(lines) * line + metrics.ascent()), f"and {count - shown:,} more"
             )
+
+
+def _copied(cell: Cell) -> str:
+    return "" if cell is None else cell if isinstance(cell, str) else local_number(cell)
 
 
 class _Model(QAbstractTableModel):

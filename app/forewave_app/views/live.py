@@ -1,16 +1,16 @@
 """Keeps a view in step with the analysis while it is visible, and veils it while it is not up to date."""
 
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from forewave.errors import ForewaveError
-from forewave.result import Result
 from forewave_app import theme
-from forewave_app.analysis import Analysis
+from forewave_app.analysis import Analysis, Outcome
+from forewave_app.query import Query
+from forewave_app.views.catalog import VIEWS
+from forewave_app.views.links import Links
 from forewave_app.views.view import View
 from forewave_app.widgets import column
 
@@ -51,29 +51,34 @@ class LiveView(QWidget):
 
     drawn = Signal()
 
-    def __init__(self, kind: type[View], analysis: Analysis) -> None:
+    def __init__(self, key: str, analysis: Analysis, links: Links) -> None:
         super().__init__()
-        self.kind, self._analysis = kind, analysis
-        self._view: View | None = None
-        self._asked: tuple[Result, Any] | None = None
-        self._answer: tuple[Result, str] | None = None  # what is drawn, or why nothing is
+        self.key, self._analysis, self._links = key, analysis, links
+        self.kind = kind = VIEWS[key].load()
+        self._view: View[Any] | None = None
+        self._has_drawn = False
+        self._query: Query[tuple[Outcome, Any], Any] = Query(
+            self, analysis.runner, f"Drawing: {kind.title}", lambda asked: kind.compute(asked[0].result, asked[1])
+        )
+        self._query.answered.connect(self._draw)
         self._box = column()
         self.setLayout(self._box)
         self.veil = Veil(self)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._patience.timeout.connect(lambda: self.veil.say("Computing…", 0.6))
         analysis.changed.connect(self.refresh)
-        analysis.runner.cancelled.connect(self._cancelled)
+        links.selection_changed.connect(self._highlight)
 
     @property
-    def view(self) -> View:
+    def view(self) -> View[Any]:
         if self._view is None or self._view.theme != theme.current():
             old, self._view = self._view, self.kind(theme.current(), self._view and self._view.options)
             if old:
                 old.hide()
                 old.deleteLater()
-            self._asked = None
+            self._query.forget()
             self._view.edited.connect(self._analysis.document.set_options)
+            self._view.selected.connect(self._links.select)
             self._view.options_changed.connect(self.refresh)
             self._box.addWidget(self._view)
         return self._view
@@ -81,28 +86,24 @@ class LiveView(QWidget):
     @property
     def current(self) -> bool:
         """Whether what is shown matches the controls."""
-        waiting = any(job.lane is self for job in self._analysis.runner.jobs)
-        return self._answer is not None and self._answer[0] is self._analysis.current and not waiting
+        answer = self._query.current
+        return answer is not None and answer.question[0].result is self._analysis.current
 
     def refresh(self) -> None:
-        if not self.isVisible():
+        # The analysis tells of another procedure before the window has put this view away.
+        page = self._analysis.page
+        if not self.isVisible() or self.key not in (page.graph, *page.tabs):
             return
-        view, result = self.view, self._analysis.result
-        options = view.options if self._answer else view.first_options()
-        if result is not None and self._asked != (result, options):
-            self._asked = result, options
-            work = partial(self.kind.compute, result, options)
-            done, failed = partial(self._draw, result), partial(self._explain, result)
-            self._analysis.runner.submit(self, f"Drawing: {self.kind.title}", work, done, failed)
+        view = self.view
+        if outcome := self._analysis.outcome:
+            self._query.ask((outcome, view.options if self._has_drawn else view.first_options()))
         self._update_veil()
 
     def showEvent(self, event: Any) -> None:
         self.refresh()
 
     def hideEvent(self, event: Any) -> None:
-        if not self.current:
-            self._asked = None
-            self._analysis.runner.drop(self)
+        self._query.ask(None)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -111,28 +112,28 @@ class LiveView(QWidget):
     def resizeEvent(self, event: Any) -> None:
         self.veil.setGeometry(self.rect().adjusted(0, self._view.bar.sizeHint().height() if self._view else 0, 0, 0))
 
-    def _draw(self, result: Result, data: Any) -> None:
-        self.view.draw(data)
-        self._answer = result, ""
+    def _draw(self) -> None:
+        answer = self._query.answer
+        if answer and not answer.error:
+            self.view.draw(answer.value)
+            self._has_drawn = True
+            self._links.join(self.view.along_x, leads=self.key == self._analysis.page.graph)
+            self._highlight()
+            self.drawn.emit()
         self.refresh()
-        self.drawn.emit()
 
-    def _explain(self, result: Result, error: ForewaveError) -> None:
-        self._answer = result, str(error)
-        self._update_veil()
-
-    def _cancelled(self) -> None:
-        if self._asked and not (self._answer and self._answer[0] is self._asked[0]):
-            self._explain(self._asked[0], ForewaveError("Cancelled. Change an option to draw this again."))
+    def _highlight(self) -> None:
+        if self._view and self._query.answer and not self._query.answer.error and self.isVisible():
+            self._view.highlight(self._links.selection)
 
     def _update_veil(self) -> None:
         self.resizeEvent(None)
         if problem := self._analysis.problem:
             self._patience.stop()
-            self.veil.say(str(problem), 0.85 if self._analysis.result else 1.0)
-        elif self._answer and self.current:
+            self.veil.say(str(problem), 0.85 if self._analysis.outcome else 1.0)
+        elif (answer := self._query.current) and self.current:
             self._patience.stop()
-            self.veil.say(self._answer[1], 1.0)
+            self.veil.say(str(answer.error or ""), 1.0)
         elif not self._patience.isActive():
             self._patience.start()
         if self._view:  # what is hidden belongs to an earlier result, and must neither speak nor take clicks

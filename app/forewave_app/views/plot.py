@@ -44,6 +44,12 @@ class Scale(pg.AxisItem):
         self.setLabel(self._title + self._period(), units=symbol, color=self._theme.muted)
 
     @property
+    def aligned_width(self) -> float:
+        """Room for a title and seven characters."""
+        metrics = pg.QtGui.QFontMetricsF(self.font())
+        return float(metrics.horizontalAdvance("-000000") + metrics.height() + SPACE)
+
+    @property
     def is_dates(self) -> bool:
         return self._dates is not None
 
@@ -116,6 +122,7 @@ class Plot(pg.GraphicsLayout):
 
     clicked = Signal(QPointF)
     hovered = Signal(object)  # a point in the data's units, or None
+    moved = Signal(object)  # this plot, when the user has changed its range
 
     def __init__(self, theme: Theme, *, wheel_zooms_x: bool = True) -> None:
         super().__init__()
@@ -137,7 +144,26 @@ class Plot(pg.GraphicsLayout):
         self.box.addItem(_Grid(self, theme.grid), ignoreBounds=True)
         self.zoomed = False
         self._home: tuple[Span, Span] = ((0, 1), (0, 1))
-        self.box.sigRangeChangedManually.connect(lambda: setattr(self, "zoomed", True))
+        self.box.sigRangeChangedManually.connect(self.note_zoom)
+
+    @property
+    def on_screen(self) -> bool:
+        return bool(self.isVisible() and self.getViewWidget().isVisible())
+
+    def note_zoom(self) -> None:
+        self.zoomed = True
+        self.moved.emit(self)
+
+    def align(self) -> None:
+        """Give the y axis the width that it has in every plot along x, so that they line up."""
+        self.left.setWidth(self.left.aligned_width)
+
+    def follow(self, other: "Plot") -> None:
+        """Show the x range of another plot."""
+        if not other.zoomed:
+            self._show_all()
+        self.zoomed = other.zoomed
+        self.box.setXRange(*other.box.viewRange()[0], padding=0)
 
     def add(self, item: Any) -> Any:
         self.box.addItem(item, ignoreBounds=True)
@@ -150,10 +176,14 @@ class Plot(pg.GraphicsLayout):
         """Set the ranges that show the whole picture, and go there unless the user has zoomed."""
         self._home = _padded(x, padding[0]), _padded(y, padding[1])
         if not self.zoomed:
-            self.go_home()
+            self._show_all()
 
     def go_home(self) -> None:
         self.zoomed = False
+        self._show_all()
+        self.moved.emit(self)
+
+    def _show_all(self) -> None:
         self.box.setRange(xRange=self._home[0], yRange=self._home[1], padding=0)
 
 
@@ -219,9 +249,9 @@ class Canvas(pg.GraphicsLayoutWidget):
             self.go_home()
         elif self.plots and (move := moves.get(key(event.key()))):
             plot = self.plots[0]
-            plot.zoomed = True
             plot.box.translateBy(x=move[0] * plot.box.viewRect().width())
             plot.box.scaleBy(x=move[1])
+            plot.note_zoom()
         else:
             event.ignore()
 

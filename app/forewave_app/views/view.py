@@ -1,35 +1,39 @@
 """What every view is: a computation on a result, and a drawing of what that gives."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.options.declarations import Options
-from forewave.result import Result
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.painters import paint_scene
-from forewave_app.views.plot import Canvas
+from forewave_app.views.plot import Canvas, Plot
 from forewave_app.widgets import Text, column, holding, row
 
+Data = TypeVar("Data")
 
-class View(QWidget):
+
+class View(QWidget, Generic[Data]):
     """A view knows no document and no thread, so that figures and reports can make one too.
 
     `options` is a frozen value that says how to show the result. A new view with the same options draws the same.
+    `Data` is what `compute` gives to `draw`. The plots in `along_x` share their zoom with those of the other views.
     """
 
     title: ClassVar[str]
     default_options: ClassVar[Options] = Options()
 
-    edited = Signal(object, bool)  # changes to the settings, and whether they continue a drag
+    edited = Signal(object, bool)  # changes to the settings, and whether they continue a drag; they can be undone
+    selected = Signal(object)  # something of the result, such as a row, which every view is then asked to `highlight`
     options_changed = Signal()
 
     def __init__(self, theme: Theme, options: Any = None) -> None:
         super().__init__()
         self.theme = theme
         self.options: Any = options or self.default_options
+        self.along_x: list[Plot] = []
         self.canvas = Canvas(theme)
         self.canvas.setAccessibleName(self.title)
         self.readout = Text(tone="muted")
@@ -44,7 +48,7 @@ class View(QWidget):
         self.setLayout(self.body)
 
     @staticmethod
-    def compute(result: Result, options: Any) -> Any:
+    def compute(result: Any, options: Any) -> Data:
         """All that `draw` needs. This runs off the GUI thread; a ForewaveError says why there is nothing to show."""
         raise NotImplementedError
 
@@ -52,8 +56,11 @@ class View(QWidget):
         """For the very first picture, which may leave out what is slow to load. The whole follows at once."""
         return self.options
 
-    def draw(self, data: Any) -> None:
+    def draw(self, data: Data) -> None:
         raise NotImplementedError
+
+    def highlight(self, selection: Any) -> None:
+        """Show what the user has selected in any view. It is called after each `draw` too, with None for nothing."""
 
     def zoom(self) -> Any:
         """Where the user has zoomed to, for `become_figure`."""

@@ -43,8 +43,8 @@ class Overview(pg.ViewBox):
         self.region.blockSignals(False)
 
     def _move_plot(self) -> None:
-        self._plot.zoomed = True
         self._plot.box.setXRange(*self.region.getRegion(), padding=0)
+        self._plot.note_zoom()
         low, high = self._data.extent(*self.region.getRegion())
         bottom, top = self._plot.box.viewRange()[1]
         if low < bottom or high > top:

@@ -18,7 +18,7 @@ _MOST_PINS = 5
 
 
 class Tools:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View[Scene]) -> None:
         self._view = view
         self._scene: Scene | None = None
         self.toggles: dict[str, QToolButton] = {}

@@ -21,7 +21,7 @@ from forewave_app.views.view import View
 _LABEL_ROOM = 0.04  # of the width
 
 
-class PredictionView(View):
+class PredictionView(View[Scene]):
     title = "Prediction"
     default_options = PredictionOptions()
     compute = staticmethod(scene_of)
@@ -31,6 +31,7 @@ class PredictionView(View):
         self.scene: Scene | None = None
         self.tools = Tools(self)
         self.plot = plot = self.canvas.add_plot()
+        self.along_x = [plot]
         self.overview = Overview(plot, theme)
         self._tint = plot.add(pg.LinearRegionItem(brush=faded(theme.accent, 0.05), pen=pg.mkPen(None), movable=False))
         self._origin = plot.add(pg.InfiniteLine(pen=pg.mkPen(theme.accent, style=Qt.PenStyle.DashLine)))
