@@ -15,7 +15,6 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
-from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.notes import Note
 from forewave.progress import tracked
@@ -27,7 +26,7 @@ _PER_SECOND = {"": 1.0, "s": 1.0, "ms": 1e3, "µs": 1e6, "us": 1e6}
 _BLOCK = 1 << 18
 
 
-def read(path: Path, layout: Layout) -> tuple[Table, ...]:
+def read(path: Path, layout: object = None) -> tuple[Table, ...]:
     import soundfile
 
     with path.open("rb") as file:
