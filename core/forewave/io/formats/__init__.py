@@ -70,10 +70,6 @@ class Format:
     is_final: bool = False  # its tables were made by Forewave, and nothing about them is guessed again
 
 
-def _read_sound(path: Path) -> tuple[Table, ...]:
-    return sound.read(path, Layout())
-
-
 _TEXT = (".txt", ".prn", ".tsv", ".dat", ".asc")
 _ZIP, _OLE = (packed.ZIP,), (b"\xd0\xcf\x11\xe0",)
 _RIFF = (b"RIFF", b"RIFX", b"RF64")
@@ -91,8 +87,8 @@ FORMATS = {
         Format("systat", "Systat", (".sys", ".syd"), systat.read, systat.write, columns=8192, marks=(b"K\6",)),
         Format("ods", "OpenDocument and other workbooks", (".ods", ".xlsm", ".xlsb"), workbook.read, marks=_ZIP),
         Format("lvm", "LabVIEW measurement", (".lvm",), text.read),
-        Format("wav", "WAV sound", (".wav",), _read_sound, sound.write_wav, marks=_RIFF, is_sound=True),
-        Format("flac", "FLAC sound", (".flac",), _read_sound, sound.write_flac, marks=(b"fLaC",), is_sound=True),
+        Format("wav", "WAV sound", (".wav",), sound.read, sound.write_wav, marks=_RIFF, is_sound=True),
+        Format("flac", "FLAC sound", (".flac",), sound.read, sound.write_flac, marks=(b"fLaC",), is_sound=True),
         Format("npy", "NumPy array", (".npy",), numpy_files.read_npy, marks=(b"\x93NUMPY",)),
         Format("npz", "NumPy arrays", (".npz",), numpy_files.read_npz, marks=_ZIP),
         Format("mat", "MATLAB", (".mat",), matlab.read, marks=(b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")),
