@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import forewave as fw
@@ -20,11 +21,10 @@ from forewave.data.series import Series
 from forewave_app import theme
 from forewave_app.dialogs.figure import FigureDialog
 from forewave_app.figures.export import Figure, save_figure
-from forewave_app.figures.size import Size
-from forewave_app.views.catalog import VIEWS
+from forewave_app.figures.style import Style
 from signals import tones
 
-SMALL = Size(800, 450)
+SMALL = Style(800, 450)
 SVG = "{http://www.w3.org/2000/svg}"
 WORDS = {
     "prediction": {"Time (s)", "Data", "Average"},
@@ -74,7 +74,7 @@ def texts(drawing):
     return found
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", WORDS)
 def test_svg_shows_axis_titles_and_a_legend(result, view):
     assert WORDS[view] <= texts(Figure.of(result, view).encoded(".svg", SMALL))
 
@@ -84,7 +84,7 @@ def test_a_name_is_never_read_as_markup(result):
 
 
 @pytest.mark.skipif(not shutil.which("pdftoppm"), reason="needs poppler")
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", WORDS)
 def test_pdf_looks_like_the_png(result, view, tmp_path):
     figure = Figure.of(result, view)
     figure.save(tmp_path / "a.pdf", SMALL)
@@ -96,8 +96,75 @@ def test_pdf_looks_like_the_png(result, view, tmp_path):
 
 @pytest.mark.parametrize("size", [(200, 200), (333, 1001), (3000, 700)])
 def test_png_has_the_size_asked_for(result, size, tmp_path):
-    save_figure(result, "criteria", tmp_path / "a.PNG", Size(*size))
+    save_figure(result, "criteria", tmp_path / "a.PNG", Style(*size))
     assert QImage(tmp_path / "a.PNG").size().toTuple() == size
+
+
+def printed(path):
+    """The size of a PDF's page and of its fonts, in points, and its words with their corners."""
+    boxes = subprocess.run(["pdftotext", "-bbox", path, "-"], check=True, capture_output=True).stdout
+    page = ElementTree.fromstring(boxes).find(".//{*}page")
+    words = [(word.text, *map(float, word.attrib.values())) for word in page]
+    fonts = subprocess.run(["pdftohtml", "-xml", "-i", "-zoom", "3", "-stdout", path], capture_output=True).stdout
+    sizes = {int(size) / 3 for size in re.findall(rb'<fontspec[^>]* size="(\d+)"', fonts)}
+    return (float(page.get("width")), float(page.get("height"))), sizes, words
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
+@pytest.mark.parametrize("view", [view for view in WORDS if view != "model"])
+def test_a_journal_column_has_text_of_the_size_asked_for_and_none_cut_off(result, view, tmp_path):
+    title = "A title that is far too long to stand on one line of a narrow column"
+    save_figure(result, view, tmp_path / "a.pdf", Style(width="85mm", font_size=7, title=title))
+    (width, height), sizes, words = printed(tmp_path / "a.pdf")
+    assert (width, sizes) == (pytest.approx(85 / 25.4 * 72, abs=0.5), {7})
+    assert " ".join(word[0] for word in words).startswith(title)
+    assert [word for word in words if min(word[1:3]) < 0 or word[3] > width or word[4] > height] == []
+
+
+def test_sizes_on_paper(result, tmp_path):
+    figure = Figure.of(result)
+    image = figure.image(Style(width="3in", height="50.8mm", dpi=200))
+    assert (image.size().toTuple(), round(image.dotsPerMeterX() * 0.0254)) == ((600, 400), 200)
+    drawing = ElementTree.fromstring(figure.encoded(".svg", Style(preset="slide", height="10cm")))
+    assert (drawing.get("width"), drawing.get("height")) == ("310mm", "100mm")
+
+
+def test_points_lie_where_they_do_on_the_screen_under_a_title_and_at_any_scale(result):
+    def dots(image):
+        blue = np.argwhere((np.abs(pixels(image) - QColor(theme.LIGHT.accent).getRgb()[:3]) < 12).all(axis=2))
+        return blue.max(axis=0) / (image.height(), image.width())
+
+    figure, style = Figure.of(result, "roots"), Style(width="170mm", height="80mm", font_size=6, title="Roots", dpi=150)
+    drawn = QImage(figure.image(style))
+    drawn.fill("white")
+    with QPainter(drawn) as painter:
+        QSvgRenderer(figure.encoded(".svg", style)).render(painter)
+    np.testing.assert_allclose(dots(drawn), dots(figure.image(style)), atol=0.01)
+
+
+def test_titles_limits_and_curves(result):
+    style = Style(x_title="<i>When</i>", y_title="Level", x_min=150, x_max=210, y_min=-500, curves="data,forecast")
+    whole, chosen = (texts(Figure.of(result).encoded(".svg", each)) for each in (SMALL, style))
+    assert {"<i>When</i>", "Level", "160", "-400", "Data"} <= chosen
+    assert {"50", "Time (s)", "95% prediction interval"} <= whole - chosen
+    bare = pixels(Figure.of(result).image(Style(curves="data", legend=False)))
+    assert (np.ptp(bare, axis=2) > 100).mean() < 0.1 * (np.ptp(pixels(Figure.of(result).image()), axis=2) > 100).mean()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"width": "85 furlongs"}, "85mm"),
+        ({"width": "40mm", "font_size": 12}, "font size 5.6 at most"),
+        ({"width": "1000mm"}, "lower its dots"),
+        ({"curves": "data,wave"}, "no curve 'wave'.*forecast"),
+        ({"x_min": 9, "x_max": 3}, "lower one first"),
+        ({"x_min": "2024-01-01"}, "must be a number"),
+    ],
+)
+def test_a_style_that_cannot_be_met_is_refused(result, options, words):
+    with pytest.raises(fw.ForewaveError, match=words):
+        Figure.of(result).image(Style(**options))
 
 
 def test_figures_are_white_in_the_dark_theme(result, themed):
@@ -150,3 +217,21 @@ def test_the_window_exports_at_a_chosen_size(monkeypatch, qtbot, window, tmp_pat
     type_into(qtbot, dialog.form.fields["width"].entry, "1234")
     qtbot.waitUntil((tmp_path / "figure.png").exists)
     assert QImage(tmp_path / "figure.png").size().toTuple() == (1234, 900)
+
+
+def test_the_window_exports_with_a_preset_a_title_and_chosen_curves(monkeypatch, qtbot, window, tmp_path):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "figure.svg"), ""))
+    window.commands["picture"].trigger()
+    dialog = shown(qtbot, window, FigureDialog)
+    preset = dialog.form.fields["preset"].box
+    preset.setCurrentIndex(preset.findText("Journal column"))
+    assert dialog.caption.text().startswith("85 × ")
+    dialog.curves["interval"].click()
+    type_into(qtbot, dialog.form.fields["font_size"].entry, "30")
+    assert "no room" in dialog.form.problems["font_size"].text()
+    assert not dialog.save.isEnabled()
+    dialog.form.fields["title"].edited.emit("Shot 7", False)
+    type_into(qtbot, dialog.form.fields["font_size"].entry, "7")
+    qtbot.waitUntil((tmp_path / "figure.svg").exists)
+    drawing = (tmp_path / "figure.svg").read_text()
+    assert ('width="85mm"' in drawing, ">Shot 7<" in drawing, "prediction interval" in drawing) == (True, True, False)

@@ -6,18 +6,22 @@ from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
 from forewave.result import Result
-from forewave_app.dialogs.figure import FigureDialog, remembered_size
+from forewave_app.dialogs.figure import FigureDialog, remembered_style
 from forewave_app.dialogs.places import ask_where_to_save, suggested
-from forewave_app.figures.export import KINDS, Figure
-from forewave_app.figures.size import Size
+from forewave_app.figures.export import Figure
+from forewave_app.figures.style import KINDS, PIXELS, Style
 from forewave_app.views.live import LiveView
 from forewave_app.window import Window
 
 
 def copy(window: Window, live: LiveView | None = None) -> None:
     def offer(figure: Figure) -> None:
-        QApplication.clipboard().setImage(figure.image(remembered_size()))
-        window.tell(f"Copied a picture: {figure.kind.title}.")
+        try:
+            QApplication.clipboard().setImage(figure.image(remembered_style(), most_pixels=PIXELS.high))
+        except ForewaveError as error:
+            window.complain(str(error))
+        else:
+            window.tell(f"Copied a picture: {figure.kind.title}.")
 
     _with_figure(window, live, offer)
 
@@ -44,12 +48,12 @@ def _with_figure(window: Window, live: LiveView | None, use: Callable[[Figure], 
     window.analysis.when_current(make)
 
 
-def _save(window: Window, figure: Figure, extension: str, size: Size) -> None:
+def _save(window: Window, figure: Figure, extension: str, style: Style) -> None:
     proposed = suggested(window, figure.kind.title + extension)
     if not (path := ask_where_to_save(window, KINDS[extension], proposed, KINDS)):
         return
     try:
-        figure.save(path, size)
+        figure.save(path, style)
     except ForewaveError as error:
         window.complain(str(error))
     else:

@@ -6,9 +6,9 @@ from PySide6.QtGui import QImage
 
 from forewave.result import Result
 from forewave_app.figures.export import Figure
-from forewave_app.figures.size import Size
+from forewave_app.figures.style import Style
 
-_SIZE = Size(1360, 600)
+_SIZE = Style(1360, 600)
 _EXACT = 32  # the commonest colours: those of areas and solid lines
 _SHADE = 0xF0F0F0  # colours that agree in these bits share an entry of the palette
 
