@@ -73,7 +73,7 @@ def _auto_data(result: AutoResult) -> dict[str, Any]:
     rows = zip_longest(table.labels, plain(table.scores[BACKTEST_ERROR]), weights, fillvalue=0.0)
     return {
         "period": result.period,
-        "components": [asdict(component) for component in result.components],
+        "components": [component.as_dict() for component in result.components],
         "candidates": [dict(zip(("label", "backtest_error", "weight"), row, strict=True)) for row in rows],
     }
 

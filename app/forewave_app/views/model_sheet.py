@@ -1,6 +1,5 @@
 """A model in words and tables: its equation, its coefficients and its components."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,9 @@ from forewave.ensemble.stepped import Stepped
 from forewave.ensemble.summary import components_on
 from forewave.models.arma.model import ArmaModel
 from forewave.models.linear import LinearModel
-from forewave.models.sinusoids.model import Component, Sinusoids
+from forewave.models.modes.component import Component
+from forewave.models.modes.table import ComponentTable
+from forewave.models.sinusoids.model import Sinusoids
 from forewave.models.system.fir import FirModel
 from forewave.procedures.auto import AutoResult
 from forewave.result import Result
@@ -177,18 +178,8 @@ def _coefficients(names: list[str], values: list[float], errors: Floats | None) 
 
 
 def _components(found: Modes, axis: Axis) -> Rows:
-    unit, swept = axis.step_unit, any(part.sweep for part in found.pairs)
-
-    def cells(name: str, part: Component) -> list[Cell]:
-        usual: list[Cell] = [name, part.frequency, part.period, part.amplitude, math.degrees(part.phase), part.damping]
-        return [*usual, part.sweep] if swept else usual
-
-    frequency = frequency_unit(axis).replace("cycles per ", "1/")
-    headings = [f"Frequency ({frequency})", f"Period ({unit})"] if unit else ["Frequency", "Period"]
-    headings += ["Amplitude", "Phase (°)", "Damping", *["Sweep"] * swept]
-    rows = [cells(str(place), part) for place, part in enumerate(found.pairs, 1)]
-    rows += [cells("Real", part) for part in found.real]
-    return Rows(["Part", *headings], rows, (".6g", ".6g", ".4g", ".1f", ".3g", ".3g"))
+    table = ComponentTable(found.signal, axis.step_unit, noise=found.noise)
+    return Rows(table.headings, table.cells())
 
 
 def _listed(values: Floats) -> str:

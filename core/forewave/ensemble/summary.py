@@ -1,13 +1,13 @@
 """What Auto found, in the axis' units and in words."""
 
 import math
-from dataclasses import replace
 
 from forewave.arrays import deviation, rms
 from forewave.data.axis import Axis
 from forewave.ensemble.candidates import LAST_VALUE, MEAN
 from forewave.models.model import Blend
-from forewave.models.sinusoids.model import MENDED, Component, Sinusoids
+from forewave.models.modes.component import Component
+from forewave.models.sinusoids.model import MENDED, Sinusoids
 from forewave.wording import counted, listed
 
 _NAMED = 5
@@ -19,10 +19,7 @@ def components_on(model: Sinusoids, axis: Axis, backward: bool) -> tuple[Compone
     """The model's components with t in the axis' step unit, from the oldest processed point on."""
     step, last = axis.step, len(model.values) - 1
     found = [part.reversed(last) for part in model.components] if backward else model.components
-    return tuple(
-        replace(part, frequency=part.frequency / step, damping=part.damping / step, sweep=part.sweep / step / step)
-        for part in found
-    )
+    return tuple(part.per(step) for part in found)
 
 
 def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:

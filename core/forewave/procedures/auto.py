@@ -16,7 +16,8 @@ from forewave.ensemble.season import find_period
 from forewave.ensemble.summary import components_on, sentence
 from forewave.linalg.threads import one_thread
 from forewave.models.growth import flattens
-from forewave.models.sinusoids.model import Component, Sinusoids
+from forewave.models.modes.component import Component
+from forewave.models.sinusoids.model import Sinusoids
 from forewave.options.declarations import option
 from forewave.options.kinds import Integer
 from forewave.procedures.forecast import forecast, horizon

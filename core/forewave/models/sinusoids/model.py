@@ -12,6 +12,7 @@ from forewave.linalg.recursion import integrate, recurse
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
 from forewave.models.ar.order import HIGHEST, best_order, safest
+from forewave.models.modes.component import Component
 from forewave.models.sinusoids.cost import ROUNDING, ROWS_A_COEFFICIENT, charge, with_unit_root
 from forewave.models.sinusoids.projection import FREQUENCY, Shape, Target, ToneFit
 from forewave.models.sinusoids.search import find_tones
@@ -20,28 +21,6 @@ from forewave.wording import counted
 AMPLE = 200_000  # points; more would not improve an AR model enough to wait for
 MENDED = ", mended"
 _GRADIENT_CELLS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Component:
-    """amplitude exp(-damping t) cos(2 pi (frequency t + sweep t^2 / 2) + phase), t in samples from the first."""
-
-    frequency: float
-    amplitude: float
-    phase: float
-    damping: float
-    sweep: float = 0.0
-
-    @property
-    def period(self) -> float:
-        return 1 / abs(self.frequency) if self.frequency else math.inf
-
-    def reversed(self, last: float) -> "Component":
-        """The same curve, with t running back from `last`."""
-        phase = -self.phase - 2 * math.pi * (self.frequency + self.sweep * last / 2) * last
-        amplitude = self.amplitude * math.exp(-self.damping * last)
-        frequency = self.frequency + self.sweep * last
-        return Component(frequency, amplitude, math.remainder(phase, 2 * math.pi), 0 - self.damping, 0 - self.sweep)
 
 
 @dataclass(frozen=True, eq=False)
