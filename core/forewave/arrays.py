@@ -15,25 +15,29 @@ XValues = NDArray[Any]  # float64, or datetime64[us] on a calendar
 EPS = float(np.finfo(float).eps)
 
 
-def rms(values: Floats) -> float:
+def rms(values: NDArray[Any]) -> float:
     """The root mean square; 0 for no values."""
-    return float(blas.dnrm2(values)) / math.sqrt(len(values)) if len(values) else 0.0
+    norm = blas.dznrm2 if np.iscomplexobj(values) else blas.dnrm2
+    return float(norm(values)) / math.sqrt(len(values)) if len(values) else 0.0
 
 
-def centre(values: Floats) -> float:
-    """The mean, exact for constant data."""
+def centre(values: NDArray[Any]) -> Any:
+    """The mean, real or complex, and exact for constant data."""
+    if np.iscomplexobj(values):
+        return complex(centre(values.real), centre(values.imag))
     return float(min(max(values.mean(), values.min()), values.max()))
 
 
-def deviation(values: Floats) -> float:
+def deviation(values: NDArray[Any]) -> float:
     """The standard deviation, with divisor N."""
     return rms(values - centre(values))
 
 
-def standardize(values: Floats, *, centred: bool = True) -> tuple[Floats, float, float]:
+def standardize(values: NDArray[Any], *, centred: bool = True) -> tuple[NDArray[Any], Any, float]:
     """Return z, offset and scale, with values = offset + scale z. A power of two scales without rounding."""
     offset = centre(values) if centred else 0.0
     z = values - offset
-    scale = math.ldexp(1.0, math.frexp(max(z.max(), -z.min()))[1] - 1)
+    size = np.abs(z).max() if np.iscomplexobj(z) else max(z.max(), -z.min())
+    scale = math.ldexp(1.0, math.frexp(size)[1] - 1)
     z /= scale
     return z, offset, scale
