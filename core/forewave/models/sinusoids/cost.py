@@ -9,10 +9,9 @@ import numpy as np
 from forewave.arrays import Floats, rms
 from forewave.linalg.factor import factorize
 from forewave.linalg.lagged import Lagged
-from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, SWEEP, Shape, Target, Tone, ToneFit
+from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, ROUNDING, SWEEP, Shape, Target, Tone, ToneFit
 
 ROWS_A_COEFFICIENT = 14  # of the noise: on a short record, the leftover of a fit only looks coloured
-ROUNDING = 1e-24  # a variance of standardized values that is no more than their rounding
 
 # Charges, in ln N. A frequency is known to N^-3/2, so it costs three where an amplitude costs one (Djuric, 1996).
 RATE_CHARGE = {FREQUENCY: 3.0, DAMPING: 1.0, SWEEP: 3.0}

@@ -15,7 +15,6 @@ from forewave.models.sinusoids.cost import (
     LINE_CHARGE,
     OVERTONE_CHARGE,
     RATE_CHARGE,
-    ROUNDING,
     TERMS_CHARGE,
     cost,
     in_colour,
@@ -25,7 +24,7 @@ from forewave.models.sinusoids.cost import (
     wandering,
 )
 from forewave.models.sinusoids.guesses import chirp, fundamental, strongest, subspace
-from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, SWEEP, Shape, Target, Tone, ToneFit
+from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, ROUNDING, SWEEP, Shape, Target, Tone, ToneFit
 from forewave.progress import report
 
 MOST_TONES = 32
@@ -35,6 +34,7 @@ _SEARCH_ROWS = 8192
 _FINAL_CELLS = 3_000_000
 _E_FOLDINGS = (-4.0, -1.0, 1.0, 4.0, 16.0)  # over the record
 _PATIENCE = 3
+_GROWTH_CHI_SQUARE = 8.0
 _SMOOTH = 0.03  # the share of its size that the filter leaves of noise
 _PRUNING_EFFORT = 130  # tones refined; data that needs more is not made of tones, and is not worth the wait
 
@@ -55,7 +55,7 @@ def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneF
         fit = _with_exponential(_resolved(fit))
     if not fit.shape.tones:
         return fit
-    fit = wandering(fit)
+    fit = wandering(_growth_tested(fit))
     if fit.shape.terms == 1:  # a level that is only noise would be most of the error, once tones have decayed
         about_zero = ToneFit(replace(fit.target, values=values - zero), replace(fit.shape, terms=0))
         fit = min(fit, about_zero.refined(most=2), key=cost)
@@ -95,6 +95,27 @@ def _with_exponential(fit: ToneFit) -> ToneFit:
     rival = recoloured(min((ToneFit(fit.target, shape) for shape in shapes), key=cost).refined())
     # In coloured noise a trend's exact form is beyond the data, and the parabola is the tamer guess.
     return fit if fast == tones and len(rival.target.ar) else min(fit, rival, key=cost)
+
+
+def _growth_tested(fit: ToneFit) -> ToneFit:
+    """The fit, with its growing tones made steady unless a back-test on the last quarter bears their growth out.
+
+    A weak tone can grow to fit a beat or a storm at the end of the record, and would then ruin the forecast.
+    """
+    shape, target = fit.shape, fit.target
+    if not (shape.lines[:, DAMPING] < 0).any() or fit.variance <= ROUNDING:
+        return fit
+    early, late = np.split(target.times, [len(target.times) * 3 // 4])
+
+    def missed(shape: Shape) -> float:
+        leftover = ToneFit(replace(target, times=early), shape).refined(most=3).leftover[late]
+        return float(leftover @ leftover)
+
+    tones = (tone.without(DAMPING) if tone.rates[DAMPING] < 0 else tone for tone in shape.tones)
+    steady = replace(shape, tones=tuple(tone for tone in tones if tone.free), growth=0.0)
+    # In coloured noise one slow swing can favour growth by chance, so there it must gain far more.
+    needed = 0.5 if len(target.ar) else min(0.5, _GROWTH_CHI_SQUARE / len(late))
+    return fit if missed(shape) < (1 - needed) * missed(steady) else ToneFit(target, steady).refined()
 
 
 def _with(fit: ToneFit, *tones: Tone) -> ToneFit:
