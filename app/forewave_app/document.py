@@ -8,9 +8,11 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.project import Project
 from forewave.reproduce import Source
+from forewave_app.revisions import Revision
 
 _UNDO_STEPS = 500
 
@@ -19,7 +21,8 @@ _UNDO_STEPS = 500
 class State:
     """`source` is None once the table is in no file; `path` is the project's own file, if it has one.
 
-    `generated` marks a table that is as Generate Signal made it.
+    `generated` marks a table that is as Generate Signal made it. `file` is the one that the data was read from,
+    which stays known when cells are edited.
     All the states that come of one opening of data have the same `origin`.
     """
 
@@ -27,7 +30,20 @@ class State:
     source: Source | None = None
     path: Path | None = None
     generated: bool = False
+    file: Path | None = None
     origin: object = field(default_factory=object, compare=False)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """A state in the undo stack. Its table is kept apart, as a revision."""
+
+    state: State
+    revision: Revision
+
+    @classmethod
+    def of(cls, state: State, revision: Revision) -> "_Kept":
+        return cls(replace(state, project=replace(state.project, table=Table(()))), revision)
 
 
 class Document(QObject):
@@ -37,6 +53,7 @@ class Document(QObject):
     def __init__(self, state: State, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.state = state
+        self._revision = Revision(state.project.table)
         self.on_disk = {state.path: state.project} if state.path else {}  # what the project files hold
         self._saved_as: dict[object, Path] = {}  # by origin, as Undo does not take back a save
         self._overwritten: set[object] = set()  # the origins whose data file now holds something else
@@ -55,7 +72,11 @@ class Document(QObject):
     def push(self, text: str, state: State, continues: bool = False) -> None:
         """An edit that `continues` the last one of the same `text` is undone with it."""
         if state != self.state:
-            self.stack.push(_Edit(self, text, state, continues))
+            table, revision = state.project.table, self._revision
+            if table is not self.project.table:
+                revision = Revision(table, revision if state.origin is self.state.origin else None)
+            before, after = _Kept.of(self.state, self._revision), _Kept.of(state, revision)
+            self.stack.push(_Edit(self, text, before, after, continues))
 
     def edit(self, text: str, project: Project, continues: bool = False) -> None:
         state = self.state if project.table is self.project.table else replace(self.state, source=None, generated=False)
@@ -99,11 +120,19 @@ class Document(QObject):
             self.stack.resetClean()
         self._become(self.state)
 
+    def reads_from(self, path: Path) -> bool:
+        own = self.state.file
+        return own is not None and own.exists() and path.exists() and own.samefile(path)
+
     def note_overwritten(self, path: Path) -> None:
         """If that was the data's own file, the data is now in the window alone."""
-        if (source := self.source) and source.path and Path(source.path).resolve() == path.resolve():
+        if self.reads_from(path):
             self._overwritten.add(self.state.origin)
             self.stack.resetClean()
+
+    def _restore(self, kept: _Kept) -> None:
+        self._revision = kept.revision
+        self._become(replace(kept.state, project=replace(kept.state.project, table=kept.revision.table)))
 
     def _become(self, state: State) -> None:
         self.state = replace(state, path=self._saved_as.get(state.origin, state.path))
@@ -111,9 +140,9 @@ class Document(QObject):
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, document: Document, text: str, after: State, continues: bool) -> None:
+    def __init__(self, document: Document, text: str, before: _Kept, after: _Kept, continues: bool) -> None:
         super().__init__(text)
-        self._document, self._before, self._after, self._continues = document, document.state, after, continues
+        self._document, self._before, self._after, self._continues = document, before, after, continues
 
     def id(self) -> int:
         return 1
@@ -125,7 +154,7 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document._become(self._after)
+        self._document._restore(self._after)
 
     def undo(self) -> None:
-        self._document._become(self._before)
+        self._document._restore(self._before)

@@ -7,8 +7,8 @@ import traceback
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from forewave import __version__
@@ -18,6 +18,22 @@ from forewave.resources import resource
 from forewave_app import actions, theme
 from forewave_app.document import State
 from forewave_app.main_window import MainWindow
+from forewave_app.recovery import Recovery, usual_folder
+
+_AFTER_START = 300  # ms
+
+
+class FileOpener(QObject):
+    """macOS hands a double-clicked file to the application as an event, and not on its command line."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            actions.files.open_file(self._window, Path(event.file()))
+        return isinstance(event, QFileOpenEvent)
 
 
 def open_window(app: QApplication, file: str | None, sample: str) -> MainWindow:
@@ -41,9 +57,15 @@ def launch(app: QApplication, file: str | None, sample: str) -> int:
     sys.excepthook = show_unexpected
     window = open_window(app, file, sample)
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    if sys.platform == "darwin":  # a filter sees every event, which the other systems need not pay for
+        app.installEventFilter(FileOpener(window))
+    recovery = Recovery(window, usual_folder())
+    QTimer.singleShot(_AFTER_START, recovery, recovery.offer)
     gc.freeze()
     status = app.exec()
     window.runner.stop(wait=5)
+    if not window.isVisible():  # it was closed, so the user has saved the work or let it go
+        recovery.copy.discard()
     return status
 
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import forewave as fw
 from driving import complaint, settle, shown, type_into
-from forewave.io.formats import FORMATS, read_tables
+from forewave.io.formats import FORMATS
+from forewave.io.reading import read_tables
 from forewave_app.actions import files, output
 from forewave_app.dialogs.importer import ImportDialog
 from forewave_app.dialogs.save import SaveDialog
@@ -45,7 +46,9 @@ def test_open_predict_and_save(qtbot, window, tmp_path, monkeypatch):
     assert "mine.csv" in window.memory.value("recent", [], list)[0]
 
 
-@pytest.mark.parametrize("format", [format for format in FORMATS.values() if format.writer], ids=lambda f: f.key)
+@pytest.mark.parametrize(
+    "format", [format for format in FORMATS.values() if format.writer and not format.is_sound], ids=lambda f: f.key
+)
 def test_each_format_is_offered_and_saved(qtbot, window, tmp_path, format):
     window.commands["save"].trigger()
     dialog = shown(qtbot, window, SaveDialog)

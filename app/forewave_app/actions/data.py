@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from forewave.io.infer.pick import ReadOptions
 from forewave.project import Project, takes_input
-from forewave.result import Result
 from forewave_app.actions.files import go_to
+from forewave_app.analysis import Outcome
 from forewave_app.dialogs.data_table import DataTable
 from forewave_app.dialogs.generator import GeneratorDialog
 from forewave_app.document import State
@@ -32,11 +32,14 @@ def show_table(window: Window) -> None:
 
 
 def accept_output(window: Window) -> None:
-    window.analysis.when_current(partial(_offer, window))
+    window.runner.submit("ok", "Fitting", window.analysis.fit.outcome, partial(_offer, window))
 
 
-def _offer(window: Window, result: Result) -> None:
-    project, buttons = window.document.project, QMessageBox.StandardButton
+def _offer(window: Window, outcome: Outcome) -> None:
+    project, result, buttons = outcome.project, outcome.result, QMessageBox.StandardButton
+    if project != window.document.project:
+        window.tell("The data was not replaced, as you have changed it or its settings since OK.")
+        return
     question = "Replace the main data table with the output?"
     box = QMessageBox(QMessageBox.Icon.Question, "Forewave", question, buttons.Ok | buttons.Cancel, window)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -9,9 +9,10 @@ from typing import cast
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from forewave.data.table import Table
-from forewave.io.formats import FORMATS, parse_text, read_tables
+from forewave.io.formats import FORMATS
 from forewave.io.infer.dataset import has_choice
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import parse_text, read_tables
 from forewave.project import Project, is_project, open_project, takes_input
 from forewave.reproduce import Source
 from forewave_app.actions.projects import may_close
@@ -68,7 +69,7 @@ def choose_columns(window: Window) -> None:
         changed = replace(project, table=chosen.table, pick=chosen.pick)
         window.document.push("Columns", replace(state, project=changed))
 
-    _read(window, project.table.name, reader, pick, take, always_ask=True)
+    _read(window, project.table.title, reader, pick, take, always_ask=True)
 
 
 def toggle_test_file(window: Window) -> None:
@@ -131,7 +132,9 @@ def _read(
 
 def _take(window: Window, path: Path | None, project: Project) -> None:
     """New data starts from the defaults, which are safe for any signal, in the procedure that is open."""
-    state = State(project.using(window.document.project.active), Source(path, project.pick) if path else None)
+    state = State(
+        project.using(window.document.project.active), Source(path, project.pick) if path else None, file=path
+    )
     if go_to(window, "Open" if path else "Paste", state) and path:
         remember(window, path)
 
@@ -150,5 +153,5 @@ def go_to(window: Window, text: str, state: State) -> bool:
     changed = not window.document.stack.isClean()
     window.document.open(text, state)
     if changed and not at_risk:
-        window.tell(f"Undo goes back to “{old.project.table.name}” with its settings.")
+        window.tell(f"Undo goes back to “{old.project.table.title}” with its settings.")
     return True

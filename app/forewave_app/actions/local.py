@@ -20,7 +20,8 @@ def edit_step(window: Window, index: int) -> None:
 
 def reset(window: Window) -> None:
     """Discard the steps, and end any work, such as an automation run."""
-    finish_saving(window)
+    if not finish_saving(window):
+        return
     document, project = window.document, window.document.project
     if not project.settings.steps:
         window.runner.cancel()

@@ -1,18 +1,17 @@
 """Getting the output stream out: List, Copy and Save."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QMimeData
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
+from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS, table_bytes, table_text, write_table
 from forewave.output import Extras, output_table
-from forewave.result import Result
-from forewave_app.actions.projects import SAVING
 from forewave_app.dialogs.listing import Listing
 from forewave_app.dialogs.places import suggested
 from forewave_app.dialogs.save import SaveDialog
+from forewave_app.widgets import decimal_mark
 from forewave_app.window import Window
 
 # Excel and Gnumeric know a workbook on the clipboard by the first name, LibreOffice by the second.
@@ -24,10 +23,10 @@ def list_data(window: Window) -> None:
 
 
 def copy(window: Window) -> None:
-    decimal = "," if QLocale().decimalPoint() == "," else "."
+    fit, decimal = window.analysis.fit, decimal_mark()
 
-    def work(result: Result) -> tuple[int, str, bytes]:
-        table = output_table(result)
+    def work() -> tuple[int, str, bytes]:
+        table = output_table(fit.outcome().result)
         fits = len(table) <= (FORMATS["xls97"].rows or 0)
         return len(table), table_text(table, "\t", decimal), table_bytes(table, "xls97") if fits else b""
 
@@ -40,23 +39,27 @@ def copy(window: Window) -> None:
         QApplication.clipboard().setMimeData(offered)
         window.tell(f"Copied {rows:,} rows of time and output.")
 
-    window.analysis.when_current(lambda result: window.runner.submit("copy", "Copying", partial(work, result), offer))
+    window.runner.submit("copy", "Copying", work, offer)
 
 
 def save(window: Window) -> None:
-    dialog = SaveDialog(window, suggested(window, f"{window.document.project.table.name} forecast"), window.memory)
+    dialog = SaveDialog(window, suggested(window, f"{window.document.project.table.title} forecast"))
     dialog.fileSelected.connect(lambda path: save_to(window, Path(path), dialog.format_key(path), dialog.extras))
     dialog.open()
 
 
 def save_to(window: Window, path: Path, format: str | None = None, extras: Extras | None = None) -> None:
+    """Save the result of the present settings, however long it takes and whatever the user goes on to."""
+    fit = window.analysis.fit
+
+    def work() -> None:
+        write_table(output_table(fit.outcome().result, extras), path, format)
+
     def done(_: None) -> None:
         window.document.note_overwritten(path)
         window.tell(f"Saved {path}.")
 
-    def write(result: Result) -> None:
-        window.runner.submit(
-            ("save", path), SAVING, lambda: write_table(output_table(result, extras), path, format), done
-        )
+    def failed(error: ForewaveError) -> None:
+        window.runner.problem.emit(f"{path.name} was not saved. {error}")
 
-    window.analysis.when_current(write)
+    window.runner.submit(("save", path), "Saving", work, done, failed, "saving")

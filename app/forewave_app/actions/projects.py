@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Qt
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog
 
 from forewave.io.formats.archive import EXTENSION
 from forewave.procedures.procedure import Procedure
@@ -16,7 +16,6 @@ from forewave_app.dialogs.places import ask_where_to_save, remember, suggested
 from forewave_app.document import Document
 from forewave_app.window import Window
 
-SAVING = "Saving"
 _Button = QMessageBox.StandardButton
 
 
@@ -30,22 +29,35 @@ def save(window: Window) -> bool:
 
 def save_as(window: Window) -> bool:
     state = window.document.state
-    path = ask_where_to_save(window, "Project", state.path or suggested(window, state.project.table.name + EXTENSION))
+    path = ask_where_to_save(window, "Project", state.path or suggested(window, state.project.table.title + EXTENSION))
     if path:
         _save_to(window, path)
     return bool(path)
 
 
 def finish_saving(window: Window) -> bool:
-    """Wait for the files that are being written, and tell whether all went well."""
+    """Wait for the files that are being written, and tell whether all went well. The user may give up waiting."""
     runner, loop = window.runner, QEventLoop()
+
+    def saving() -> bool:
+        return any(job.role == "saving" for job in runner.jobs)
+
+    if not saving():
+        return True
     problems: list[str] = []
+    box = QProgressDialog("Finishing the save…", "Don't Wait", 0, 0, window)
+    box.setWindowTitle("Forewave")
+    box.canceled.connect(loop.quit)
+    box.setWindowModality(Qt.WindowModality.WindowModal)
+    box.show()
     links = [runner.changed.connect(loop.quit), runner.problem.connect(lambda text: problems.append(text))]
-    while any(job.label == SAVING for job in runner.jobs):
-        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    while saving() and not box.wasCanceled():
+        loop.exec()
     for link in links:
         QObject.disconnect(link)
-    return not problems
+    box.hide()
+    box.deleteLater()
+    return not (problems or saving())
 
 
 def may_close(window: Window) -> bool:
@@ -55,7 +67,7 @@ def may_close(window: Window) -> bool:
     state, source = window.document.state, window.document.source
     if window.document.stack.isClean():
         return True
-    name = state.path.name if state.path else state.project.table.name
+    name = state.path.name if state.path else state.project.table.title
     lost = "changes" if state.path else "settings and local options" if source else "data and settings"
     answer = _ask(
         window,
@@ -82,7 +94,7 @@ def _save_to(window: Window, path: Path) -> None:
         remember(window, path)
         window.tell(f"Saved {path}.")
 
-    window.runner.submit(("save", path), SAVING, partial(save_project, state.project, path), done)
+    window.runner.submit(("save", path), "Saving", partial(save_project, state.project, path), done, role="saving")
 
 
 def _ask(window: Window, question: str, reason: str, other: _Button = _Button.NoButton) -> int:

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 from forewave.data.table import Column, Table
 from forewave.output import output_table
 from forewave.result import Result
+from forewave_app.analysis import Outcome
 from forewave_app.dialogs.table_model import TableModel, table_view
+from forewave_app.query import Query
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column
 from forewave_app.window import Window
@@ -34,21 +36,23 @@ class Listing(QDialog):
         QShortcut(QKeySequence.StandardKey.Copy, self, self._copy)
         self.setLayout(column(self.caption, self.view, buttons, margin=SPACE))
         self.resize(64 * SPACE, 72 * SPACE)
+        self._query = Query(self, window.runner, "Listing", _listing)
+        self._query.answered.connect(self._display)
         window.analysis.changed.connect(self._refresh)
-        self.finished.connect(lambda: window.runner.drop(self))
         self._refresh()
 
     def _refresh(self) -> None:
         analysis = self._window.analysis
-        self.view.setEnabled(False)
-        if result := analysis.current:
-            self._window.runner.submit(self, "Listing", lambda: (result, _listing(result)), self._display)
-        else:
-            self._window.runner.drop(self)
-            self.caption.setText(str(analysis.problem or "Computing…"))
+        self._query.ask(analysis.outcome if analysis.current is not None else None)
+        self._display()
 
-    def _display(self, listed: tuple[Result, Table]) -> None:
-        self._listed, table = listed
+    def _display(self) -> None:
+        answer = self._query.current
+        if not answer or answer.value is None:
+            self.view.setEnabled(False)
+            self.caption.setText(str((answer and answer.error) or self._window.analysis.problem or "Computing…"))
+            return
+        self._listed, table = answer.question.result, answer.value
         place = self.view.verticalScrollBar().value()
         self.model.set_table(table)
         self.view.verticalScrollBar().setValue(place)
@@ -68,6 +72,6 @@ class Listing(QDialog):
         self._window.commands["copy"].trigger()
 
 
-def _listing(result: Result) -> Table:
-    table = output_table(result)
+def _listing(outcome: Outcome) -> Table:
+    table = output_table(outcome.result)
     return Table((Column("Index", np.arange(1.0, len(table) + 1)), *table.columns))

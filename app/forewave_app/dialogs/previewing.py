@@ -1,7 +1,7 @@
 """A dialog that edits one value of options, and shows what it does as the user goes."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -11,11 +11,17 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from forewave.errors import ForewaveError
 from forewave_app.forms.fields import Entry
 from forewave_app.forms.form import Form
+from forewave_app.query import Query
 from forewave_app.runner import Runner
 from forewave_app.widgets import Text
 
-# In a drag each change would cancel the preview of the one before, so a preview gets this long to finish.
-_PATIENCE = 150  # ms
+_SLOW = 150  # ms before a preview is said to be on its way
+
+
+@dataclass(frozen=True)
+class _Asked:
+    value: Any
+    work: Callable[[], Any] = field(compare=False)
 
 
 class PreviewDialog(QDialog):
@@ -25,22 +31,22 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form, self._runner = form, runner
+        self.form = form
         self.message = Text(wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self._asked = self._answered = None
+        self._query: Query[_Asked, Any] = Query(self, runner, "Previewing", lambda asked: asked.work())
+        self._query.answered.connect(self._answer)
         self._faulty = self._accepting = self._closed = False
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
-        self._patience.timeout.connect(self._hurry)
+        self._slow = QTimer(self, singleShot=True, interval=_SLOW)
+        self._slow.timeout.connect(lambda: self.say("Computing…"))
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        for field in form.fields.values():
-            field.edited.connect(self.refresh)  # the form passes on only the entries that it takes
+        for editor in form.fields.values():
+            editor.edited.connect(self.refresh)  # the form passes on only the entries that it takes
         self._just_entered = QTimer(self, singleShot=True, interval=0)
         for entry in form.findChildren(Entry):
             entry.entered.connect(lambda: self._just_entered.start())
-        runner.cancelled.connect(self._ask_again)
 
     @property
     def value(self) -> Any:
@@ -59,11 +65,13 @@ class PreviewDialog(QDialog):
 
     def refresh(self) -> None:
         self._accepting = False
-        if not self._patience.isActive():
-            self._ask()
-        if self._faulty and self._answered == self.value:
-            self._ask_again()  # the form has wiped the message
-        self._enable_ok()
+        if not self._closed:
+            self._query.ask(_Asked(self.value, self.work(self.value)))
+            if self._query.current:
+                self._answer()  # the form has wiped any message
+            else:
+                self._slow.start()
+                self._enable_ok()
 
     def say(self, text: str, tone: str = "muted") -> None:
         self.message.setText(text)
@@ -82,44 +90,31 @@ class PreviewDialog(QDialog):
         self.form.finish_typing()
         if self.form.refused or self._closed:
             return
-        if self._answered != self.value:
+        if not self._query.current:
             self._accepting = True
         elif not self._faulty:
             super().accept()
 
     def done(self, outcome: int) -> None:
         self._closed = True
-        self._patience.stop()
-        self._runner.drop(self)
+        self._query.ask(None)
         super().done(outcome)
 
-    def _ask(self) -> None:
-        value = self.value
-        if value != self._asked and not self._closed:
-            self._asked, self._answered = value, None
-            self._patience.start()
-            done, failed = (partial(self._answer, value, show) for show in (self.display, self.refuse))
-            self._runner.submit(self, "Previewing", self.work(value), done, failed)
-
-    def _ask_again(self) -> None:
-        self._asked = None
-        self._ask()
-
-    def _hurry(self) -> None:
-        self.say("Computing…")
-        self._ask()
-
-    def _answer(self, value: Any, show: Callable[[Any], None], outcome: Any) -> None:
-        self._patience.stop()
-        self._answered, self._faulty = value, False
+    def _answer(self) -> None:
+        if not (answer := self._query.answer):
+            return
+        self._slow.stop()
+        self._faulty = False
         if not self.form.refused:
             self.form.display(self.value)  # wipes the message about an earlier value
-        show(outcome)
-        self._ask()
+        if answer.error:
+            self.refuse(answer.error)
+        else:
+            self.display(answer.value)
         self._enable_ok()
-        if self._accepting and self._answered == self.value:
+        if self._accepting and self._query.current:
             self._accepting = False
             self.accept()
 
     def _enable_ok(self) -> None:
-        self.ok.setEnabled(not self.form.refused and not (self._faulty and self._answered == self.value))
+        self.ok.setEnabled(not self.form.refused and not (self._faulty and self._query.current))
