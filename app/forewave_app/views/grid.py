@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
+from forewave.wording import counted
 from forewave_app.theme import SPACE, Theme
 from forewave_app.widgets import local_number
 
@@ -42,12 +44,16 @@ class Rows:
         return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        """For a figure: as many rows as fit, and how many more there are."""
+        """For a figure: as many rows and columns as fit, and how many more there are."""
         metrics, count = QFontMetricsF(painter.font()), len(self.cells)
         line, widths = metrics.height() + SPACE / 4, self.widths(metrics)
-        room = max(1, int(area.height() / line) - 1)
-        shown = count if count <= room else room - 1
-        lines = [self.headings, *([self.shown(row, column) for column in range(len(widths))] for row in range(shown))]
+        widths = widths[: max(1, sum(edge <= area.width() + 1 for edge in accumulate(widths)))]
+        room, hidden = max(1, int(area.height() / line) - 1), len(self.headings) - len(widths)
+        shown = count if count + bool(hidden) <= room else room - 1
+        lines = [
+            self.headings[: len(widths)],
+            *([self.shown(row, column) for column in range(len(widths))] for row in range(shown)),
+        ]
         painter.setPen(theme.line)
         painter.drawLine(area.topLeft() + QPointF(0, line), area.topLeft() + QPointF(sum(widths), line))
         for row, texts in enumerate(lines):
@@ -55,10 +61,12 @@ class Rows:
             for column, text in enumerate(texts):
                 cell = QRectF(area.left() + sum(widths[:column]), area.top() + row * line, widths[column], line)
                 painter.drawText(cell, _alignment(column), text)
-        if shown < count:
+        if rest := [
+            counted(more, noun) for more, noun in ((count - shown, "more row"), (hidden, "more column")) if more
+        ]:
             painter.setPen(theme.muted)
             painter.drawText(
-                area.topLeft() + QPointF(0, len(lines) * line + metrics.ascent()), f"and {count - shown:,} more"
+                area.topLeft() + QPointF(0, len(lines) * line + metrics.ascent()), f"and {', '.join(rest)}"
             )
 
 

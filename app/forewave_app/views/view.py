@@ -76,8 +76,9 @@ class View(QWidget, Generic[Data]):
         """The whole figure, at the view's size. A view that has more than its canvas draws that too."""
         scene, corner = self.canvas.scene(), self.canvas.mapTo(self, QPoint())
         painter.fillRect(self.rect(), self.theme.paper)
-        scene.prepareForPaint()
-        paint_scene(painter, scene, QRectF(corner, self.canvas.size()))
+        if self.canvas.isVisible():
+            scene.prepareForPaint()
+            paint_scene(painter, scene, QRectF(corner, self.canvas.size()))
 
     def set_options(self, options: Options) -> None:
         self.options = options
