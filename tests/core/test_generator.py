@@ -25,6 +25,11 @@ def test_every_function_runs(name):
     assert np.isfinite(y_of(f"Y={name}({','.join(arguments)})", x_start=0.1, x_end=0.9, x_step=0.1)).all()
 
 
+def test_round_takes_halves_away_from_zero():
+    assert y_of("Y=ROUND(X)", x_start=-2.5, x_end=2.5).tolist() == [-3, -2, -1, 1, 2, 3]
+    assert y_of("Y=ROUND(0.49999999999999994)+0*X", x_end=2).tolist() == [0, 0, 0]
+
+
 def test_noise_is_a_share_of_the_signal_and_follows_the_seed():
     clean, noisy, again, other = (
         y_of("Y=7*SIN(X)", x_end=20_000, noise=noise, seed=seed) for noise, seed in [(0, 0), (10, 0), (10, 0), (10, 1)]

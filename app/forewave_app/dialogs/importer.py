@@ -1,6 +1,6 @@
 """The import dialog: the table, a small plot, and the choices, with the best guess already made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
@@ -119,7 +119,7 @@ class ImportDialog(QDialog):
             self.model.set_table(table)
         names = {number: column.name for number, column in enumerate(table.columns, 1)}
         guessed = attempt.guessed or ReadOptions()
-        offers = {
+        offers: dict[str, Mapping[Any, str]] = {
             "sheet": {number: sheet.name for number, sheet in enumerate(attempt.tables, 1)},
             "x": {NO_COLUMN: "None: count the rows"} | names,
             "y": names,
@@ -130,7 +130,7 @@ class ImportDialog(QDialog):
                 continue
             best = table.name if name == "sheet" else labels.get(next(iter(each_of(getattr(guessed, name))), -1))
             unset = "None found" if name == "imag" else "Find it"
-            field.offer(labels, f"{best} (found)" if best and getattr(attempt.pick, name) is None else unset)
+            field.offer(dict(labels), f"{best} (found)" if best and getattr(attempt.pick, name) is None else unset)
         self.choices.display(attempt.pick)
         for name in _COLUMNS:
             if isinstance(field := self.choices.fields[name], ColumnsField | RegressorsField):

@@ -16,7 +16,7 @@ from forewave.data.table import Column
 from forewave.errors import ForewaveError
 from forewave.io.formats.contents import Cell
 from forewave.io.formats.layout import DECIMALS, Layout
-from forewave.io.infer.dates import LONGEST, is_time, month_named, times_in
+from forewave.io.infer.dates import LONGEST, is_time, period_named, times_in
 from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of
 from forewave.notes import Note
 from forewave.progress import report
@@ -28,7 +28,7 @@ EMPTY, NUMBER, QUANTITY, TIME, TEXT = " ", "n", "q", "d", "t"
 VALUES = NUMBER + QUANTITY + TIME
 ALONG_ROWS = Note("Each row of the file was read as a series, and counts as a column.", "layout")
 _ONES = str.maketrans("23456789", "11111111")  # cells that differ only in their digits are of one kind
-_TIMES = (datetime.date, datetime.time, datetime.timedelta)
+_TIMES = (datetime.date, datetime.datetime, datetime.time, datetime.timedelta)
 _SERIAL_ZERO = datetime.datetime(1899, 12, 31)
 _LEAP_DAY = datetime.datetime(1900, 3, 1)  # spreadsheets count a 29 February before it
 
@@ -77,9 +77,9 @@ def unreadable(rows: int, problem: ForewaveError) -> Column:
 def texts(cells: Cells, example: Cell) -> Column:
     """A column of text, which may name the series of a long table, or become indicators."""
     column = _labelled(cells, ForewaveError(f"It holds text, such as {quoted(example)}."))
-    if month_named(text_of(example)) and len(column.labels) < 100:  # beside a column of years, they make dates
+    if period_named(text_of(example)) and len(column.labels) < 30:  # beside a column of years, they make dates
         return replace(
-            column, values=np.array([month_named(word) or np.nan for word in (*column.labels, "")])[column.codes] * 1.0
+            column, values=np.array([period_named(word) or np.nan for word in (*column.labels, "")])[column.codes] * 1.0
         )
     return column
 

@@ -25,9 +25,14 @@ Fields = dict[str, Ints]
 
 LONGEST = 72
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_FOREIGN_MONTHS = (  # German, French and Spanish
+    "januar janvier janv enero ene", "februar février févr febrero", "märz mär mrz mars marzo", "avril avr abril abr",
+    "mai mayo", "juni juin junio", "juli juillet juil julio", "août agosto ago", "septembre septiembre",
+    "oktober okt octobre octubre", "novembre noviembre", "dezember dez décembre déc diciembre dic",
+)  # fmt: skip
 _NAME = "(?P<name>" + "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
 _YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:st|nd|rd|th)?"
-_SECONDS = "(?P<second>00)(?:[.,](?P<fraction>0{1,6})0*)?"
+_SECONDS = "(?P<second>00)(?:(?:[.,]|:(?=000(?!0)))(?P<fraction>0{1,6})0*)?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
 _CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
 _ZONE = "(?: ?(?P<zone_name>[a-z]{1,4}))?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
@@ -49,7 +54,7 @@ _OTHERS = (
     rf"{_YEAR}[-/: ]?q(?P<quarter>0)",
     rf"q(?P<quarter>0)[-/ ]{_YEAR}",
     rf"{_YEAR}[- ]?w(?P<week>00)",
-    rf"{_YEAR}(?P<month>00)(?P<day>00)[t _](?P<hour>00):?(?P<minute>00)(?::?{_SECONDS})?{_ZONE}",
+    rf"{_YEAR}(?P<month>00)(?P<day>00)[t _:](?P<hour>00):?(?P<minute>00)(?::?{_SECONDS})?{_ZONE}",
     rf"(?P<minus>-)?(?P<hour>0{{1,4}}):(?P<minute>00)(?::{_SECONDS})?{_HALF}",
     rf"(?P<minus>-)?(?P<minute>00?):{_SECONDS}",
 )
@@ -69,6 +74,15 @@ def _match(shape: str) -> re.Match[str] | None:
 def month_named(text: str) -> int | None:
     found = re.fullmatch(_NAME, text.strip().casefold())
     return [month[:3] for month in _MONTHS].index(found["name"][:3]) + 1 if found else None
+
+
+def period_named(text: str) -> int | None:
+    """The first month of a period that stands alone in a cell or a heading: "March", "März", "M03" or "Q1"."""
+    word = text.strip().casefold().removesuffix(".")
+    if found := re.fullmatch(r"(?:q|qtr|quarter) ?0?([1-4])|m(0[1-9]|1[0-2])", word):
+        return 3 * int(found[1]) - 2 if found[1] else int(found[2])
+    foreign = (number for number, names in enumerate(_FOREIGN_MONTHS, 1) if word in names.split())
+    return month_named(word) or next(foreign, None)
 
 
 def is_time(text: str) -> bool:

@@ -79,6 +79,13 @@ def _names_and_units(rows: list[list[str]], filled: list[bool]) -> tuple[list[st
     is_title = len(filled) > 1 and rows[last][0] and not any(rows[last][1:]) and sum(filled) > filled[0]
     if is_title and last > 1 and all(len(row) == len(filled) == covered(row) for row in rows[last - 2 : last]):
         return [rows[last][0], *rows[last - 2][1:]], []  # pandas puts the index's name under columns of two levels
+    if (
+        last
+        and len(rows[last - 1]) == len(rows[last]) == covered(rows[last - 1])
+        and not rows[last][0]
+        and not is_title
+    ):
+        rows[last] = [f"{upper} {own}".strip() for upper, own in zip(*rows[last - 1 : last + 1], strict=True)]
     return [] if is_title else rows[last], rows[last + 1] if last + 1 < len(rows) else []
 
 

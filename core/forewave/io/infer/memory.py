@@ -21,7 +21,7 @@ from forewave.io.infer.cells import column_of, texts
 from forewave.io.infer.columns import choose
 from forewave.io.infer.indicators import indicators
 from forewave.io.infer.pick import ReadOptions
-from forewave.io.infer.roles import TIME_NAME
+from forewave.io.infer.roles import TIME_NAME, is_even
 from forewave.io.infer.zones import in_one_zone
 
 _CURE = "Sort or resample the series first, or pass its values alone to count the rows."
@@ -115,7 +115,7 @@ def _columns(data: Any, letter: str) -> tuple[Column | None, list[Column]]:
         names = [f"{letter}{number}" for number in range(1, array.shape[1] + 1)] if array.shape[1] > 1 else [letter]
         return None, [_column(name, values) for name, values in zip(names, array.T, strict=True)]
     columns = [_pandas_column(str(name), values, pandas) for name, values in data.items()]
-    if len(columns) > 1 and isinstance(data.index, pandas.RangeIndex) and (at := _time_column(columns)) is not None:
+    if len(columns) > 1 and data.index.dtype.kind in "iu" and (at := _time_column(columns)) is not None:
         return columns.pop(at), columns
     x = _pandas_column("x" if data.index.name is None else str(data.index.name), data.index, pandas, is_index=True)
     for column in columns:
@@ -153,9 +153,12 @@ def _pandas_column(name: str, values: Any, pandas: Any, *, is_index: bool = Fals
         return Column(name, np.array(pandas.TimedeltaIndex(values).total_seconds()), "s")
     if kind in "fiuc" or (kind == "b" and not is_index):
         return _column(name, values.to_numpy(complex if kind == "c" else float, na_value=np.nan))
-    if is_index:  # of labels, which say nothing of x
+    if is_index and isinstance(values, pandas.MultiIndex):
         return texts([""], "")
     cells = values.to_numpy(object, na_value=None)
+    if is_index:  # labels say nothing of x, unless they are dates that step evenly
+        dates = column_of([str(cell) for cell in cells], ReadOptions())
+        return replace(dates, name=name) if dates.is_dates and is_even(dates.values) else texts([""], "")
     column = _column(name, cells)
     if column.problem and (dates := column_of([str(cell or "") for cell in cells], ReadOptions())).is_dates:
         return replace(dates, name=name)

@@ -12,11 +12,12 @@ MISSING = re.compile(
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    """A star or a hash at the end marks an estimate, which is still a value."""
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}|\d+"
     return re.compile(
         rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<money>[$€£¥₹]) ?(?P<late>-)?)?"
         rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<part>\d*))?(?:[ed](?P<power>[-+]?\d+))?"
-        r"(?P<minus>-)?(?: ?(?P<unit>[%‰$€£¥₹°]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}2?)?))?(?(open)\))",
+        r"(?P<minus>-)?(?: ?(?P<unit>[%‰$€£¥₹°]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}2?)?))?(?(open)\))[*#]?",
         re.IGNORECASE,
     )
 

@@ -1,6 +1,5 @@
 """Tables whose series are not their columns: long ones, calendars, and one series wrapped over lines."""
 
-import re
 from dataclasses import replace
 from itertools import combinations
 
@@ -11,7 +10,7 @@ from forewave.data.axis import x_text
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.formats.limits import check_size
-from forewave.io.infer.dates import dates_from, month_named
+from forewave.io.infer.dates import dates_from, is_time, period_named, times_in
 from forewave.io.infer.roles import TIME_NAME, candidates, count_of, is_even, is_monotonic
 from forewave.io.infer.stamps import is_whole, known, stamps
 from forewave.notes import Note
@@ -26,7 +25,7 @@ def reshaped(table: Table) -> Table:
     """With a column for each series."""
     if len(table.columns) < 3 or not len(table):
         return table
-    return _from_calendar(table) or _from_long(table) or _from_wrapped(table) or table
+    return _from_calendar(table) or _from_days(table) or _from_long(table) or _from_wrapped(table) or table
 
 
 def _is_nameless(table: Table) -> bool:
@@ -40,12 +39,12 @@ def _are_real(columns: tuple[Column, ...]) -> bool:
 def _from_calendar(table: Table) -> Table | None:
     """A row for each year and a column for each month or quarter, as climate records and R print them."""
     years = table.columns[0].values
-    for count, number_of in ((12, month_named), (4, _quarter_named)):
+    for count in (12, 4):
         parts = table.columns[1 : count + 1]
         if len(parts) < count or not _are_real((table.columns[0], *parts)):
             continue
         is_bare = count == 12 == len(table.columns) - 1 and _is_nameless(table) and 1500 <= years[0] <= 2200
-        if [number_of(column.name) for column in parts] != list(range(1, count + 1)) and not (
+        if [period_named(column.name) for column in parts] != list(range(1, 13, 12 // count)) and not (
             is_bare and _are_alike(parts)
         ):
             continue
@@ -68,9 +67,21 @@ def _are_alike(columns: tuple[Column, ...]) -> bool:
     return bool(0 < max(spreads) < 10 * min(spreads))
 
 
-def _quarter_named(name: str) -> int | None:
-    found = re.fullmatch(r"(?i)(?:q|qtr|quarter) ?([1-4])", name)
-    return int(found[1]) if found else None
+def _from_days(table: Table) -> Table | None:
+    """A row for each day and a column for each time of day, as meters give them."""
+    parts = tuple(column for column in table.columns if ":" in column.name and is_time(column.name))
+    days = next((column for column in table.columns if column.is_dates), None)
+    if not days or len(parts) < 4 or not _are_real(parts) or not is_monotonic(days.values):
+        return None
+    clock = times_in(np.array([column.name for column in parts]), None)
+    if not clock.is_clock or not is_even(seconds := np.unwrap(clock.values, period=86_400)):
+        return None
+    order = np.argsort(days.values)
+    dates = days.values[order, None] + seconds.astype("timedelta64[s]")
+    values = np.column_stack([column.values[order] for column in parts])
+    note = Note(f"The table of days was read as one series, row after row. {_AS_IT_IS}", "layout")
+    columns = (replace(days, values=dates.ravel()), Column("y", values.ravel(), parts[0].unit))
+    return replace(table, columns=columns, notes=(*table.notes, note))
 
 
 def _from_wrapped(table: Table) -> Table | None:
@@ -170,7 +181,7 @@ def _naming(
     """The fewest keys under which each time comes once, and each row's series, numbered as they first appear."""
     shares_times = len(places) - len(times) >= max(2, 0.02 * len(places))
     for count in (1, 2, 3) if shares_times else (1,):
-        found = []
+        found: list[tuple[int, int, int, tuple[int, ...], Ints]] = []
         for chosen in tracked([some for some in combinations(keys, count) if values - set(some)]):
             groups = _groups([keys[index][1] for index in chosen])
             cells = np.sort(groups * len(times) + places)

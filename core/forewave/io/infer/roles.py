@@ -14,7 +14,7 @@ from forewave.io.infer.stamps import is_whole, known, stamps
 
 TIME_NAME = re.compile(
     r"(?i)(\w+\.)?(t|x|x.value|(decimal.?|elapsed.?)?(time|date|year)s?|date.?time|time.?stamp|months?|days?|zeit|datum|"
-    r"(milli)?seconds|secs?|(t|time)_\w{1,7}|\w{1,12}[_ ](date|datum))_?( ?[(\[].*)?"
+    r"(milli)?seconds|secs?|elapsed|(t|time)_\w{1,7}|\w{1,12}[_ ](date|datum))_?( ?[(\[].*| ?/ ?m?s)?"
 )
 _GLANCE = 2000  # rows that a guess looks at
 _NEAR = 20  # columns that it looks at

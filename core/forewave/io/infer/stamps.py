@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from forewave.arrays import Floats, XValues
-from forewave.data.sampling import SECOND, time_of_day
+from forewave.data.sampling import DAY, SECOND, OpeningHours, time_of_day
 from forewave.data.table import Column, Table
 from forewave.io.formats.serial import from_serial
 from forewave.io.infer.dates import dates_from
@@ -26,18 +26,21 @@ _PARTS = {  # its names, and its lowest and highest value
     "hhmm": ("hhmm|hrmn|time|hour.?min(ute)?", 0, 2400),
     "minute": ("m+|mn|mi|min|minute", 0, 59),
     "second": ("s+|sec|second", 0, 59),
+    "millisecond": ("ms|msec|milli(s|seconds?)", 0, 999),
+    "period": ("(settlement|trading)?.?period|interval|half.?hour", 1, 100),
 }
 # The parts that may come next after each, the likeliest first.
 _FINER = {
     "year": ("month", "quarter", "week", "day of year"),
     "month": ("day",),
-    "day": ("hour", "hhmm"),
+    "day": ("hour", "hhmm", "period"),
     "day of year": ("hour", "hhmm"),
     "hour": ("minute",),
     "minute": ("second",),
+    "second": ("millisecond",),
 }
 _BY_PLACE = ("month", "day", "hour", "minute", "second")  # nameless columns after a year are these, in this order
-_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_SECONDS = {"hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
 _NEAR = 12  # how many columns apart the parts of a date may stand
 Stamps = tuple[Column, tuple[int, ...]]
 _found: WeakKeyDictionary[Table, dict[int, Stamps]] = WeakKeyDictionary()
@@ -66,8 +69,11 @@ def _stamps(table: Table, index: int) -> Stamps:
     if not column.is_dates and (parts := _from_parts(table, index)):
         return parts
     column = column if column.is_dates else _from_number(column)
-    if not column.is_dates or time_of_day(known(column.values[:1000])).any() or not _repeats(column.values):
+    if not column.is_dates or not _repeats(column.values):
         return column, (index,)
+    if time_of_day(known(column.values[:1000])).any():
+        dates, used = _refined(table, column.values, {"second": index})
+        return replace(column, values=dates), used
     for other in (index + 1, index - 1):
         if 0 <= other < len(table.columns) and (clock := table.columns[other]).is_clock:
             values = column.values + np.rint(clock.values * SECOND).astype("timedelta64[us]")
@@ -105,6 +111,8 @@ def _is_part(table: Table, index: int, part: str) -> bool:
 
 
 def _is_named(table: Table, index: int, part: str) -> bool:
+    if table.columns[index].labels:  # such as "March" or "Q1", whose values are months
+        return part == "month"
     return bool(re.fullmatch(rf"(?:{_PARTS[part][0]})_?(?: ?\(.*\))?", table.columns[index].name.lower()))
 
 
@@ -142,22 +150,24 @@ def _refined(table: Table, dates: XValues, parts: dict[str, int], skipped: int =
                 return _refined(table, _added(dates, part, table.columns[other].values), parts | {part: other})
     other = at + 1 + skipped
     for part in _FINER.get(last, ()):
-        if part in ("quarter", "week") or other in parts.values() or not _is_part(table, other, part):
+        if part in ("quarter", "week", "period") or other in parts.values() or not _is_part(table, other, part):
             continue
         values = table.columns[other].values
         if set(parts) == {"day"} and len(np.unique(known(values))) < 23 and np.nanmin(values) > 0:
             continue  # after a whole date, a few numbers from 1 are likelier the shops of a long table
         finer, used = _refined(table, _added(dates, part, values), parts | {part: other})
-        if _is_calendar(finer) or (
+        if _is_calendar(finer, part) or (
             table.columns[other].name == f"Column {other + 1}" and part in _BY_PLACE and "year" in parts
         ):
             return finer, used
     return dates, tuple(parts.values())
 
 
-def _is_calendar(dates: XValues) -> bool:
+def _is_calendar(dates: XValues, last: str) -> bool:
+    """Whether they step evenly. Any numbers that repeat daily look like opening hours, so only hours may give those."""
     dates = dates[:2000]
-    return len(dates) > 3 and not np.isnat(dates).any() and bool(grid_of(dates) or grid_of(dates[::-1]))
+    grid = None if len(dates) < 4 or np.isnat(dates).any() else grid_of(dates) or grid_of(dates[::-1])
+    return bool(grid and (last == "hour" or not isinstance(grid.sampling, OpeningHours)))
 
 
 def _added(dates: XValues, part: str, values: Floats) -> XValues:
@@ -173,9 +183,12 @@ def _added(dates: XValues, part: str, values: Floats) -> XValues:
         moved = dates + (counts - 1).astype("timedelta64[D]")
         whole = "datetime64[M]" if part == "day" else "datetime64[Y]"
         missing |= moved.astype(whole) != dates.astype(whole)
+    elif part == "period":  # the day has 24, 48 or 96, and a few more when the clocks go back
+        count = next(count for count in (24, 48, 96) if counts.max() <= count * 25 // 24)
+        moved = dates + ((counts - 1) * (DAY // count)).astype("timedelta64[us]")
     else:
         seconds = counts // 100 * 3600 + counts % 100 * 60 if part == "hhmm" else counts * _SECONDS[part]
-        moved = dates + seconds.astype("timedelta64[s]")
+        moved = dates + np.rint(seconds * SECOND).astype("timedelta64[us]")
     return np.where(missing, np.datetime64("NaT", "us"), moved)
 
 

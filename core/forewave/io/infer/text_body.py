@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,6 +16,17 @@ from forewave.io.infer.cells import NUMBER, TEXT, VALUES, Cells, kind_of, quoted
 from forewave.io.infer.dates import is_iso
 from forewave.io.infer.dialect import COMMENT, ONE_COLUMN, REMARK, Dialect, aligned
 
+# Each mark for a gap has its own spelling of NaN, so that a column of text can have its words back.
+_GAPS = {
+    "NA": "+nan",
+    "N/A": "+naN",
+    "n/a": "+nAn",
+    "#N/A": "+nAN",
+    "null": "+Nan",
+    "?": "+NaN",
+    "": "+NAn",
+    ".": "+NAN",
+}
 _SWAP = str.maketrans(",.", ".,")
 
 
@@ -95,8 +106,10 @@ class Body:
         block = text[start:end]
         if any(mark in block for mark in "#%!`") or ("/" in block and "//" in block):
             block = "\n".join(REMARK.sub("", line) for line in block.split("\n") if not COMMENT.match(line))
-        if (found := self._plain(block)) or (found := self._plain(self._with_nan(block))):
+        if found := self._plain(block):
             return found
+        if found := self._plain(self._with_nan(block)):
+            return [_without_nan(cells) for cells in found]
         try:
             rows = [self._row(line) for line in block.split("\n") if not self.spaced or line.strip()]
         except _Misfit as misfit:
@@ -115,9 +128,11 @@ class Body:
         """The block with its commonest marks for a gap spelled as `loadtxt` wants them."""
         mark = self.dialect.separator
         block += "\n"
-        for gap in ("NA", "N/A", "n/a", "#N/A", "null", "?", *("", ".") * (mark != " ")):
+        for gap, nan in _GAPS.items():
+            if mark == " " and gap in ("", "."):
+                continue
             for after in (mark, mark, "\n") if mark + gap in block else ():
-                block = block.replace(mark + gap + after, f"{mark}nan{after}")
+                block = block.replace(mark + gap + after, mark + nan + after)
         return block[:-1]
 
     def _plain(self, block: str) -> list[Cells] | None:
@@ -173,6 +188,13 @@ class Body:
             elif len(cells) > 1 and (has_values or not self.numeric[0]) and NUMBER in map(kind_of, cells):
                 raise _Misfit(line)
         return (cells + [""] * self.width)[: self.width]
+
+
+def _without_nan(cells: Any) -> Cells:
+    if cells.dtype.kind in "SU":
+        for gap, nan in _GAPS.items():
+            cells[cells == cells.dtype.type(nan)] = gap
+    return cast(Cells, cells)
 
 
 class _Misfit(Exception):
