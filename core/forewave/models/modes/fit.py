@@ -22,16 +22,12 @@ _DRIFT = 3.0  # times the price of a level: a drift that is only noise spoils a 
 
 @dataclass(frozen=True, eq=False)
 class ModeFit:
-    """The fit of `axes` @ `values`, whose noises are independent. None stands for the channels as they are.
-
-    `tolerance` is the share of a line's energy by which its shape may depart from that of one mode.
-    """
+    """The fit of `axes` @ `values`, whose noises are independent. None stands for the channels as they are."""
 
     values: Samples
     joint: JointFit
     colours: Sequence[Colour]
     axes: Samples | None = None
-    tolerance: float = 0.0
 
     @classmethod
     def of(
@@ -104,7 +100,7 @@ class ModeFit:
         axes = principal_axes(self.leftover)
         colours = list(map(colour_of, self.leftover if axes is None else axes @ self.leftover))
         if self.coloured or axes is not None or any(colour.order for colour in colours):
-            return replace(ModeFit.of(self.values, self.shape, colours, axes), tolerance=self.tolerance)
+            return ModeFit.of(self.values, self.shape, colours, axes)
         return replace(self)
 
     @cached_property

@@ -236,6 +236,7 @@ def fit_modes(
 
     seek_onset &= steady is None
     start, fit = _from_onset(z, found_from) if seek_onset else (0, found_from(0))
+    fit = search.without_clusters(fit)
     if guesses is not None:
         fit = search.starting_from(fit, [math.tau * frequency for frequency in guesses])
     elif count is not None:

@@ -12,37 +12,26 @@ import numpy as np
 
 from forewave.models.modes.design import exponents
 from forewave.models.modes.fit import ModeFit
-from forewave.models.modes.starts import esprit, leakage, matched, peaks
+from forewave.models.modes.starts import esprit, matched, overlap, peaks
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Tone
 
 MOST_MODES = 64
 _FAINT = 2e-5  # of a channel's peak: the rounding of six printed digits makes up modes below this
 _SLIGHT = 2.0  # e-foldings over the record
-_TOLERANCE = 1e-2
-_CLUSTERED = 3  # satellites
+_TOLERANCE = 1e-2  # of a line's energy
+_CANCELLING = 30.0
+_OVERLAP = 0.05  # the squared correlation of two modes
+_NEGLIGIBLE = 3e-5  # of the record's energy
+_CLUSTERED = 3  # minor modes
+_PLAIN = 4  # noise of no higher order than this shows no misfit
 _SURE = 10.0  # times its price: a mode with less support may be coloured noise
 _PATIENCE = 2
 _cost = attrgetter("cost")
 
 
 def search(fit: ModeFit) -> ModeFit:
-    """The modes of a record, with the held ones of `fit`.
-
-    A real structure is slightly nonlinear, and a clean record of it can be fitted ever better by clusters of modes at
-    each resonance. Where such clusters appear, and still leave coloured errors, the search is run again with a
-    tolerance for the shape of the lines, and without the modes whose share of the energy is below its square. The lines
-    of complex data do come in clusters, as the multiplets of NMR.
-    """
-    found = _grown(fit)
-    if not _has_clusters(found):
-        found = settled(found)
-    return settled(_grown(replace(fit, tolerance=_TOLERANCE))) if _has_clusters(found) else found
-
-
-def _has_clusters(fit: ModeFit) -> bool:
-    if fit.parts == 2 or not fit.coloured or len(fit.tones) <= _CLUSTERED:
-        return False
-    return sum(fit.supports[0][_satellites(fit, _TOLERANCE)] > _SURE * fit.mode_price) >= _CLUSTERED
+    """The modes of a record, with the held ones of `fit`."""
+    return settled(_grown(fit))
 
 
 def _grown(fit: ModeFit) -> ModeFit:
@@ -62,10 +51,11 @@ def _grown(fit: ModeFit) -> ModeFit:
 
 
 def settled(fit: ModeFit) -> ModeFit:
-    """Drop and add modes in coloured noise, until neither pays."""
-    fit = fit.refined()
+    """Drop and add modes in coloured noise, until neither pays, or more would only add to clusters."""
+    if _has_clusters(fit := fit.refined(), _SURE):
+        return fit
     fit = _pruned(_in_colour(fit) if fit.coloured else fit)
-    while more := next((more for more in _fuller(fit) if more.cost < fit.cost - 1), None):
+    while not _has_clusters(fit) and (more := next((more for more in _fuller(fit) if more.cost < fit.cost - 1), None)):
         fit = more
     return fit
 
@@ -75,7 +65,7 @@ def _fuller(fit: ModeFit) -> Iterator[ModeFit]:
     if (more := _with(fit, _peaks(fit))) is not fit:
         yield _pruned(_in_colour(more))
     if any(colour.order > 2 for colour in fit.colours):
-        white = replace(ModeFit.of(fit.values, fit.shape), tolerance=fit.tolerance)
+        white = ModeFit.of(fit.values, fit.shape)
         more = _with(white, _peaks(white), most=3).recoloured
         if (more := _thinned(more.refined(most=3))).cost < fit.cost + fit.mode_price:
             yield _pruned(_in_colour(more))
@@ -170,42 +160,43 @@ def _peaks(fit: ModeFit) -> list[complex]:
     if not _room(fit) or np.abs(fit.leftover).max() < _FAINT:
         return []
     least = (fit.mode_price + 2 * len(fit.values)) / 2
-    return peaks(
-        _standard(fit),
-        min(least, fit.spare * fit.shape.count / 4),
-        min(_room(fit), max(6, len(fit.tones))),
-        _skirts(fit, fit.tolerance),
-    )
+    most = min(_room(fit), max(6, len(fit.tones)))
+    return peaks(_standard(fit), min(least, fit.spare * fit.shape.count / 4), most)
 
 
-def _skirts(fit: ModeFit, tolerance: float) -> list[tuple[float, complex]]:
-    if not tolerance or not fit.tones:
-        return []
-    lines = (complex(-tone.rates[DAMPING], _folded(fit, tone)) for tone in fit.tones)
-    return list(zip((tolerance * fit.energies).tolist(), lines, strict=True))
+def _minor(fit: ModeFit) -> np.ndarray:
+    """Which modes only mend the shape of a stronger line that they overlap, or hold next to none of the energy."""
+    count, lines = fit.shape.count, [complex(-tone.rates[DAMPING], _folded(fit, tone)) for tone in fit.tones]
+    overlaps = np.array([[overlap(other, line, count) for other in lines] for line in lines])
+    # Modes that cancel each other have far more energy, taken singly, than they explain.
+    sizes = np.minimum(fit.energies, _CANCELLING * fit.supports[0])
+    skirts = (overlaps * (overlaps > _OVERLAP) * (sizes > sizes[:, None])) @ sizes
+    energies = (np.abs(fit.amplitudes) ** 2).sum(axis=0) / (4 * np.abs(np.real(lines)) + 2 / count)
+    total = count * fit.values.var(axis=1).sum()
+    return np.asarray((fit.supports[0] < _TOLERANCE * skirts) | (energies < _NEGLIGIBLE * total))
 
 
-def _satellites(fit: ModeFit, tolerance: float) -> list[int]:
-    """The modes that do no more than mend the shape of stronger lines by the `tolerance`."""
-    skirts = _skirts(fit, tolerance)
-    return [
-        index
-        for index, (own, line) in enumerate(skirts)
-        if fit.supports[0][index] < leakage((other for other in skirts if other[0] > own), line, fit.shape.count)
-    ]
+def _has_clusters(fit: ModeFit, prices: float = 0.0) -> bool:
+    """Only those minor modes count whose support is so many times their price."""
+    if fit.parts == 2 or max(colour.order for colour in fit.colours) <= _PLAIN or not fit.tones:
+        return False
+    return bool(np.sum(fit.supports[0][_minor(fit)] > prices * fit.mode_price) >= _CLUSTERED)
+
+
+def without_clusters(fit: ModeFit) -> ModeFit:
+    """A real structure is slightly nonlinear, and a clean record of it is fitted ever better by clusters of modes.
+
+    Where such clusters appear, and still leave errors of a rich colour, only the modes are kept that matter beyond a
+    tolerance. The lines of complex data do come in clusters, as the multiplets of NMR, and are all kept.
+    """
+    return _thinned(fit, minor=True).recoloured.refined() if _has_clusters(fit) else fit
 
 
 def _with(fit: ModeFit, starts: Sequence[complex], most: int = 12) -> ModeFit:
     if not starts:
         return fit
     more = fit.reshaped([*fit.tones, *(_tone(fit, start) for start in starts)])
-    more = more.refined(most=most)
-    if fit.tolerance:
-        dampings = np.abs(exponents(more.shape).real) + 0.5 / fit.shape.count
-        energies = (np.abs(more.amplitudes) ** 2).sum(axis=0) / dampings
-        minor = {*_satellites(more, fit.tolerance), *np.flatnonzero(energies < fit.tolerance**2 * energies.max())}
-        more = _without(more, minor - set(range(len(fit.tones)))).refined(most=most)
-    return _thinned(more)
+    return _thinned(more.refined(most=most))
 
 
 def _without(fit: ModeFit, dropped: set[int]) -> ModeFit:
@@ -216,7 +207,7 @@ def _in_colour(fit: ModeFit) -> ModeFit:
     return min(fit, fit.recoloured, key=_cost).refined()
 
 
-def _thinned(fit: ModeFit, *, whole: bool = False) -> ModeFit:
+def _thinned(fit: ModeFit, *, whole: bool = False, minor: bool = False) -> ModeFit:
     """Without the modes that plainly do not pay. Of two that overlap one goes at a time, as each may hide the other.
 
     Only in a `whole` fit do large early errors count against a mode: before that, they may be modes not yet found.
@@ -227,9 +218,10 @@ def _thinned(fit: ModeFit, *, whole: bool = False) -> ModeFit:
             fit = fit.reshaped(tones).refined()
         supports, poles, dropped = fit.supports[0] / (fit.excess if whole else 1), exponents(fit.shape), set[int]()
         sizes = np.abs(fit.amplitudes).max(axis=0) * np.exp(np.maximum(0, poles.real) * fit.shape.count)
+        spurious = (sizes < _FAINT) | (_minor(fit) if minor else False)
         for index in np.argsort(supports).tolist():
             tone = fit.tones[index]
-            if (supports[index] < fit.price(tone) or sizes[index] < _FAINT) and not is_held(fit, tone):
+            if (supports[index] < fit.price(tone) or spurious[index]) and not is_held(fit, tone):
                 reach = 2 * _reach(fit, tone)
                 dropped |= {index} if all(abs(poles[index] - poles[other]) > reach for other in dropped) else set()
         if not dropped:
@@ -269,7 +261,7 @@ def without_artefacts(fit: ModeFit) -> ModeFit:
     poles, drifting = exponents(fit.shape), fit.shape.terms > fit.parts
     artefacts = (poles.real <= -1) | (drifting & (np.abs(poles) * fit.shape.count < _SLIGHT))
     dropped = {index for index in np.flatnonzero(artefacts).tolist() if not is_held(fit, fit.tones[index])}
-    return without_artefacts(_pruned(_without(fit, dropped).recoloured.refined())) if dropped else fit
+    return without_artefacts(_thinned(_without(fit, dropped).recoloured.refined())) if dropped else fit
 
 
 def steadied(fit: ModeFit) -> ModeFit:

@@ -1,7 +1,7 @@
 """Starting values for modes, as exponents s = i frequency - damping in radians and samples."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -52,11 +52,10 @@ def _filters(count: int) -> Iterator[tuple[float, Floats]]:
         damping *= 4
 
 
-def peaks(white: Samples, least: float, most: int, skirts: Sequence[tuple[float, complex]] = ()) -> list[complex]:
+def peaks(white: Samples, least: float, most: int) -> list[complex]:
     """The peaks of the periodograms matched to each decay, highest first, whose chi-square is above `least`.
 
-    `white` has unit variance in each real part. What a stronger peak may have leaked is left for later. A peak
-    must also stand above the `skirts`: lines, each with its chi-square and exponent.
+    `white` has unit variance in each real part. What a stronger peak may have leaked is left for later.
     """
     real, count = not np.iscomplexobj(white), white.shape[1]
     found: list[tuple[float, complex]] = []
@@ -73,18 +72,15 @@ def peaks(white: Samples, least: float, most: int, skirts: Sequence[tuple[float,
             found += [(heights[top], complex(-damping, math.tau * top / size)) for top in tops.tolist()]
     kept: list[tuple[float, complex]] = []
     for height, start in sorted(found, key=lambda peak: -peak[0]):
-        if len(kept) < most and height >= _LEAKAGE * leakage(kept, start, count) + leakage(skirts, start, count):
+        if len(kept) < most and height >= _LEAKAGE * sum(size * overlap(line, start, count) for size, line in kept):
             kept.append((height, start))
     return [start for _, start in kept]
 
 
-def leakage(lines: Iterable[tuple[float, complex]], into: complex, count: int) -> float:
-    """The sum of the lines' sizes, each times its squared correlation with one decay. The record's end widens all."""
-    own, total = abs(into.real) + 1 / count, 0.0
-    for size, line in lines:
-        width, gap = abs(line.real) + 1 / count, math.remainder(line.imag - into.imag, math.tau)
-        total += size * 4 * own * width / ((own + width) ** 2 + gap**2)
-    return total
+def overlap(first: complex, second: complex, count: int) -> float:
+    """The squared correlation of two decays. The record's end widens both."""
+    one, other = abs(first.real) + 1 / count, abs(second.real) + 1 / count
+    return 4 * one * other / ((one + other) ** 2 + math.remainder(first.imag - second.imag, math.tau) ** 2)
 
 
 def matched(values: Samples, frequency: float) -> complex:

@@ -228,6 +228,7 @@ class _Written:
 class _Refinable(ABC):
     shape: Shape
     variance: float
+    _RELIEF = 10.0  # what a step that succeeds divides the ridge by
 
     @property
     @abstractmethod
@@ -246,20 +247,23 @@ class _Refinable(ABC):
 
     def refined(self, tolerance: float = 1.0, most: int = 6) -> Self:
         """Levenberg-Marquardt steps, until one would gain less than `tolerance` in chi-square."""
-        fit, caution, rates = self, 0.0, len(self.shape.free)
+        fit, rates = self, len(self.shape.free)
+        ridge = np.zeros(len(self.normal_equations[1]) if rates and most else 0)
         for _ in range(most if rates else 0):
             gram, gradient = fit.normal_equations
-            ridge = np.zeros(len(gram))
-            ridge[-rates:] = caution
             step = _solve(gram, gradient, ridge)
             if step @ gradient <= tolerance * fit.variance:
                 break
             trial = fit.of(fit.shape.moved(step[-rates:]))
             if trial.variance < fit.variance:
-                fit, caution = trial, caution / 10
+                fit, ridge = trial, ridge / self._RELIEF
             else:
-                caution = max(10 * caution, 0.01)
+                ridge[-rates:] = fit._braked(ridge[-rates:], step)
         return fit
+
+    def _braked(self, ridge: Floats, step: Floats) -> Floats:
+        """The rates' ridge, as a share of the diagonal, after a `step` that failed."""
+        return np.maximum(10 * ridge, 0.01)
 
 
 class Projection:
@@ -326,6 +330,8 @@ class JointFit(_Refinable):
     Its unknowns are the free rates alone. The likelihood rises as `variance`, the channels' geometric mean, falls.
     """
 
+    _RELIEF = 3.0
+
     def __init__(self, targets: Sequence[Whitened], shape: Shape) -> None:
         self.targets, self.shape = targets, shape
         self.channels = [Projection(target, shape) for target in tracked(targets)]
@@ -344,6 +350,13 @@ class JointFit(_Refinable):
             gram += self.variance / variance * (own - cross @ channel.sensitivity)
             gradient += self.variance / variance * slope
         return gram, gradient
+
+    def _braked(self, ridge: Floats, step: Floats) -> Floats:
+        """A step is linear only within a line's width, so weak modes, which take the longest, are braked the most."""
+        gram, gradient = self.normal_equations
+        widths = np.abs(self.shape.lines[[index for index, _ in self.shape.free], DAMPING]) + 1 / self.shape.count
+        halving = step @ gradient / np.sum((step / widths) ** 2) / widths**2
+        return np.asarray(np.maximum(4 * ridge, halving / (np.abs(gram.diagonal()) + _RIDGE * halving)))
 
 
 def _solve(gram: Floats, right: Floats, ridge: Floats | float = 0.0) -> Floats:
