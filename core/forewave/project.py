@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.io.formats import Layout, archive, read_tables
 from forewave.io.formats.atomic import PathLike, replacing
 from forewave.io.infer.columns import sheet_of
-from forewave.io.infer.dataset import data_from, guess, series_from
+from forewave.io.infer.dataset import data_from, dataset_from, guess
 from forewave.io.infer.pair import guess_pair
 from forewave.io.infer.pick import ReadOptions
 from forewave.options.declarations import Options
@@ -29,7 +30,7 @@ from forewave.settings import Settings
 _OF_THE_DATA = ("x_start", "x_end", "holdout", "snr", "steps")
 
 # Each change of an option makes a new project of the same data.
-_series = lru_cache(maxsize=1)(series_from)
+_dataset = lru_cache(maxsize=1)(dataset_from)
 _guess = lru_cache(maxsize=1)(guess)
 
 
@@ -37,7 +38,7 @@ _guess = lru_cache(maxsize=1)(guess)
 class Project:
     """`procedures` has the settings of each procedure, by keyword, and `active` names the one in use.
 
-    `test` is a second table, which a model with an input is scored on.
+    `test` is a second table, to which the procedure that is named by `tested` applies its fitted model.
     """
 
     table: Table
@@ -45,6 +46,7 @@ class Project:
     active: str = "predict"
     procedures: Mapping[str, Procedure] = field(default_factory=dict)
     test: Table | None = None
+    tested: str = "fir"
 
     def __post_init__(self) -> None:
         if self.active not in PROCEDURES:
@@ -64,7 +66,12 @@ class Project:
 
     @property
     def series(self) -> Series:
-        return _series(self.table, self.pick)
+        return _dataset(self.table, self.pick).series
+
+    @property
+    def dataset(self) -> Dataset:
+        """What the active procedure is given."""
+        return _dataset(self.table, self.settings.columns(self.table, self.pick))
 
     @property
     def columns(self) -> tuple[int, int]:
@@ -74,10 +81,11 @@ class Project:
             return u, int(pick.y or 0)
         return 0, int(_guess(self.table, self.pick).y or 0)
 
-    def run(self) -> Result:
-        if takes_input(self.settings):
+    def run(self) -> Any:
+        """The active procedure's result."""
+        if self.test is not None and self.tested == self.active:
             return self.settings.run_on(self.table, self.pick, self.test)
-        return self.settings.run(self.series)
+        return self.settings.run(self.dataset)
 
     def changed(self, **options: Any) -> Self:
         """Options of `Settings` change in every procedure, and the rest in the active one."""
@@ -105,6 +113,10 @@ class Project:
         """With a test file, which is read as the main one was."""
         tables = read_tables(path, self.pick)
         return replace(self, test=sheet_of(tables, self.pick if len(tables) > 1 else ReadOptions()))
+
+    def applied_to(self, path: PathLike) -> Self:
+        """The active procedure's model is fitted as before, and then applied to that file."""
+        return replace(self.tested_on(path), tested=self.active)
 
     def with_data(self, table: Table, pick: ReadOptions | None = None) -> Self:
         """The same models on new data. The range, the noise, the steps and the test data are cleared."""
@@ -156,6 +168,7 @@ def save_project(project: Project, path: PathLike) -> None:
     header = {
         "pick": _saved(project.pick),
         "active": project.active,
+        "tested": project.tested,
         "procedures": {keyword: _saved(settings) for keyword, settings in project.procedures.items()},
     }
     tables = {"data": project.table} | ({} if project.test is None else {"test": project.test})
@@ -171,7 +184,9 @@ def open_project(path: PathLike) -> Project:
                 keyword: kind().changed(**header["procedures"].get(keyword, {})) for keyword, kind in PROCEDURES.items()
             }
             pick = ReadOptions().changed(**header["pick"])
-            return Project(tables["data"], pick, header["active"], procedures, tables.get("test"))
+            return Project(
+                tables["data"], pick, header["active"], procedures, tables.get("test"), header.get("tested", "fir")
+            )
     except ForewaveError as error:
         raise ForewaveError(f"Could not open {Path(path).name}. {error}") from None
     except OSError as error:

@@ -8,9 +8,9 @@ from typing import Any
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.formats import read_tables
 from forewave.io.infer.dataset import series_from
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import read_tables
 from forewave.resources import resource
 
 

@@ -1,10 +1,11 @@
 """The options that every forecasting procedure takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from forewave.notes import Remedy
 from forewave.options.declarations import Options, option
-from forewave.options.kinds import Choice, Flag, Integer, Number, Position
+from forewave.options.kinds import Choice, Flag, Floor, Integer, Number, Position
 from forewave.transforms.catalog import Steps, expanded
 from forewave.transforms.step import Step
 
@@ -46,6 +47,13 @@ class Settings(Options):
         "Interval %",
         "The share of true future samples that the interval should hold.",
     )
+    floor: float | str | None = option(
+        "auto",
+        Floor(),
+        "Floor",
+        "The least value that the forecast and its interval may take. With auto, it is 0 where the program chose the "
+        "model and the data shows that it cannot be negative. With none, there is no floor.",
+    )
     snr: float = option(
         NO_NOISE,
         Number(-100, NO_NOISE),
@@ -58,6 +66,31 @@ class Settings(Options):
     @property
     def backward(self) -> bool:
         return self.direction == "backward"
+
+    @property
+    def chooses_model(self) -> bool:
+        """Whether the program chooses the model. One that the user typed gives the textbook recursion."""
+        return True
+
+    @property
+    def season(self) -> int | None:
+        """The points in a seasonal cycle, where the settings name one."""
+        return None
+
+    def stabilizer(self) -> Remedy | None:
+        """The options that would stop an unstable model from running away."""
+        return None
+
+    def acts_on_inputs(self, step: Step) -> bool:
+        """Only a linear step keeps a regression between the series and its regressors."""
+        return step.linear
+
+    def for_another_record(self, n: int | None = None) -> Self:
+        """Without the range, the hold-out, the noise and the sections, which belong to one record."""
+        steps = tuple(step for step in self.steps if not step.selects)
+        return replace(
+            self, x_start=None, x_end=None, holdout=0, snr=NO_NOISE, steps=steps, n=self.n if n is None else n
+        )
 
     def changed(self, **changes: Any) -> Self:
         """`detrend="linear"` and `difference=[1, 12]` are short for those steps."""

@@ -21,7 +21,10 @@ AWKWARD = r"Ω 波 😀 {a} C:\par\x <b>"
 
 
 def sets_file(folder, names, points=200):
-    columns = [np.r_[1, np.full(points - 1, np.nan)] if name == "bad" else tones(points, seed=at) for at, name in enumerate(names)]
+    columns = [
+        np.r_[1, np.full(points - 1, np.nan)] if name == "bad" else tones(points, seed=at)
+        for at, name in enumerate(names)
+    ]
     table = np.column_stack([np.arange(points), *columns])
     np.savetxt(folder / "in.csv", table, "%.5f", ",", header=",".join(["t", *names]), comments="", encoding="utf-8")
     return folder / "in.csv"

@@ -9,13 +9,14 @@ from scipy.signal import lfilter
 
 import forewave as fw
 from arma_peers import arma_process, is_canonical, squared_errors
+from forewave.data.history import History
 from forewave.errors import Cancelled
 from forewave.models.arma import order as arma_choice
 from forewave.models.arma.fit import fit_arma
 from forewave.models.arma.likelihood import Likelihood
 from forewave.models.arma.pem import PredictionError
 from forewave.models.arma.spec import ArmaSpec
-from forewave.output import as_data
+from forewave.output import plain
 from forewave.progress import watched
 from signals import S, noise, tones
 
@@ -65,7 +66,7 @@ def test_cancelling_roots_give_a_status_and_no_invented_errors(method, seed):
     assert 1 <= model.reached <= model.starts
     errors = model.coefficient_errors
     assert errors is None if model.on_boundary else errors is None or (errors > 0).all()
-    assert np.isfinite(r.interval).all() and np.ptp(r.interval) < 2000
+    assert np.isfinite(r.band).all() and np.ptp(r.band) < 2000
     if method == "pem":
         assert squared_errors(y, model.ar, model.ma, model.constant) < 97 * y[3:].var()
 
@@ -137,7 +138,7 @@ def test_units(method, scale, offset):
 def test_constant_data(method, order, level):
     r = fw.arma(np.full(50, level), order=order, method=method)
     assert_allclose([*r.y, *r.lower], level, atol=1e-12)
-    assert r.r2 is None and json.dumps(as_data(r), allow_nan=False) and r.selection.chosen
+    assert r.r2 is None and json.dumps(plain(r.as_data()), allow_nan=False) and r.selection.chosen
 
 
 @both_methods
@@ -173,8 +174,8 @@ def test_the_band_holds_the_future():
     hits = []
     for seed in range(200):
         y = arma_process((0.8,), (0.4,), 70, seed)
-        errors = (model := fit_arma(y[:60], (1, 1), starts=1)).standard_errors(10)
-        hits.append(np.abs(y[60:] - model.extend(10)) < 2.0 * errors)
+        errors = (model := fit_arma(y[:60], (1, 1), starts=1)).standard_errors(History.of(y[:60]), 10)
+        hits.append(np.abs(y[60:] - model.forecast(History.of(y[:60]), 10)) < 2.0 * errors)
     assert 0.91 < np.mean(hits) < 0.97
 
 

@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import forewave as fw
 from forewave.data.table import Column, Table
 from forewave.io.infer.pick import ReadOptions
-from forewave.output import Extras, as_data, output_table
+from forewave.output import plain
 from forewave.procedures.fir import Fir
+from forewave.result import Extras
 from signals import noise
 
 TAPS = [3, -2, 0.5]
@@ -203,9 +204,9 @@ def test_two_rows_and_a_test_file(tmp_path):
 @pytest.mark.parametrize("options", [{"taps": 3}, {"taps": 3, "difference": [1]}, {}])
 def test_results_save_like_any_other(options, tmp_path):
     r = fw.fir(*system(level=0.1), **options)
-    data = json.loads(json.dumps(as_data(r), allow_nan=False))
+    data = json.loads(json.dumps(plain(r.as_data()), allow_nan=False))
     assert (data["taps"], data["rank"]) == (r.taps.tolist(), r.rank)
-    assert len(output_table(r, Extras(input=True, interval=True, orders=True)).columns) == 6
+    assert len(r.table(Extras(input=True, interval=True, orders=True)).columns) == 6
     fw.write(r, tmp_path / "out.csv")
     assert_allclose(fw.read(tmp_path / "out.csv").y, r.y)
 

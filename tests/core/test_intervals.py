@@ -22,7 +22,7 @@ def test_one_step_ahead_it_is_the_interval_of_a_regression():
     lags, latest = np.column_stack([np.ones(38), y[1:-1], y[:-2]]), np.array([1, y[-1], y[-2]])
     weights, squares = np.linalg.lstsq(lags, y[2:])[:2]
     error = np.sqrt(squares[0] / 35 * (1 + latest @ np.linalg.solve(lags.T @ lags, latest)))
-    band = fw.predict(y, order=2, n=1, level=90).interval[:, 0]
+    band = fw.predict(y, order=2, n=1, level=90).band[:, 0]
     assert_allclose(band, stats.t.interval(0.9, 35, latest @ weights, error))
 
 
@@ -39,7 +39,7 @@ def test_the_band_of_a_walk_grows_as_the_square_root():
 
 def test_the_log_is_undone_in_the_limits():
     y = 0.3 * ar_process()
-    assert_allclose(fw.predict(np.exp(y), order=2, steps=[fw.Log()]).interval, np.exp(fw.predict(y, order=2).interval))
+    assert_allclose(fw.predict(np.exp(y), order=2, steps=[fw.Log()]).band, np.exp(fw.predict(y, order=2).band))
 
 
 def test_a_fitted_trend_widens_the_band_as_in_a_regression():
@@ -55,7 +55,7 @@ def test_levels_nest_and_backward_mirrors_forward(method):
     narrow, wide = method(y, level=50), method(y, level=99)
     assert (np.diff([wide.lower, narrow.lower, narrow.predicted, narrow.upper, wide.upper], axis=0) > 0).all()
     turned = {"algorithm": "data-svd-bwd"} if method is SVD else {"direction": "backward"}
-    assert_allclose(method(y[::-1], level=99, **turned).interval[:, ::-1], wide.interval, atol=1e-6)
+    assert_allclose(method(y[::-1], level=99, **turned).band[:, ::-1], wide.band, atol=1e-6)
 
 
 @pytest.mark.parametrize(

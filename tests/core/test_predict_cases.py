@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import forewave as fw
+from forewave.data.history import History
 from forewave.errors import Cancelled
 from forewave.models.linear import LinearModel
 from forewave.progress import watched
@@ -143,8 +144,8 @@ def test_a_flat_forecast_is_explained():
 
 
 def test_band_formula():
-    model = LinearModel(ar_process(), np.array([1.2, -0.7]), np.zeros(0), 0.0, 0)
-    assert_allclose(10 * model.standard_errors(4) / model.sigma, [10, 15.6205, 17.2847, 17.2913], atol=1e-4)
+    model = LinearModel(np.array([1.2, -0.7]), np.zeros(0), 0.0, sigma=10)
+    assert_allclose(model.standard_errors(History.of(ar_process()), 4), [10, 15.6205, 17.2847, 17.2913], atol=1e-4)
 
 
 def test_a_high_order_on_a_million_points_builds_no_lag_matrix():

@@ -30,7 +30,7 @@ def test_backward_mirrors_forward(y, kind, order):
     backward = fw.predict(y, algorithm=f"{kind}-bwd", order=order)
     forward = fw.predict(y[::-1], algorithm=f"{kind}-fwd", order=order)
     assert_allclose(backward.predicted, forward.predicted[::-1])
-    assert_allclose(backward.interval, forward.interval[:, ::-1])
+    assert_allclose(backward.band, forward.band[:, ::-1])
     assert_array_equal(backward.x, np.arange(-backward.n, len(y)))
 
 

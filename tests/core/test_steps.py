@@ -102,7 +102,7 @@ def test_differences_sum_the_forecast_and_widen_the_band(direction):
 
 def test_the_band_of_a_log_is_the_exponential_of_the_band():
     y = np.exp(ar_process() / 5)
-    assert fw.predict(y, steps=[fw.Log()]).interval == pytest.approx(np.exp(fw.predict(np.log(y)).interval))
+    assert fw.predict(y, steps=[fw.Log()]).band == pytest.approx(np.exp(fw.predict(np.log(y)).band))
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
@@ -113,7 +113,7 @@ def test_held_out_data_changes_nothing(step, direction):
     other[slice(0, 30) if direction == "backward" else slice(-30, None)] = 1e3
     a, b = (fw.predict(data, steps=[step], holdout=30, order=8, direction=direction) for data in (y, other))
     assert np.array_equal(a.y, b.y)
-    assert np.array_equal(a.interval, b.interval)
+    assert np.array_equal(a.band, b.band)
 
 
 @pytest.mark.parametrize("scale", [1e-170, 1e170])
@@ -121,7 +121,7 @@ def test_held_out_data_changes_nothing(step, direction):
 def test_units_do_not_matter(step, scale):
     y = np.exp(np.arange(200) / 100) + tones(200)
     a, b = (fw.predict(data, steps=[step], order=4, n=5) for data in (y, y * scale))
-    assert b.interval / scale == pytest.approx(a.interval, rel=1e-5)
+    assert b.band / scale == pytest.approx(a.band, rel=1e-5)
 
 
 @pytest.mark.parametrize("count", [3, 4, 7, 50])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS, table_bytes, table_text, write_table
-from forewave.output import Extras, output_table
+from forewave.result import Extras
 from forewave_app.dialogs.listing import Listing
 from forewave_app.dialogs.places import suggested
 from forewave_app.dialogs.save import SaveDialog
@@ -26,7 +26,7 @@ def copy(window: Window) -> None:
     fit, decimal = window.analysis.fit, decimal_mark()
 
     def work() -> tuple[int, str, bytes]:
-        table = output_table(fit.outcome().result)
+        table = fit.outcome().result.table()
         fits = len(table) <= (FORMATS["xls97"].rows or 0)
         return len(table), table_text(table, "\t", decimal), table_bytes(table, "xls97") if fits else b""
 
@@ -53,7 +53,7 @@ def save_to(window: Window, path: Path, format: str | None = None, extras: Extra
     fit = window.analysis.fit
 
     def work() -> None:
-        write_table(output_table(fit.outcome().result, extras), path, format)
+        write_table(fit.outcome().result.table(extras), path, format)
 
     def done(_: None) -> None:
         window.document.note_overwritten(path)

@@ -1,11 +1,9 @@
 """Flags from option declarations."""
 
 import argparse
-from collections.abc import Container, Iterable
-from pathlib import Path
+from collections.abc import Container
 from typing import Any
 
-from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS
 from forewave.options.declarations import Options
 from forewave.options.kinds import Choice, Flag
@@ -47,13 +45,3 @@ def add_output(parser: argparse.ArgumentParser) -> Any:
     formats = ", ".join(key for key, format in FORMATS.items() if format.writer)
     group.add_argument("--format", metavar="F", help=f"overrides the extension: {formats}")
     return group
-
-
-def check_targets(targets: Iterable[str | Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """Before any work: each file to write has a folder, and is none of the files to read."""
-    sources = [Path(source) for source in inputs if source and Path(source).exists()]
-    for target in (Path(target) for target in targets if target):
-        if not target.absolute().parent.is_dir():
-            raise ForewaveError(f"There is no folder {target.parent}. Make it, or save somewhere else.")
-        if target.exists() and any(map(target.samefile, sources)):
-            raise ForewaveError(f"{target} is the input, and would be overwritten. Choose another name.")

@@ -1,4 +1,4 @@
-"""forewave predict, arma, fir and auto."""
+"""One sub-command for each procedure."""
 
 import argparse
 import json
@@ -9,16 +9,16 @@ from typing import Any
 
 from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS, format_for, table_text, write_table
+from forewave.io.formats.atomic import check_targets
 from forewave.io.infer.pick import ReadOptions
-from forewave.output import Extras, as_data, output_table
+from forewave.output import plain
 from forewave.procedures import PROCEDURES
-from forewave.project import Project, is_project, load, takes_input
-from forewave.result import Result
+from forewave.project import Project, is_project, load
+from forewave.result import BaseResult, Extras
 from forewave.samples import SAMPLES, sample_named
-from forewave_app.command.flags import add_flags, add_output, check_targets, flagged
+from forewave_app.command.figure import add_figure_flags, figure_request
+from forewave_app.command.flags import add_flags, add_output, flagged
 from forewave_app.command.terminal import progress, tell
-from forewave_app.figures.size import Size
-from forewave_app.summary import scores
 from forewave_app.views.catalog import VIEWS
 
 
@@ -29,23 +29,23 @@ def add(commands: Any) -> None:
         parser.add_argument("file", nargs="?", metavar="FILE", help="a data file, or a project with its settings")
         parser.add_argument("--sample", metavar="NAME", help=f"in place of a file: {', '.join(SAMPLES)}")
         parser.add_argument("--data-only", action="store_true", help="take a project's data, but not its settings")
-        if takes_input(procedure()):
-            parser.add_argument("--test", metavar="FILE", help="a second file of inputs and outputs to predict")
+        parser.add_argument("--data", metavar="FILE", help="use a project's settings on this file's data")
+        parser.add_argument(
+            "--apply", "--test", metavar="FILE", help="apply the fitted model to a second file, with no new fit"
+        )
         output = add_output(parser)
         output.add_argument("--json", action="store_true", help="print the whole result as JSON, in place of CSV")
-        output.add_argument("--plot", metavar="OUT", help="save a figure: .png, .svg or .pdf")
-        output.add_argument("--view", choices=VIEWS, help="what the figure shows (Default: prediction)")
+        output.add_argument("--summary", action="store_true", help="print the model and its scores, in place of CSV")
         add_flags(parser, "model and forecast", procedure)
         add_flags(parser, "reading the file", ReadOptions)
-        add_flags(parser, "more output columns", Extras)
-        add_flags(parser, "the size of the figure", Size)
-        parser.set_defaults(run=run, procedure=keyword, test=None)
+        add_flags(parser, "what the output holds", Extras)
+        add_figure_flags(parser, VIEWS)
+        parser.set_defaults(run=run, procedure=keyword)
 
 
 def run(asked: argparse.Namespace) -> None:
-    check_targets([asked.output, asked.plot], [asked.file, asked.test])
-    if asked.view and not asked.plot:
-        raise ForewaveError("--view says what a figure shows: name its file with --plot.")
+    check_targets([asked.output, asked.plot], [asked.file, asked.data, asked.apply])
+    figure = figure_request(asked)
     format = format_for(asked.output or "out.csv", asked.format)
     if not asked.output and format.key not in ("csv", "ascii"):
         raise ForewaveError(f"{format.title} is not text: name a file for it with -o.")
@@ -53,8 +53,10 @@ def run(asked: argparse.Namespace) -> None:
         project = _project(asked)
     with progress("Fitting"):
         result = project.run()
-    tell([*result.notes, *project.settings.ignored(), "; ".join([result.title, *scores(result)])])
+    tell([*result.notes, *project.settings.ignored(), "; ".join([result.title, *result.scores()])])
     with progress("Writing"):
+        if figure:
+            figure.save(result)
         _deliver(result, asked, "," if format is FORMATS["csv"] else "\t")
 
 
@@ -69,23 +71,21 @@ def _project(asked: argparse.Namespace) -> Project:
         project = replace(project, procedures={})
     elif asked.file and is_project(asked.file):
         tell([f"Starting from the settings saved in {Path(asked.file).name}."])
-    if asked.test:
-        project = project.tested_on(asked.test)
-    return project.using(asked.procedure).changed(**flagged(asked, PROCEDURES[asked.procedure]))
+    project = project.using(asked.procedure)
+    if asked.data:
+        project = project.reloaded(asked.data)
+    if asked.apply:
+        project = project.applied_to(asked.apply)
+    return project.changed(**flagged(asked, PROCEDURES[asked.procedure]))
 
 
-def _deliver(result: Result, asked: argparse.Namespace, separator: str) -> None:
-    if asked.plot:
-        from forewave_app.desktop import application
-
-        application()
-        from forewave_app.figures.export import save_figure
-
-        save_figure(result, asked.view or "prediction", asked.plot, Size(**flagged(asked, Size)))
-    table = output_table(result, Extras(**flagged(asked, Extras)))
+def _deliver(result: BaseResult, asked: argparse.Namespace, separator: str) -> None:
+    extras = Extras(**flagged(asked, Extras))
     if asked.output:
-        write_table(table, asked.output, asked.format)
+        write_table(result.table(extras), asked.output, asked.format)
     if asked.json:
-        print(json.dumps(as_data(result), allow_nan=False))
+        print(json.dumps(plain(result.as_data()), allow_nan=False))
+    elif asked.summary:
+        print(result.summary())
     elif not asked.output:
-        sys.stdout.write(table_text(table, separator))
+        sys.stdout.write(table_text(result.table(extras), separator))

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from forewave.io.formats import table_text, write_table
+from forewave.io.formats.atomic import check_targets
 from forewave.synth.generator import Signal
-from forewave_app.command.flags import add_output, check_targets
+from forewave_app.command.flags import add_output
 
 
 def add(commands: Any) -> None:

@@ -6,7 +6,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 
 from forewave.data.table import Column, Table
-from forewave.output import output_table
 from forewave.result import Result
 from forewave_app.analysis import Outcome
 from forewave_app.dialogs.table_model import TableModel, table_view
@@ -73,5 +72,5 @@ class Listing(QDialog):
 
 
 def _listing(outcome: Outcome) -> Table:
-    table = output_table(outcome.result)
+    table = outcome.result.table()
     return Table((Column("Index", np.arange(1.0, len(table) + 1)), *table.columns))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QM
 
 from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS, Format, format_for
-from forewave.output import Extras
+from forewave.result import Extras
 from forewave_app.widgets import Text, row
 from forewave_app.window import Window
 

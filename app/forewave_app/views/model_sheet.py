@@ -10,7 +10,6 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.data.axis import Axis
 from forewave.diagnostics.components import MOST_ROOTS, Modes, modes, trend
-from forewave.diagnostics.parts import linear_parts
 from forewave.ensemble.stepped import Stepped
 from forewave.ensemble.summary import components_on
 from forewave.models.arma.model import ArmaModel
@@ -90,7 +89,7 @@ def sheet_of(result: Result, options: ModelOptions) -> Sheet:
     if isinstance(result, AutoResult) and model is result.blend:
         return _blend(result, picked)
 
-    parts = linear_parts(model)
+    parts = model.linear_parts()
     part = max(parts, key=lambda weighted: weighted[0])[1]
     sheet = _linear(result, picked, part)
     if isinstance(model, Sinusoids):

@@ -10,7 +10,6 @@ from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
 from forewave.diagnostics.components import MOST_ROOTS, rates
-from forewave.diagnostics.parts import linear_parts
 from forewave.linalg.roots import Roots, outside, stabilized
 from forewave.models.ar.model import ArModel
 from forewave.models.system.fir import FirModel
@@ -56,14 +55,14 @@ class Placed:
 
 def place_roots(result: Result, options: ModelOptions) -> Placed:
     auto = isinstance(result, AutoResult)
-    quick = sum(float(len(part.ar)) ** 3 for _, part in linear_parts(result.blend)) < _QUICK
+    quick = sum(float(len(part.ar)) ** 3 for _, part in result.blend.linear_parts()) < _QUICK
     picked = pick(result, options.model, "All models" if auto else "All orders", whole_first=quick)
     found: list[tuple[str, str, Roots]] = []
     after = [np.zeros(0, complex)]
     for member in tracked(result.blend.models if picked.model is result.blend else [picked.model]):
         if isinstance(member, FirModel):
             found.append(("Zero", member.label, np.roots(member.taps).astype(complex)))
-        for _, part in linear_parts(member):
+        for _, part in member.linear_parts():
             if len(part.ar) > MOST_ROOTS:  # the last cycle of a very long season
                 continue
             out = outside(part.roots)

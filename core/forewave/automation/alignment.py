@@ -11,8 +11,8 @@ from forewave.data.axis import Axis
 from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.procedures.forecast import horizon
 from forewave.procedures.procedure import Procedure
+from forewave.result.checks import horizon
 from forewave.transforms.pipeline import prepare
 
 _numbers = itertools.count()

@@ -19,10 +19,10 @@ from forewave.io.formats import Format, check_fits, format_for, replacing, table
 from forewave.io.formats.text_writer import encoding_of
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag
-from forewave.output import Extras
-from forewave.procedures.forecast import horizon
 from forewave.procedures.procedure import Procedure
 from forewave.progress import tracked, watched
+from forewave.result import Extras
+from forewave.result.checks import horizon
 from forewave.transforms.pipeline import prepare
 
 BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")

@@ -13,9 +13,8 @@ from forewave.data.dataset import Dataset
 from forewave.errors import Cancelled
 from forewave.io.formats import FORMATS, check_fits
 from forewave.linalg.threads import one_thread
-from forewave.output import Extras, output_table
 from forewave.procedures.procedure import Procedure
-from forewave.result import Result
+from forewave.result import Extras, Result
 
 Attach = Callable[[Result], Any]
 
@@ -50,15 +49,15 @@ class Task:
             settings = self.settings
             if job.table and job.table.rows != job.data.axis.rows:
                 settings = replace(settings, n=reach(job.data, job.table, settings))
-            result = settings.run(job.data.series)
-            table = output_table(result, self.extras)
+            result = settings.run(job.data)
+            table = result.table(self.extras)
             check_fits(FORMATS[self.format], len(table), len(table.columns))
             ahead = slice(result.n) if result.backward else slice(-result.n, None)
             outcome = replace(
                 job.blank,
                 model=result.title,
                 r2=result.r2,
-                held_out=result.held_out,
+                held_out=result.point_scores,
                 notes=result.notes,
                 table=table,
                 ahead=ahead,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from forewave.arrays import XValues
 from forewave.data.axis import Axis
 from forewave.data.series import Series
+from forewave.errors import ForewaveError
 from forewave.notes import Note
 
 
@@ -26,6 +27,14 @@ class Dataset:
     def series(self) -> Series:
         """The first channel."""
         return self.channels[0]
+
+    @property
+    def only_channel(self) -> Series:
+        if self.channels[1:]:
+            raise ForewaveError(
+                f"The data has the shape {self.y.shape}, but a forecast takes one dimension. Give one column.", "y"
+            )
+        return self.series
 
     @property
     def axis(self) -> Axis:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from forewave.arrays import rms
+from forewave.data.history import History
 from forewave.diagnostics.selection import Selection
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
@@ -21,7 +22,9 @@ def order_criteria(estimator: LeastSquares, models: Sequence[ArModel], *, all_or
         orders, rss = list(range(1, factor.taps + 1)), nested[1:]
     else:
         orders = used
-        rss = factor.floored(np.array([m * (rms(model.residuals[-m:]) / scale) ** 2 for model in tracked(models)]))
+        history = History.of(estimator.values)
+        sizes = np.array([rms(model.residuals(history)[-m:]) / scale for model in tracked(models)])
+        rss = factor.floored(m * sizes**2)
     p = np.array(orders, dtype=float)
     misfit = m * (np.log(rss / m) + 2 * math.log(scale))
     f = np.maximum(nested[0] - rss, 1e-16 * rss) / np.maximum(p, 1) / (rss / np.maximum(m - p - factor.lead, 1))

@@ -9,9 +9,7 @@ import numpy as np
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.diagnostics.correlation import LjungBox, ljung_box
 from forewave.diagnostics.normality import Snp, snp
-from forewave.diagnostics.parts import coefficient_count
 from forewave.models.model import Model
-from forewave.models.system.fir import FirModel
 from forewave.transforms.pipeline import Prepared
 from forewave.wording import counted
 
@@ -32,15 +30,17 @@ class Residuals:
     @cached_property
     def errors(self) -> Floats:
         """In the units that the model saw."""
-        model, first = self.model, self._untested
-        return self.prepared.turned(np.append(model.values[:first] - model.fitted[:first], model.residuals))
+        history, first = self.prepared.history, self._untested
+        early = history.values[:first] - self.model.fitted(history)[:first]
+        return self.prepared.turned(np.append(early, self._own))
+
+    @cached_property
+    def _own(self) -> Floats:
+        return self.model.residuals(self.prepared.history)
 
     @cached_property
     def measured(self) -> Bools:
-        measured = ~self.prepared.filled[-len(self.errors) :]
-        if isinstance(self.model, FirModel):  # an output that follows a gap in the input was not fitted
-            measured[self._untested :] &= self.model.estimator.measured[self._untested :]
-        return measured
+        return self.prepared.history.measured[:: -1 if self.prepared.backward else 1]
 
     @cached_property
     def tested(self) -> Bools:
@@ -76,7 +76,7 @@ class Residuals:
     def sigma(self) -> float:
         """The standard error, on the degrees of freedom that the fit leaves."""
         count = len(self.sample)
-        lost = 0 if isinstance(self.model, FirModel) else len(self.model.residuals) - count  # FIR counts its own gaps
+        lost = len(self._own) - count
         return rms(self.sample) * math.sqrt(count / min(count, max(1, self.model.df_resid - lost)))
 
     @cached_property
@@ -91,7 +91,7 @@ class Residuals:
     @cached_property
     def exact(self) -> bool:
         """They are rounding errors."""
-        values = self.model.values
+        values = self.prepared.values
         return rms(self.sample) <= max(1e-12 * deviation(values), 16 * EPS * rms(values))
 
     @cached_property
@@ -102,7 +102,9 @@ class Residuals:
     def whiteness(self) -> LjungBox | None:
         if self.exact or len(self.sample) < _FEWEST:
             return None
-        return ljung_box(self.with_gaps, coefficient_count(self.model))
+        parts = self.model.linear_parts()
+        estimated = sum(weight * max(0, part.parameters - bool(part.constant)) for weight, part in parts)
+        return ljung_box(self.with_gaps, round(estimated))
 
     @cached_property
     def verdict(self) -> str:
@@ -120,4 +122,4 @@ class Residuals:
 
     @property
     def _untested(self) -> int:
-        return len(self.model.values) - len(self.model.residuals)
+        return len(self.prepared.values) - len(self._own)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from forewave.arrays import EPS, Floats, deviation, standardize
-from forewave.diagnostics.parts import linear_parts
 from forewave.models.model import Model
 from forewave.models.sinusoids.model import Sinusoids
 from forewave.models.system.fir import FirModel
@@ -53,7 +52,7 @@ def spectrum(model: Model, step: float = 1.0) -> Spectrum:
         measured, unit, size = (f, output - source), 0.0, np.abs(model.taps).max() or 1.0
         curve, peaks = _response([(1.0, model.taps / size)], 20 * math.log10(size), len(model.values))
     else:
-        parts = linear_parts(model)
+        parts = model.linear_parts()
         values = model.values if isinstance(model, Sinusoids) else parts[0][1].values
         least = EPS * standardize(values)[2]
         level = sum(weight * 20 * math.log10(math.sqrt(2) * max(part.sigma, least)) for weight, part in parts)

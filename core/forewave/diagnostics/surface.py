@@ -8,8 +8,6 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.diagnostics.pooling import pooled_mean
 from forewave.errors import ForewaveError
-from forewave.models.ar.model import ArAverage
-from forewave.models.growth import FAR
 
 if TYPE_CHECKING:
     from forewave.result import Result
@@ -36,15 +34,15 @@ class Grid:
 
 
 def nodes(result: "Result") -> Grid:
-    if not isinstance(result.blend, ArAverage) or len(result.models) < FEWEST_ORDERS:
+    if len(result.blend.orders) < FEWEST_ORDERS:
         raise ForewaveError(
             f"The surface needs at least {FEWEST_ORDERS} AR orders. Give a range on the AR tab, such as 10 to 50."
         )
     if result.n < 2:
         raise ForewaveError("The surface needs at least 2 predicted points. Raise n.")
-    orders = np.array([member.order for member in result.models])
+    orders = np.array(result.blend.orders)
     # Where every order leaves the data behind, as on a steep trend, the tamest sets the scale.
-    tame = result.overshoot <= max(FAR, 2 * result.overshoot.min())
+    tame = result.excess <= max(1.0, 2 * result.excess.min())
     kept = result.forecasts[tame]
     low, high = float(kept.min()), float(kept.max())
     z = pooled_mean(np.clip(result.forecasts, low, high), MOST_POINTS)

@@ -7,8 +7,8 @@ import numpy as np
 from forewave.arrays import Floats, rms
 from forewave.ensemble.candidates import SHORT
 from forewave.ensemble.stepped import after_steps
-from forewave.intervals.trend_errors import stable_autoregression
 from forewave.linalg.recursion import integrate
+from forewave.models.ar.order import best_fit
 from forewave.models.model import Blend, Model
 from forewave.models.sinusoids.cost import reverts
 from forewave.models.sinusoids.model import MENDED, Sinusoids
@@ -37,8 +37,8 @@ class Mixture(Blend):
         if complete or len(values) < SHORT or lead.label.endswith(MENDED):
             return None
         levels, changes = (
-            stable_autoregression(after_steps(values, (Detrend("linear"),)).values),
-            stable_autoregression(np.diff(values)),
+            best_fit(after_steps(values, (Detrend("linear"),)).values),
+            best_fit(np.diff(values)),
         )
         return None if reverts(len(values), levels.ar, changes.ar, powers=2) else changes
 

@@ -7,17 +7,10 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.linalg.recursion import integrate, recurse
 from forewave.models.ar.burg import Burg
-from forewave.models.ar.model import ArModel
-from forewave.models.ar.order import HIGHEST, best_order, highest_order
+from forewave.models.ar.order import best_fit
 from forewave.transforms.detrend import Retrend
 
 _HIGHEST = 20
-
-
-def stable_autoregression(values: Floats, highest: int = HIGHEST) -> ArModel:
-    """Burg's model, of an order chosen from the data."""
-    estimator = Burg(values, min(highest_order(len(values)), highest))
-    return estimator.fit([max(1, best_order(estimator.factor))])[0]
 
 
 def trend_errors(
@@ -32,7 +25,7 @@ def trend_errors(
     past, future = trend.jacobians(n)
     if past.shape[1] <= 1 + differenced:
         return np.zeros(n)
-    noise = stable_autoregression(left, _HIGHEST)
+    noise = best_fit(left, _HIGHEST, Burg)
     basis, triangle = np.linalg.qr(past)
     ahead = future @ np.linalg.pinv(triangle)
     own = slice(1 + differenced, None)

@@ -3,40 +3,44 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Floats, rms
+from forewave.arrays import Floats
+from forewave.data.history import History
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.linalg.roots import Roots, roots_of
+from forewave.models.coefficient import Coefficient
+from forewave.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
-    """`parameters` counts what was estimated. Subclasses add the fit and the parameters' uncertainty."""
+class LinearModel(Model):
+    """`sigma` is the SD of e. So many `parameters` were estimated, from so many `rows`.
 
-    values: Floats
+    Subclasses add the start of the fit and the parameters' uncertainty.
+    """
+
     ar: Floats
     ma: Floats
     constant: float
-    parameters: int
+    sigma: float = 1.0
+    parameters: int = 0
+    rows: int = 0
 
-    @cached_property
-    def residuals(self) -> Floats:
-        """One-step errors from t = p on, with earlier errors zero."""
-        return recurse(-self.ma, weighted_lags(self.values, np.append(1.0, -self.ar)) - self.constant)
+    @property
+    def label(self) -> str:
+        return f"ARMA({len(self.ar)},{len(self.ma)})"
 
     @property
     def df_resid(self) -> float:
-        return max(1, len(self.values) - len(self.ar) - self.parameters)
-
-    @cached_property
-    def sigma(self) -> float:
-        return rms(self.residuals) * float(np.sqrt(len(self.residuals) / self.df_resid))
+        return max(1, self.rows - self.parameters)
 
     @cached_property
     def roots(self) -> Roots:
+        """The poles."""
         return roots_of(self.ar)
 
     @cached_property
@@ -44,18 +48,28 @@ class LinearModel:
         return roots_of(-self.ma)
 
     @property
+    def unstabilized_roots(self) -> Roots | None:
+        """The poles before stabilization, where that moved any."""
+        return None
+
+    @property
     def coefficient_errors(self) -> Floats | None:
         """The standard errors of (constant, *ar, *ma); None where they are not defined."""
         return None
 
-    def extend(self, n: int, origin: int | None = None) -> Floats:
-        """The n values that follow the first `origin` values (default: all)."""
-        known = self.values[:origin]
+    def residuals(self, history: History) -> Floats:
+        """From t = p on, with earlier errors zero."""
+        return recurse(-self.ma, weighted_lags(history.values, np.append(1.0, -self.ar)) - self.constant)
+
+    def against(self, history: History) -> slice:
+        return slice(0, len(self.ar))
+
+    def forecast(self, history: History, n: int) -> Floats:
         drive = np.full(n, self.constant)
-        if q := len(self.ma):
-            shocks = np.append(np.zeros(q), self.residuals[: len(known) - len(self.ar)][-q:])[-q:]
+        if (q := len(self.ma)) and n:
+            shocks = np.append(np.zeros(q), self.residuals(history)[-q:])[-q:]
             drive[:q] += np.convolve(shocks, self.ma)[q - 1 :][:n]
-        return recurse(self.ar, drive, known)
+        return recurse(self.ar, drive, history.values)
 
     def response(self, n: int, differences: Sequence[int] = ()) -> Floats:
         """The effect of a unit shock on the next n values."""
@@ -63,10 +77,23 @@ class LinearModel:
         drive[1 : len(self.ma) + 1] = self.ma[: n - 1]
         return integrate(recurse(self.ar, drive), differences)
 
-    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        shocks = np.hypot.accumulate(self.response(n, differences))
-        return np.asarray(self.sigma * np.hypot(shocks, self.parameter_errors(n, differences)))
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        shocks = np.hypot.accumulate(np.abs(self.response(n, differences)))
+        return np.asarray(self.sigma * np.hypot(shocks, self.parameter_errors(history, n, differences)))
 
-    def parameter_errors(self, n: int, differences: Sequence[int]) -> Floats:
+    def parameter_errors(self, history: History, n: int, differences: Sequence[int]) -> Floats:
         """The SD that uncertain parameters add to the forecast, in units of sigma."""
         return np.zeros(n)
+
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        """Those that are not fixed at 0."""
+        names = ["c", *(f"a{k + 1}" for k in range(len(self.ar))), *(f"m{k + 1}" for k in range(len(self.ma)))]
+        values, errors = [self.constant, *self.ar.tolist(), *self.ma.tolist()], self.coefficient_errors
+        rows = zip(names, values, [None] * len(names) if errors is None else errors.tolist(), strict=True)
+        return tuple(Coefficient(name, value, error, self.df_resid) for name, value, error in rows if value or error)
+
+    def linear_parts(self) -> list[tuple[float, "LinearModel"]]:
+        return [(1.0, self)]
+
+    def as_data(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("ar", "ma", "constant", "sigma", "roots")}

@@ -1,7 +1,7 @@
 """Exponential smoothing with a damped trend (Gardner and McKenzie, 1985), in its ARIMA(1,1,2) form."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
@@ -27,7 +27,7 @@ _TEMPER = 2.0
 class Smoothing(LinearModel):
     """`errors` are the one-step errors of all the values, from the best starting state."""
 
-    errors: Floats
+    errors: Floats = field(kw_only=True)
 
     @property
     def label(self) -> str:

@@ -52,13 +52,15 @@ def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:
     return np.asarray(lagged_at(response, at, len(ar)) @ hankel(ar)) if len(ar) else np.zeros((len(at), 0))
 
 
-def own_errors(models: Sequence[LinearModel], weights: Floats, responses: Floats, differences: Sequence[int]) -> Floats:
+def own_errors(
+    models: Sequence[LinearModel], weights: Floats, data: Floats, responses: Floats, differences: Sequence[int]
+) -> Floats:
     """The RMS error of the AR models' average by horizon, from origins inside their data.
 
     It reaches as far as the models' `responses`. The average forecast is linear in the last values, so one matrix
     serves every origin.
     """
-    values, offset, scale = standardize(models[0].values)
+    values, offset, scale = standardize(data)
     order = max(len(model.ar) for model in models)
     reach = responses.shape[1]
     at = horizons(reach)

@@ -79,6 +79,21 @@ class Choice(Kind):
         return key
 
 
+class Floor(Kind):
+    """A number, "auto", or None."""
+
+    @property
+    def wanted(self) -> str:
+        return "auto, none or a number"
+
+    def check(self, value: Any) -> float | str | None:
+        word = str(value).strip().lower()
+        return None if word == "none" else word if word == "auto" else Number().check(value)
+
+    def text(self, value: Any) -> str:
+        return Number().text(value) if isinstance(value, float) else str(value).lower()
+
+
 class Flag(Kind):
     @property
     def wanted(self) -> str:

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from forewave.data.series import Series
+from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
 from forewave.linalg.threads import one_thread
 from forewave.models.arma.fit import fit_arma, spec_of
 from forewave.models.arma.order import Candidates, all_orders, balanced_orders
 from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.model import Blend
+from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
-from forewave.procedures.forecast import forecast
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
+from forewave.result.checks import horizon
 from forewave.settings import LinearSettings
 from forewave.transforms.pipeline import Prepared, prepare
 from forewave.wording import counted
@@ -26,7 +27,9 @@ HIGHEST_ORDER = 30
 MOST_SEASONS = 3
 LONGEST_PERIOD = 400
 _CRITERIA = {"validation": "Cross-validation", "aic": "AIC", "mdl": "MDL"}
-_CANCELLING = "A pole and a zero nearly cancel, so the coefficients are uncertain: a lower order may do."
+_CANCELLING = Note(
+    "A pole and a zero nearly cancel, so the coefficients are uncertain: a lower order may do.", "cancelling"
+)
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,14 @@ class Arma(Procedure, LinearSettings):
         unset="Auto",
     )
 
+    @property
+    def chooses_model(self) -> bool:
+        return self.order is None
+
+    @property
+    def season(self) -> int | None:
+        return self.seasonal[2] if self.seasonal else None
+
     def unused(self) -> dict[str, str]:
         unused = super().unused()
         if self.order:
@@ -103,20 +114,19 @@ class Arma(Procedure, LinearSettings):
         return unused
 
     @one_thread()
-    def run(self, series: Series) -> Result:
-        prepared = prepare(series, self)
+    def run(self, data: Dataset) -> Result:
+        prepared = prepare(data, self)
         values, constant = prepared.values, self.has_constant(len(prepared.differences))
         candidates = self._candidates(prepared, constant)
         if self.order:
             spec, guesses, notes = self._spec_that_fits(self.order, constant, len(values)), [], []
             if (spec.p, spec.q) != self.order:
-                notes.append(
-                    f"The order was reduced to ({spec.p},{spec.q}), "
-                    f"the most that {counted(len(values), 'point')} can fit."
-                )
+                most = f"the most that {counted(len(values), 'point')} can fit"
+                text = f"The order was reduced to ({spec.p},{spec.q}), {most}."
+                notes.append(Note(text, "order-reduced"))
         else:
             spec, guess = candidates.best(self.select)
-            guesses, notes = [guess], [self._choice_note(spec, candidates)]
+            guesses, notes = [guess], [Note(self._choice_note(spec, candidates), "order", "routine")]
         model = fit_arma(
             values,
             (spec.p, spec.q),
@@ -128,9 +138,16 @@ class Arma(Procedure, LinearSettings):
             guesses=guesses,
         )
         title = f"{spec.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
-        notes += [model.status, _CANCELLING] if model.cancelling else [model.status]
-        select = partial(_table, candidates, spec, self.select)
-        return forecast(prepared, self, Blend.equal([model]), title, select, notes)
+        notes.append(Note(model.status, "search", "routine" if model.converged and not model.on_boundary else "info"))
+        return Result(
+            settings=self,
+            title=title,
+            notes=(*notes, *[_CANCELLING] * model.cancelling),
+            prepared=prepared,
+            blend=Blend.equal([model]),
+            n=horizon(prepared, self),
+            select=partial(_table, candidates, spec, self.select),
+        ).checked()
 
     def _spec(self, order: tuple[int, int], constant: bool) -> ArmaSpec:
         return spec_of(*order, self.seasonal or NO_SEASON, constant)
@@ -152,8 +169,7 @@ class Arma(Procedure, LinearSettings):
         if self.order and (typed := self._spec(self.order, constant)).fewest_values <= split:
             specs += [] if typed in specs else [typed]
         specs.sort(key=lambda spec: (spec.size, spec.q))
-        filled = prepared.filled[-count:][:: -1 if self.backward else 1]
-        return Candidates(prepared.values, specs, split, self.starts, self.seed, filled)
+        return Candidates(prepared.values, specs, split, self.starts, self.seed, prepared.history.filled)
 
     def _choice_note(self, spec: ArmaSpec, candidates: Candidates) -> str:
         by = _CRITERIA[self.select]
@@ -189,4 +205,5 @@ def arma(data: Any, **options: Any) -> Result:
 
     `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Arma`.
     """
-    return Arma.call(data, options)
+    result: Result = Arma.call(data, options)
+    return result

@@ -20,9 +20,9 @@ from forewave.models.modes.component import Component
 from forewave.models.sinusoids.model import Sinusoids
 from forewave.options.declarations import option
 from forewave.options.kinds import Integer
-from forewave.procedures.forecast import forecast, horizon
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
+from forewave.result.checks import horizon
 from forewave.settings import MOST_POINTS
 from forewave.transforms.catalog import MOST_STEPS
 from forewave.transforms.log import Log

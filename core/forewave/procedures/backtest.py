@@ -1,14 +1,14 @@
 """A back-test of any result's settings: they are run again on the past of several origins."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
 from forewave.arrays import Floats
+from forewave.data.dataset import Dataset
 from forewave.diagnostics.backtest import Backtest, forecast_misses, origins
 from forewave.errors import ForewaveError
-from forewave.procedures.auto import Auto
-from forewave.procedures.fir_result import FirResult
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.wording import counted
@@ -21,9 +21,7 @@ def backtest(result: Result) -> Backtest:
 
     Gap filling, the steps and every automatic choice are made anew at each origin, so none has seen what it predicts.
     """
-    settings, prepared = result.settings, result.prepared
-    if isinstance(result, FirResult) or not isinstance(settings, Procedure):
-        raise ForewaveError("A FIR model needs its input, so it has no back-test: use a hold-out instead.")
+    settings, prepared = cast(Procedure, result.settings), result.prepared
     axis, source, turned = prepared.data.axis, prepared.input, prepared.turned
     actual, ahead = turned(source.on(axis)), axis[:: -1 if result.backward else 1]
     again = replace(settings, x_start=None, x_end=None, holdout=0)
@@ -34,13 +32,13 @@ def backtest(result: Result) -> Backtest:
         past = source[first : last + 1]
         gap = int(np.isnan(turned(past.y)[::-1]).argmin())  # missing values at its end are forecast too
         future = ahead[origin : origin + steps][:: -1 if result.backward else 1]
-        return turned(replace(again, n=steps + gap).run(past).output.on(future))
+        return turned(replace(again, n=steps + gap).run(Dataset((past,), prepared.regressors)).extended.on(future))
 
     def naive(origin: int, steps: int) -> Floats:
         known = actual[:origin][~np.isnan(actual[:origin])]
         return np.full(steps, known[-1] if len(known) else np.nan)
 
-    starts = origins(len(axis), int(np.clip(_POINTS // len(source), 2, 5 if isinstance(settings, Auto) else 16)))
+    starts = origins(len(axis), int(np.clip(_POINTS // len(source), 2, settings.origins)))
     tested = Backtest.of(*(forecast_misses(method, actual, starts, result.n) for method in (forecast, naive)))
     if not tested.origins:
         raise ForewaveError(f"{counted(len(axis), 'point')} are too few to back-test these settings: use more data.")

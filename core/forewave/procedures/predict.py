@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from forewave.data.series import Series
+from forewave.arrays import Floats
+from forewave.data.dataset import Dataset
 from forewave.diagnostics.criteria import order_criteria
 from forewave.diagnostics.subspace import Subspace
 from forewave.errors import ForewaveError
@@ -12,14 +13,16 @@ from forewave.models.ar.burg import Burg
 from forewave.models.ar.forward_backward import ForwardBackward
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArAverage, ArModel
-from forewave.models.ar.order import best_order, best_signal, highest_order, safest
+from forewave.models.ar.order import automatic, best_signal, highest_order
+from forewave.models.runaway import runs_away
+from forewave.notes import Note, Remedy
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Integer, Sweep
-from forewave.procedures.forecast import forecast, horizon
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
+from forewave.result.checks import horizon
 from forewave.settings import LinearSettings
-from forewave.transforms.pipeline import prepare
+from forewave.transforms.pipeline import Prepared, prepare
 from forewave.wording import counted
 
 HIGHEST_ORDER = 2000
@@ -97,6 +100,13 @@ class Predict(Procedure, LinearSettings):
     def method(self) -> Algorithm:
         return ALGORITHMS[self.algorithm]
 
+    @property
+    def chooses_model(self) -> bool:
+        return not (self.order or self.lags)
+
+    def stabilizer(self) -> Remedy | None:
+        return Remedy("Stabilize", stabilize="reflect") if self.stabilize == "none" else None
+
     def changed(self, **changes: Any) -> Self:
         """A new direction alone turns the algorithm round."""
         settings = super().changed(**changes)
@@ -124,16 +134,16 @@ class Predict(Procedure, LinearSettings):
             unused["order"] = "The chosen lags set the order."
         return unused
 
-    def run(self, series: Series) -> Result:
+    def run(self, data: Dataset) -> Result:
         if self.lags and "lags" in self.unused():
-            return replace(self, lags=None).run(series)
-        prepared = prepare(series, self)
+            return replace(self, lags=None).run(data)
+        prepared = prepare(data, self)
         count, method = len(prepared.values), self.method
         orders, notes = self._orders_that_fit(count)
         n = horizon(prepared, self, len(orders))
         highest = orders[-1] if orders else min(highest_order(count), (count - 1) // 2)
         constant = self.has_constant(len(prepared.differences))
-        estimator = method.estimator(prepared.values, highest, constant, method.normal, self.backward)
+        estimator = method.estimator(prepared.values, highest, constant, method.normal)
         signal = (self.signal or best_signal(estimator.system)) if method.svd else None
 
         if self.lags:
@@ -141,22 +151,32 @@ class Predict(Procedure, LinearSettings):
         elif orders:
             models = estimator.fit(orders, signal)
         else:
-            models = [_automatic(estimator, signal, n)]
-            notes.append(f"The order was chosen from the data: {models[0].order or '0, which forecasts the mean'}.")
+            estimator, chosen = automatic(estimator, n, signal, partial(_runs_away, prepared))
+            models, words = [chosen], chosen.order or "0, which forecasts the mean"
+            notes.append(Note(f"The order was chosen from the data: {words}.", "order", "routine"))
         models = [estimator.stabilize(model, self.stabilize) for model in models]
         if signal and not self.signal:
-            notes.append(f"The signal space was chosen from the singular values: {signal}.")
+            notes.append(Note(f"The signal space was chosen from the singular values: {signal}.", "signal", "routine"))
 
         all_orders = method.estimator is LeastSquares and not (method.svd or method.normal or self.lags)
         select = partial(order_criteria, estimator, models, all_orders=all_orders)
-        result = forecast(prepared, self, ArAverage.equal(models), self._title(models, signal), select, notes)
-        if signal is None:
-            return result
-        lowest = max(1, models[0].order)
-        values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.system)
-        return replace(result, subspace=Subspace(signal, lowest, values, suggested))
+        subspace = None
+        if signal is not None:
+            lowest = max(1, models[0].order)
+            values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.system)
+            subspace = Subspace(signal, lowest, values, suggested)
+        return Result(
+            settings=self,
+            title=self._title(models, signal),
+            notes=tuple(notes),
+            prepared=prepared,
+            blend=ArAverage.equal(models),
+            n=n,
+            select=select,
+            subspace=subspace,
+        ).checked()
 
-    def _orders_that_fit(self, count: int) -> tuple[list[int], list[str]]:
+    def _orders_that_fit(self, count: int) -> tuple[list[int], list[Note]]:
         limit = (count - 1) // 2
         if self.lags:
             if self.lags[-1] > limit:
@@ -165,7 +185,8 @@ class Predict(Procedure, LinearSettings):
             return [self.lags[-1]], []
         orders = sorted({min(order, limit) for order in self.order or ()})
         if self.order and self.order[-1] > limit:
-            return orders, [f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."]
+            text = f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."
+            return orders, [Note(text, "order-reduced")]
         return orders, []
 
     def _title(self, models: list[ArModel], signal: int | None) -> str:
@@ -180,12 +201,8 @@ class Predict(Procedure, LinearSettings):
         return ", ".join(parts)
 
 
-def _automatic(estimator: LeastSquares, signal: int | None, n: int) -> ArModel:
-    # Truncation parts signal from noise best at a high order, where the noise has most room.
-    truncates = signal is not None and 2 * signal <= estimator.highest
-    order = best_order(estimator.factor, estimator.nested_rss())
-    start = estimator.highest if truncates and order else order
-    return safest(estimator, start, lambda order: estimator.fit([order], signal)[0], n)
+def _runs_away(prepared: Prepared, path: Floats) -> bool:
+    return bool(runs_away(prepared.turned(prepared.data.y), prepared.restore_forecast(path)))
 
 
 def predict(data: Any, **options: Any) -> Result:
@@ -193,4 +210,5 @@ def predict(data: Any, **options: Any) -> Result:
 
     `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Predict`.
     """
-    return Predict.call(data, options)
+    result: Result = Predict.call(data, options)
+    return result

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
 from forewave.arrays import EPS, Floats, deviation, rms
 from forewave.data.axis import Axis
 from forewave.data.series import Series
+from forewave.models.coefficient import Coefficient
+from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag
 from forewave.transforms.step import Inverse, Step
@@ -58,6 +60,10 @@ class Retrend(Inverse):
     def forecast(self, values: Floats) -> Floats:
         return self.trend.at(self.ahead(values.shape[-1])) + self.scale * values
 
+    def terms(self) -> tuple[str, tuple[Coefficient, ...]]:
+        equation, values = self.trend.terms()
+        return equation, tuple(map(Coefficient, "abcd", values))
+
 
 @dataclass(frozen=True)
 class Detrend(Step):
@@ -91,8 +97,16 @@ class Detrend(Step):
         output = replace(series, y=left / scale, unit="" if self.scale else series.unit)
         if backward and self.trend in OF_LOG_X and trend.lowest_row > -10 * len(series):
             edge = replace(series.axis, rows=range(trend.lowest_row, 1)).text(0)
-            output = output.noted(f"The {self.trend} trend begins at {edge}, and is held level before that.")
+            output = output.noted(
+                Note(f"The {self.trend} trend begins at {edge}, and is held level before that.", "trend")
+            )
         return output, Retrend(trend, series.axis, backward, scale)
+
+    def reapply(self, series: Series, backward: bool, fitted: Inverse) -> tuple[Series, Inverse]:
+        earlier = cast(Retrend, fitted)
+        inverse = replace(earlier, trend=earlier.trend.moved_to(series.axis), axis=series.axis)
+        left = (series.y - inverse.curve) / inverse.scale
+        return replace(series, y=left, unit="" if self.scale else series.unit), inverse
 
     def describe(self) -> str:
         words = "Subtract the mean" if self.trend == "mean" else f"Detrend, {self.trend}"

@@ -31,6 +31,7 @@ class Log(Step):
     keyword = "log"
     title = "Log"
     follows_differences = False
+    linear = False
 
     shift: float = option(0.0, Number(), "Shift", "Added before the log is taken, for data that reaches zero.")
 

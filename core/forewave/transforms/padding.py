@@ -8,11 +8,10 @@ import numpy as np
 
 from forewave.arrays import Floats, standardize
 from forewave.data.axis import Axis
+from forewave.data.history import History
 from forewave.data.series import Series
 from forewave.linalg.recursion import integrate
-from forewave.models.ar.least_squares import LeastSquares
-from forewave.models.ar.model import ArModel
-from forewave.models.ar.order import best_order, highest_order
+from forewave.models.ar.order import best_fit
 from forewave.transforms.step import Inverse
 
 _NEAREST = 8192  # the samples at each end that its predictor is fitted to
@@ -39,7 +38,7 @@ class Unsettled(Inverse):
         """What the shocks after the data's end add to each filtered value, through the predictor and the filter."""
         z, _, scale = standardize(self.series.y[:: -1 if self.backward else 1])
         z -= _baseline(z)
-        model = _predictor(z)
+        model = best_fit(z[-_NEAREST:])
         own, ahead = self.series.axis.rows, self.axis.beyond(n, backward=self.backward).rows
         rows = np.arange(ahead.start, ahead.stop, ahead.step)
         steps = (own[0] - rows[::-1] if self.backward else rows - own[-1]) // own.step
@@ -91,17 +90,10 @@ def _baseline(z: Floats, beyond: int = 0) -> Floats:
     return np.asarray(level + slope * dominant * (np.arange(-beyond, len(z) + beyond) - middle))
 
 
-def _predictor(z: Floats) -> ArModel:
-    recent = np.ascontiguousarray(z[-_NEAREST:])
-    estimator = LeastSquares(recent, highest_order(len(recent)))
-    order = best_order(estimator.factor)
-    return estimator.fit([order])[0] if order else estimator.mean()
-
-
 def _onward(z: Floats, count: int) -> Floats:
     """The next `count` values, or fewer if they run away."""
     with np.errstate(over="ignore", invalid="ignore"):
-        return _sound(_predictor(z).extend(count), z)
+        return _sound(best_fit(z[-_NEAREST:]).forecast(History.of(z), count), z)
 
 
 def _sound(path: Floats, z: Floats) -> Floats:

@@ -8,36 +8,74 @@ import numpy as np
 
 from forewave.arrays import Bools, Floats, deviation
 from forewave.data.axis import Axis
+from forewave.data.dataset import Dataset
+from forewave.data.history import History
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
+from forewave.models.model import Model
+from forewave.notes import Note
 from forewave.progress import tracked
 from forewave.restoration.gaps import filled
 from forewave.settings import NO_NOISE, Settings
+from forewave.transforms.inputs import matched, stepped, where_known
 from forewave.transforms.log import Log
-from forewave.transforms.segment import segment, trimmed, without_holdout
+from forewave.transforms.segment import FEWEST_POINTS, segment, trimmed, without_holdout
 from forewave.transforms.step import Inverse, Step
 
-_FILTERED = (
+_FILTERED = Note(
     "The fit, the forecast and its band are those of the filtered signal. "
-    "A hold-out is scored against the unfiltered data."
+    "A hold-out is scored against the unfiltered data.",
+    "filtered",
 )
-_SEEN = (
+_SEEN = Note(
     "Earlier local options saw the points that the section cuts off, so those are no fair test of the forecast. "
-    "Put the section first."
+    "Put the section first.",
+    "leak",
+    "warning",
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`series` is what the models see of `input`. `unfilled` keeps each stage that had gaps, with its gaps."""
+    """`series` is what the models see of `input`, and `inputs` what they see of its regressors.
+
+    Each of the `steps` has one of the `inverses`, and one for each regressor among the `input_inverses`.
+    `unfilled` keeps each stage that had gaps, with its gaps.
+    """
 
     input: Series
     series: Series
     backward: bool = False
+    steps: tuple[Step, ...] = ()
     inverses: tuple[Inverse, ...] = ()
     unfilled: tuple[Series, ...] = ()
-    filtered: bool = False  # the fit, the forecast and the band are those of a filtered signal
-    level: float = 95.0  # of the band, in per cent
+    regressors: tuple[Series, ...] = ()
+    inputs: tuple[Series, ...] = ()
+    input_inverses: tuple[tuple[Inverse, ...], ...] = ()
+
+    @property
+    def filtered(self) -> bool:
+        """Whether the fit, the forecast and the band are those of a filtered signal."""
+        return any(step.filters for step in self.steps)
+
+    @property
+    def following(self) -> int:
+        """For how many points beyond the series all the regressors are known."""
+        return min((len(each) for each in self.inputs), default=len(self.series)) - len(self.series)
+
+    @cached_property
+    def history(self) -> History:
+        """What the models are given."""
+        axis, names = self.series.axis, tuple(each.name for each in self.inputs)
+        gaps = np.isnan([each.on(axis) for each in self.regressors]).any(axis=0) | self.filled[-len(axis) :]
+        inputs = np.array([self.turned(each.y)[: len(axis) + self.following] for each in self.inputs], ndmin=2)
+        filled = gaps[:: -1 if self.backward else 1] if gaps.any() else None
+        return History(self.values, axis, self.backward, inputs[: len(names)], names, filled)
+
+    @cached_property
+    def measured(self) -> Floats:
+        """The input at the processed points, with its gaps."""
+        return self.input.on(self.data.axis)
 
     @cached_property
     def values(self) -> Floats:
@@ -73,6 +111,10 @@ class Prepared:
     def differences(self) -> tuple[int, ...]:
         return tuple(lag for inverse in self.inverses for lag in inverse.differences)
 
+    def fit_of(self, model: Model) -> Floats:
+        """A model's fit, in the input's units and oldest first."""
+        return self.restore_fit(self.turned(model.fitted(self.history)))
+
     def restore_fit(self, fitted: Floats) -> Floats:
         for inverse in reversed(self.inverses):
             fitted = inverse.fit(fitted)
@@ -83,20 +125,28 @@ class Prepared:
             values = inverse.forecast(values)
         return values
 
-    def restore_band(self, band: Floats) -> Floats:
+    def restore_band(self, band: Floats, level: float) -> Floats:
         from scipy.special import ndtri
 
         for index, inverse in reversed(list(enumerate(self.inverses))):
             earlier = [lag for other in self.inverses[:index] for lag in other.differences]
             if (errors := inverse.least_errors(band.shape[1], earlier)) is not None:
-                reach = ndtri(0.5 + self.level / 200) * errors
+                reach = ndtri(0.5 + level / 200) * errors
                 band = np.array([np.minimum(band[0], band[1] - reach), band[1], np.maximum(band[2], band[1] + reach)])
             band = inverse.band(band)
         return band
 
 
-def prepare(data: Series, settings: Settings) -> Prepared:
+def prepare(
+    data: Dataset | Series, settings: Settings, like: Prepared | None = None, fewest: int = FEWEST_POINTS
+) -> Prepared:
+    """One channel, ready for the models. The steps fit nothing if they are to be `like` those of another record."""
+    source, regressors = (data, ()) if isinstance(data, Series) else (data.only_channel, data.regressors)
     steps, backward = settings.steps, settings.backward
+    kept = [index for index, step in enumerate(like.steps) if not step.selects] if like else []
+    if like:
+        steps = tuple(like.steps[index] for index in kept)
+        regressors = matched(regressors, [each.name for each in like.regressors])
     unfilled: list[Series] = []
 
     def whole(series: Series, coming: Sequence[Step]) -> Series:
@@ -106,26 +156,33 @@ def prepare(data: Series, settings: Settings) -> Prepared:
         # A gap filled with a negative value would stop the log.
         return filled(series, in_logs=Log() in coming and float(np.nanmin(series.y)) > 0)
 
-    series = segment(data, settings.x_start, settings.x_end)
-    series = whole(trimmed(without_holdout(series, settings.holdout, backward)), steps)
+    series = without_holdout(segment(source, settings.x_start, settings.x_end), settings.holdout, backward)
+    series = whole(trimmed(where_known(series, regressors) if regressors else series, fewest), steps)
     series = _with_noise(series, settings.snr, settings.seed)
-    inverses = []
+    inverses, stages = [], [series.axis]
     for index, step in enumerate(tracked(steps)):
-        end = 0 if backward else -1
-        start = series.axis.rows[end]
         try:
-            series, inverse = step.apply(series, backward)
+            series, inverse = (
+                step.reapply(series, backward, like.inverses[kept[index]]) if like else step.apply(series, backward)
+            )
             series = whole(series, steps[index + 1 :])
         except ForewaveError as error:
             raise ForewaveError(str(error), "steps") from None
-        cut = series.axis.rows[end] != start and not inverse.differences
+        end = 0 if backward else -1
+        cut = series.axis.rows[end] != stages[-1].rows[end] and not inverse.differences
         if cut and any(earlier.learns for earlier in steps[:index]):
             series = series.noted(_SEEN)
         inverses.append(inverse)
-    if filtered := any(step.filters for step in steps):
+        stages.append(series.axis)
+    if any(step.filters for step in steps):
         series = series.noted(_FILTERED)
+    shared = [step if settings.acts_on_inputs(step) and not step.selects else None for step in steps]
+    inputs = [
+        stepped(each, stages, shared, backward, [like.input_inverses[row][index] for index in kept] if like else ())
+        for row, each in enumerate(regressors)
+    ]
     fitted = _fitted_to(series.axis, inverses)
-    return Prepared(data, series, backward, fitted, tuple(unfilled), filtered, settings.level)
+    return Prepared(source, series, backward, steps, fitted, tuple(unfilled), regressors, *zip(*inputs, strict=True))
 
 
 def before_step(data: Series, settings: Settings, index: int) -> Series:

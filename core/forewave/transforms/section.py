@@ -22,6 +22,7 @@ def within(values: Floats, low: float | None, high: float | None) -> Bools:
 class Section(Step):
     keyword = "section"
     title = "Section"
+    selects = True
 
     x_start: float | str | None = option(None, Position(), "x start", "The box's left edge.", unset="First")
     x_end: float | str | None = option(None, Position(), "x end", "The box's right edge.", unset="Last")

@@ -5,6 +5,7 @@ import numpy as np
 from forewave.data.axis import Axis
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
+from forewave.notes import Note
 from forewave.wording import counted
 
 FEWEST_POINTS = 3
@@ -44,11 +45,11 @@ def without_holdout(series: Series, count: int, backward: bool) -> Series:
     return series[count:] if backward else series[: len(series) - count]
 
 
-def trimmed(series: Series) -> Series:
+def trimmed(series: Series, fewest: int = FEWEST_POINTS) -> Series:
     """Drop the gaps at both ends, where there is only one side to fill them from."""
     known = ~np.isnan(series.y)
-    if (count := int(np.count_nonzero(known))) < FEWEST_POINTS:
-        raise ForewaveError(f"There are too few points: {count}. A fit needs at least {FEWEST_POINTS}.")
+    if (count := int(np.count_nonzero(known))) < fewest:
+        raise ForewaveError(f"There are too few points: {count}. A fit needs at least {fewest}.")
     inner = series[int(known.argmax()) : len(series) - int(known[::-1].argmax())]
     dropped = len(series) - len(inner)
-    return inner.noted(f"Left out {counted(dropped, 'missing value')} at the ends.") if dropped else inner
+    return inner.noted(Note(f"Left out {counted(dropped, 'missing value')} at the ends.", "gaps")) if dropped else inner

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 from forewave.arrays import Floats
 from forewave.data.axis import Axis
 from forewave.data.series import Series
+from forewave.models.coefficient import Coefficient
 from forewave.options.declarations import Options
 from forewave.options.kinds import Choice
 
@@ -38,6 +39,10 @@ class Inverse:
         """A floor under the forecast's standard errors, once earlier `differences` are undone too."""
         return None
 
+    def terms(self) -> tuple[str, tuple[Coefficient, ...]] | None:
+        """The equation of a curve that the step fitted, and its coefficients."""
+        return None
+
 
 @dataclass(frozen=True)
 class Step(Options):
@@ -48,10 +53,16 @@ class Step(Options):
     filters: ClassVar[bool] = False  # it changes the signal for good, so the band is the filtered signal's
     learns: ClassVar[bool] = False  # each value that it gives depends on later and earlier ones
     follows_differences: ClassVar[bool] = True  # differences can still be undone after it
+    linear: ClassVar[bool] = True  # it does to a sum of series what it does to each
+    selects: ClassVar[bool] = False  # it only picks points of one record
 
     def apply(self, series: Series, backward: bool) -> tuple[Series, Inverse]:
         """`series` has no gaps. The result may mark new ones, and its axis may be a slice of the old one."""
         raise NotImplementedError
+
+    def reapply(self, series: Series, backward: bool, fitted: Inverse) -> tuple[Series, Inverse]:
+        """The same on another series, with the parameters that an earlier `apply` fitted."""
+        return self.apply(series, backward)
 
     def describe(self) -> str:
         """A few words for a list of steps."""

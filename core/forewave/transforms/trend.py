@@ -1,6 +1,7 @@
 """Trend curves, fitted by least squares or by a robust loss (Huber, Robust Statistics, 1981, section 7.8)."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -41,11 +42,45 @@ class Trend:
     rate: float = 0.0
     offset: float = 0.0
     scale: float = 1.0
+    shift: float = 0.0  # the row of `axis` at which the grid that it is drawn on has its row 0
 
     def at(self, axis: Axis) -> Floats:
         """The curve on any window of the series' grid."""
         with np.errstate(over="ignore", invalid="ignore"):
             return np.asarray(self.offset + self.scale * (self.weights @ self._basis(self._u(axis))))
+
+    def moved_to(self, axis: Axis) -> Self:
+        """The same function of x, for the grid of another record with the same sampling."""
+        own, first, there = self.axis.sampling, self.axis.known[0], axis.known[0]
+        if axis.is_dates != self.axis.is_dates:
+            return replace(self, shift=0.0)
+        if not axis.is_dates:
+            return replace(self, shift=float(there - first) / own.size)
+        reach = 2 * int(abs((there - first) / (own.advance(first, np.array([1]))[0] - first))) + 2
+        row = bisect_left(range(-reach, reach), there, key=lambda row: own.advance(first, np.array([row]))[0])
+        return replace(self, shift=float(row - reach))
+
+    def terms(self) -> tuple[str, list[float]]:
+        """The equation, and its coefficients a, b, ... in the data's units."""
+        axis, half = self.axis, self._half_width
+        since = f", where t is the {axis.step_unit + 's' if axis.is_dates else axis.name} since {axis.text(0)}"
+        if self.form in _DEGREES:
+            curve = np.polynomial.Legendre(self.scale * self.weights, domain=[0, 2 * half * axis.sampling.size])
+            factors = (curve.convert(kind=np.polynomial.Polynomial) + self.offset).coef.tolist()
+            equation = " + ".join(["a", "b t", "c t²", "d t³"][: len(factors)])
+            return equation + since * (len(factors) > 1), factors
+        level, slope, power = self.offset + self.scale * self.weights[0], self.scale * self.weights[1], self.rate / half
+        counted = self.zero_row == -1 and (axis.is_dates or axis.known[0] != axis.sampling.size)
+        start = (axis.rows.start - self.zero_row) * (1 if counted else axis.sampling.size)
+        where = ", where x counts the points from 1" * bool(counted)
+        if not self.rate:
+            return "a + b ln x" + where, [level - slope * (2 + math.log(start) / half), slope / half]
+        a, b = level - slope / self.rate, slope / self.rate * math.exp(-abs(self.rate) - self.rate)
+        if self.form == "exponential":
+            return "a + b exp(c t)" + since, [a, b, power / axis.sampling.size]
+        with np.errstate(over="ignore"):
+            b *= float(np.power(start, -power))
+        return ("a + b / x" + where, [a, b]) if self.form == "hyperbolic" else ("a + b x^c" + where, [a, b, power])
 
     def jacobian(self, axis: Axis) -> Floats:
         """A row a point and a column a parameter: the design matrix of the fit, linearised in its rate."""
@@ -76,7 +111,7 @@ class Trend:
 
     def _u(self, axis: Axis) -> Floats:
         rows = np.arange(axis.rows.start, axis.rows.stop, axis.rows.step, dtype=float)
-        return self._position(rows) / self._half_width - 1
+        return self._position(rows + self.shift) / self._half_width - 1
 
     def _basis(self, u: Floats, *, by_rate: bool = False) -> Floats:
         if self.form in _DEGREES:

@@ -7,13 +7,11 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.data.series import Series
 from forewave.diagnostics.error_bars import ErrorBars
-from forewave.models.ar.model import ArAverage
 from forewave.options.declarations import Options, option
 from forewave.options.kinds import Flag
 from forewave.progress import tracked
 from forewave.result import Result
 from forewave.settings import Settings
-from forewave_app.summary import scores
 from forewave_app.views.plot import Span
 
 LONG = 5000  # points; a longer series opens on its forecast, above an overview
@@ -68,7 +66,7 @@ class Scene:
     @property
     def of_orders(self) -> bool:
         """Whether the models are AR orders, and not Auto's methods."""
-        return isinstance(self.result.blend, ArAverage)
+        return bool(self.result.blend.orders)
 
 
 def scene_of(result: Result, options: PredictionOptions) -> Scene:
@@ -90,7 +88,7 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
                 members[index] = ahead, member.predicted
 
     is_against = np.zeros(len(x), dtype=bool)
-    prepared.turned(is_against[len(x) - len(prepared.series) :])[result.blend.against] = True
+    prepared.turned(is_against[len(x) - len(prepared.series) :])[result.blend.against(prepared.history)] = True
     touches = is_against | np.append(False, is_against[:-1]) | np.append(is_against[1:], False)
     actual = source.on(result.predicted_axis)
     bars = options.bars and len(result.models) > 1
@@ -105,7 +103,7 @@ def scene_of(result: Result, options: PredictionOptions) -> Scene:
         against=(x[touches], result.fitted[touches]),
         forecast=(joined, result.stream(result.fitted[edge], result.predicted)),
         members=members,
-        band=(ahead, *result.interval) if options.interval and result.n else None,
+        band=(ahead, *result.band) if options.interval and result.n else None,
         bars=(ahead, result.predicted, options.error_bars.half_widths(result.forecasts)) if bars else None,
         pins=tuple(pin for pin in options.pins if pin.source == _identity(source)),
         handles=_handles(source, result.settings),
@@ -123,7 +121,7 @@ def pin_of(result: Result) -> Pin:
     ]
     parts += [step.describe() for step in settings.steps]
     line = result.predicted_axis.numbers, result.predicted
-    return Pin(" · ".join([", ".join(parts), *scores(result)]), line, _identity(result.prepared.input))
+    return Pin(" · ".join([", ".join(parts), *result.scores()]), line, _identity(result.prepared.input))
 
 
 def _identity(series: Series) -> tuple[object, ...]:
@@ -170,4 +168,4 @@ def _y_span(result: Result, options: PredictionOptions, x_span: Span) -> Span:
     if len(result.models) > 1 and result.diverging:
         return widened(seen(ahead, np.delete(result.forecasts, result.diverging, axis=0)), 0.5)
     low, high = widened(seen(ahead, result.predicted), 4)
-    return widened(seen(ahead, result.interval), 0.5) if options.interval and result.n else (low, high)
+    return widened(seen(ahead, result.band), 0.5) if options.interval and result.n else (low, high)

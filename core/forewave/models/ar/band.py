@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from forewave.arrays import Floats, deviation, rms
+from forewave.data.history import History
 from forewave.models.linear import LinearModel
 from forewave.models.uncertainty import own_errors
 from forewave.progress import tracked
@@ -27,6 +28,7 @@ class ArBand:
 
     models: Sequence[LinearModel]
     weights: Floats
+    history: History
     n: int
     differences: Sequence[int]
 
@@ -44,7 +46,9 @@ class ArBand:
         count, errors = len(self.models), np.zeros(self.n)
         for group in tracked(np.array_split(np.arange(count), min(count, _DELTA_ORDERS))):
             middle, shocks = int(group[len(group) // 2]), np.hypot.accumulate(self._responses[group], axis=1)
-            widening = self.models[middle].parameter_errors(self.n, self.differences) / shocks[len(group) // 2]
+            widening = (
+                self.models[middle].parameter_errors(self.history, self.n, self.differences) / shocks[len(group) // 2]
+            )
             sigmas = self.weights[group] * [self.models[index].sigma for index in group]
             errors += sigmas @ shocks * np.hypot(1, widening)
         if self.differences:  # their sums rest on the spectrum at one frequency, which a high order leaves vague
@@ -54,12 +58,12 @@ class ArBand:
 
     def by_record(self) -> Floats:
         """The errors within the data, widened for having been fitted to, and carried on past their reach."""
-        record, highest = self._record, self.models[-1]
+        record, spread = self._record, deviation(self.history.values)
         reach, rows = len(record), self._rows
         parameters = float(self.weights @ [model.parameters for model in self.models])
         crowding = self.weights @ [len(model.ar) for model in self.models] / rows
         grown = 1 - (record[0] / record) ** 2 if record[0] else 0.0
-        left = np.minimum(record / (deviation(highest.values) or 1.0), 1) ** 2
+        left = np.minimum(record / (spread or 1.0), 1) ** 2
         # Fitting flatters the first step by the parameters kept, and what grows after it by the whole order. That is
         # worst where part of the data still seems foreseen, for a long filter makes lasting peaks of chance ones.
         flattery = crowding * grown * (_OPTIMISM + _CHANCE_PEAKS * left * (1 - left))
@@ -70,11 +74,11 @@ class ArBand:
         shocks = errors[-1] * growth[1:] / growth[0]
         # What grew within the record may be a wrong frequency, which goes on growing until the phase is lost.
         drift = record[0] + (errors[-1] - record[0]) * np.arange(reach + 1, self.n + 1) / reach
-        return np.append(errors, np.maximum(shocks, np.minimum(drift, deviation(highest.values))))
+        return np.append(errors, np.maximum(shocks, np.minimum(drift, spread)))
 
     @property
     def _rows(self) -> int:
-        return len(self.models[-1].residuals)
+        return len(self.history) - len(self.models[-1].ar)
 
     @cached_property
     def _responses(self) -> Floats:
@@ -83,7 +87,8 @@ class ArBand:
     @cached_property
     def _record(self) -> Floats:
         """It reaches half of the rows ahead at most, so that the origins stay spread out."""
-        return own_errors(self.models, self.weights, self._responses[:, : max(1, self._rows // 2)], self.differences)
+        responses = self._responses[:, : max(1, self._rows // 2)]
+        return own_errors(self.models, self.weights, self.history.values, responses, self.differences)
 
     def _contradiction(self) -> float:
         """How far the record's growth is from the formula's, in SDs of a variance estimated from such errors."""
@@ -91,7 +96,7 @@ class ArBand:
         response = self.weights @ self._responses[:, : len(record)]
         spectrum = np.abs(np.fft.rfft(response / np.abs(response).max(), 2 * len(record))) ** 2
         spread = math.sqrt(2 * np.mean(spectrum**2) / max(1, self._rows - len(record))) / np.mean(spectrum)
-        residuals = [model.residuals[-self._rows :] for model in self.models]
+        residuals = [model.residuals(self.history)[-self._rows :] for model in self.models]
         sizes = self.weights * [rms(part) for part in residuals]
         expected = sizes @ np.hypot.reduce(self._responses[:, : len(record)], axis=1)
         joint = rms(sum((w * part for w, part in zip(self.weights, residuals, strict=True)), np.zeros(self._rows)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.linalg import get_blas_funcs
 
-from forewave.arrays import EPS, Floats
+from forewave.arrays import EPS, Floats, rms
 from forewave.linalg.factor import Solution
+from forewave.linalg.products import weighted_lags
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
 from forewave.progress import tracked
@@ -104,7 +105,7 @@ def _vos(z: NDArray[Any], found: NDArray[Any]) -> NDArray[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Burg(LeastSquares):
-    """The sample mean gives the constant. Criteria and standard errors come from the least-squares factor."""
+    """The sample mean gives the constant. Criteria come from the least-squares factor."""
 
     @cached_property
     def reflections(self) -> Floats:
@@ -114,4 +115,31 @@ class Burg(LeastSquares):
         return np.cumprod(np.append(super().nested_rss()[0], 1 - self.reflections**2), dtype=float)
 
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
-        return [self._model(Solution(ar, 0.0, len(ar)), None) for ar in step_up(self.reflections, sorted(orders))]
+        z, found, models = self.standardized[0], self.reflections, []
+        ascending = sorted(orders)
+        errors = _forward_errors(z, found, ascending)
+        for ar, rss in zip(step_up(found, ascending), errors, strict=True):
+            root = partial(_covariance_root, found[: len(ar)], rms(z), len(z) - len(ar), self.constant)
+            models.append(self._model(Solution(ar, 0.0, len(ar)), None, rss, root))
+        return models
+
+
+def _forward_errors(z: NDArray[Any], found: NDArray[Any], orders: Sequence[int]) -> list[float]:
+    """Each order's sum of squared forward errors. On a long record it is the recursion's own, within O(p / N)."""
+    if len(z) > _LONG:
+        variances = rms(z) ** 2 * np.cumprod(np.append(1.0, 1 - np.abs(found) ** 2))
+        return [float(variances[order]) * (len(z) - order) for order in orders]
+    errors = (weighted_lags(z, np.append(1.0, -ar)) for ar in step_up(found, orders))
+    return [len(each) * rms(each) ** 2 for each in errors]
+
+
+def _covariance_root(found: NDArray[Any], size: float, rows: int, centred: bool) -> NDArray[Any]:
+    """That of a long record: the backward error filters, each over its error, whiten the lags (Makhoul, 1975)."""
+    order = len(found)
+    root = np.zeros((order + 1, order + 1), found.dtype)
+    for lower, ar in enumerate(step_up(found, range(order)) if order else ()):
+        root[1 : lower + 2, lower + 1] = np.append(-ar[::-1], 1.0)
+    variances = size**2 * np.cumprod(np.append(1.0, 1 - np.abs(found[:-1]) ** 2))
+    root[:, 1:] /= np.sqrt(np.where(variances > (16 * EPS * size) ** 2, variances, np.inf))
+    root[0, 0] = centred
+    return root / np.sqrt(rows)

@@ -1,13 +1,14 @@
 """AR models by least squares over all N - p rows, plain or within a signal space (Kumaresan and Tufts, 1982)."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import linalg
 
-from forewave.arrays import Floats, standardize
+from forewave.arrays import Floats, rms, standardize
 from forewave.linalg.factor import Factor, Solution, factorize
 from forewave.linalg.lagged import Lagged
 from forewave.linalg.roots import coefficients_of, outside, stabilized
@@ -24,7 +25,6 @@ class LeastSquares:
     highest: int
     constant: bool = True
     normal: bool = False
-    mirrored: bool = False
 
     @cached_property
     def standardized(self) -> tuple[Floats, float, float]:
@@ -46,22 +46,28 @@ class LeastSquares:
 
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         """One model for each order, ascending."""
-        return [self._model(factor.solve(signal), signal) for factor in self.system.sweep(orders)][::-1]
+        own = None if self.system is self.factor else self.factor.sweep(orders)
+        models = []
+        for system in self.system.sweep(orders):
+            solution, factor = system.solve(signal), next(own) if own else system
+            root = partial(_covariance_root, self._head, factor.taps)
+            models.append(self._model(solution, signal, _rss(factor, solution.constant, solution.weights), root))
+        return models[::-1]
 
     def fit_lags(self, lags: Sequence[int], signal: int | None = None) -> ArModel:
         """The model whose only coefficients are at `lags`, the last of which is `highest`."""
-        columns = np.array(lags) - 1
-        factor = self.factor.only(columns.tolist())
-        dense = self._model(self.system.only(columns.tolist()).solve(signal), signal)
+        columns = [lag - 1 for lag in lags]
+        factor, solution = self.factor.only(columns), self.system.only(columns).solve(signal)
         spread = np.eye(self.highest + 1)[:, [0, *lags]]
-        covariance = Covariance(lambda: spread @ factor.covariance_root(), *self.standardized[1:])
-        return replace(dense, ar=spread[1:, 1:] @ dense.ar, covariance=covariance)
+        root = partial(np.matmul, spread, factor.covariance_root())
+        dense = self._model(solution, signal, _rss(factor, solution.constant, solution.weights), root, self.highest)
+        return replace(dense, ar=spread[1:, 1:] @ dense.ar)
 
     def mean(self) -> ArModel:
         """Order 0."""
-        _, offset, scale = self.standardized
-        covariance = Covariance(lambda: np.full((1, 1), self.constant / np.sqrt(len(self.values))), offset, scale)
-        return ArModel(self.values, _NO_MA, _NO_MA, offset, int(self.constant), covariance=covariance)
+        z = self.standardized[0]
+        root = partial(np.full, (1, 1), self.constant / math.sqrt(len(z)))
+        return self._model(Solution(z[:0], 0.0, 0), None, len(z) * rms(z) ** 2, root)
 
     def singular_values(self, order: int) -> Floats:
         """Those of the lag matrix, in the data's units."""
@@ -72,23 +78,44 @@ class LeastSquares:
         if method == "none" or not outside(model.roots).any():
             return model
         ar = coefficients_of(stabilized(model.roots, method))
-        constant = self._in_data_units(self.factor.lowered(model.order).constant_for(ar), ar)
-        return replace(model, ar=ar, constant=constant, unstabilized_roots=model.roots)
+        factor = self.factor.lowered(model.order)
+        constant = factor.constant_for(ar)
+        sigma = self.standardized[2] * math.sqrt(_rss(factor, constant, ar) / model.df_resid)
+        return replace(model, ar=ar, constant=self._in_data_units(constant, ar), sigma=sigma, moved=model.roots)
 
-    def _model(self, solution: Solution, signal: int | None) -> ArModel:
-        order = len(solution.weights)
+    @cached_property
+    def _head(self) -> Factor:
+        """The factor with only the first values, which are all that it needs to be lowered."""
+        first = self.standardized[0][: self.highest + 1].copy()
+        return replace(self.factor, problems=[Lagged.autoregression(first, self.constant)])
+
+    def _model(
+        self, solution: Solution, signal: int | None, rss: float, root: Callable[[], Floats], order: int | None = None
+    ) -> ArModel:
+        """`rss` and `root` are those of the standardized values."""
+        count, (_, offset, scale) = len(solution.weights), self.standardized
+        parameters, rows = solution.rank + self.constant, len(self.values) - (order or count)
         return ArModel(
-            self.values,
             solution.weights,
             _NO_MA,
             self._in_data_units(solution.constant, solution.weights),
-            solution.rank + self.constant,
-            mirrored=self.mirrored,
-            truncated=solution.rank == signal and signal < order,
-            # Rebuilt on demand: the factors of a long sweep would fill the memory.
-            covariance=Covariance(lambda: self.factor.lowered(order).covariance_root(), *self.standardized[1:]),
+            scale * math.sqrt(rss / max(1, rows - parameters)),
+            parameters,
+            rows,
+            truncated=solution.rank == signal and signal < count,
+            covariance=Covariance(root, offset, scale),
         )
 
     def _in_data_units(self, constant: float, ar: Floats) -> float:
         _, offset, scale = self.standardized
         return float(scale * constant + offset * (1 - ar.sum()))
+
+
+def _rss(factor: Factor, constant: float, weights: Floats) -> float:
+    errors = factor.r[:, factor.lead : -1] @ weights - factor.r[:, -1]
+    errors[0] += factor.r[0, 0] * constant
+    return float(np.vdot(errors, errors).real)
+
+
+def _covariance_root(factor: Factor, order: int) -> Floats:
+    return factor.lowered(order).covariance_root()

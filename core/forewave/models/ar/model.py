@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from forewave.arrays import Floats
+from forewave.data.history import History
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.roots import Roots
 from forewave.models.ar.band import ArBand
 from forewave.models.linear import LinearModel
-from forewave.models.model import Blend
+from forewave.models.model import Blend, Model
 from forewave.models.uncertainty import ar_gradient, delta_method, lagged_at
+from forewave.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """`root()` is L, with sigma^2 L L' the covariance of (constant, *ar) for (values - offset) / scale."""
+    """`root()` is L, with sigma^2 L L' the covariance of (constant, *ar) for (values - offset) / scale.
+
+    L is rebuilt on demand, since those of a long sweep would fill the memory. `root` must pickle.
+    """
 
     root: Callable[[], Floats]
     offset: float
@@ -28,12 +32,11 @@ class Covariance:
 
 @dataclass(frozen=True, eq=False)
 class ArModel(LinearModel):
-    """`mirrored` says that the values are reversed; `truncated` that singular values were dropped by choice."""
+    """`truncated` says that singular values were dropped by choice. `moved` has the roots before stabilization."""
 
-    mirrored: bool = False
     truncated: bool = False
     covariance: Covariance | None = None
-    unstabilized_roots: Roots | None = None  # set where stabilization moved any
+    moved: Roots | None = None
 
     @property
     def order(self) -> int:
@@ -43,17 +46,19 @@ class ArModel(LinearModel):
     def label(self) -> str:
         return f"Order {self.order}"
 
-    @cached_property
-    def fitted(self) -> Floats:
-        return _two_way_fit([self], np.ones(1))
-
     @property
-    def against(self) -> slice:
-        return slice(0, len(self.values) - self.order if self.mirrored and self.order else self.order)
+    def unstabilized_roots(self) -> Roots | None:
+        return self.moved
+
+    def fitted(self, history: History) -> Floats:
+        return _two_way_fit([self], np.ones(1), history)
+
+    def against(self, history: History) -> slice:
+        return slice(0, len(history) - self.order if history.backward and self.order else self.order)
 
     @property
     def coefficient_errors(self) -> Floats | None:
-        if self.covariance is None or self.truncated or self.unstabilized_roots is not None:
+        if self.covariance is None or self.truncated or self.moved is not None:
             return None
         root, offset, scale = self.covariance.root(), self.covariance.offset, self.covariance.scale
         if root.shape[1] - 1 < np.count_nonzero(self.ar):  # rank deficient
@@ -62,48 +67,66 @@ class ArModel(LinearModel):
         units = np.append(self.sigma, np.full(self.order, self.sigma / scale))
         return np.asarray(np.linalg.norm(root, axis=1) * units)
 
-    def parameter_errors(self, n: int, differences: Sequence[int]) -> Floats:
+    def parameter_errors(self, history: History, n: int, differences: Sequence[int]) -> Floats:
         if self.covariance is None:
             return np.zeros(n)
         offset, scale = self.covariance.offset, self.covariance.scale
-        history = (self.values[len(self.values) - self.order :] - offset) / scale
-        gradient = ar_gradient(self.ar, history, (self.extend(n) - offset) / scale, differences)
+        recent = (history.values[len(history) - self.order :] - offset) / scale
+        gradient = ar_gradient(self.ar, recent, (self.forecast(history, n) - offset) / scale, differences)
         return delta_method(gradient, self.covariance.root(), n)
+
+    def as_data(self) -> dict[str, Any]:
+        return {"order": self.order, **super().as_data()}
 
 
 class ArAverage(Blend):
     """Orders of one AR algorithm, ascending."""
 
     @property
-    def orders(self) -> tuple[ArModel, ...]:
+    def _models(self) -> tuple[ArModel, ...]:
         return cast(tuple[ArModel, ...], self.models)
 
-    @cached_property
-    def fitted(self) -> Floats:
-        return _two_way_fit(self.orders, self.weights)
+    @property
+    def orders(self) -> tuple[int, ...]:
+        return tuple(model.order for model in self._models)
 
-    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        band = ArBand(self.orders, self.weights, n, differences)
+    def named(self, models: Sequence[Model]) -> str:
+        return f"Order{'s' * (len(models) > 1)} {listed([cast(ArModel, model).order for model in models])}"
+
+    def fitted(self, history: History) -> Floats:
+        return _two_way_fit(self._models, self.weights, history)
+
+    def residuals(self, history: History) -> Floats:
+        """Those of the average of the filters, which is one filter."""
+        constant = self.weights @ [model.constant for model in self._models]
+        return LinearModel(self.weights @ _padded(self._models), np.zeros(0), constant).residuals(history)
+
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        band = ArBand(self._models, self.weights, history, n, differences)
         # A truncated model's residuals are not white, so its impulse response says little about its errors.
-        return band.by_record() if any(model.truncated for model in self.orders) else band.calibrated()
+        return band.by_record() if any(model.truncated for model in self._models) else band.calibrated()
 
 
-def _two_way_fit(models: Sequence[ArModel], weights: Floats) -> Floats:
+def _padded(models: Sequence[ArModel]) -> Floats:
+    """A row of coefficients for each of ascending orders."""
+    ar = np.zeros((len(models), models[-1].order), models[-1].ar.dtype)
+    for row, model in zip(ar, models, strict=True):
+        row[: model.order] = model.ar
+    return ar
+
+
+def _two_way_fit(models: Sequence[ArModel], weights: Floats, history: History) -> Floats:
     """The weighted fit of ascending orders: forward in time from each one's order on, and backward before it.
 
     Past the highest order the average of the filters is one filter, so many orders cost no more than one.
     """
-    highest = models[-1]
-    in_time = slice(None, None, -1 if highest.mirrored else 1)
-    y, order = np.ascontiguousarray(highest.values[in_time]), highest.order
+    in_time = slice(None, None, -1 if history.backward else 1)
+    y, order = np.ascontiguousarray(history.values[in_time]), models[-1].order
     fit = np.full(len(y), weights @ [model.constant for model in models])
     if order:
-        ar = np.zeros((len(models), order))
-        for row, model in zip(ar, models, strict=True):
-            row[: model.order] = model.ar
-        start = np.arange(order)
+        ar, start = _padded(models), np.arange(order)
         forward = lagged_at(y[:order], start, order + 1)[:, 1:] @ ar.T
-        backward = sliding_window_view(y[1 : 2 * order], order) @ ar.T
+        backward = sliding_window_view(np.pad(y[: 2 * order], (0, order), "edge")[1 : 2 * order], order) @ ar.T
         fit[:order] += np.where(start[:, None] < [model.order for model in models], backward, forward) @ weights
         fit[order:] += weighted_lags(y[:-1], weights @ ar)
     return fit[in_time]

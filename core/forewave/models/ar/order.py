@@ -9,16 +9,13 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 from scipy.special import chdtri
 
-from forewave.arrays import EPS, Floats, deviation, rms
+from forewave.arrays import Floats
 from forewave.linalg.factor import Factor
 from forewave.linalg.recursion import recurse
-from forewave.linalg.roots import moduli
 from forewave.linalg.routines import Numbers, squared
 from forewave.models.ar.burg import reflections
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
-from forewave.models.growth import overshoot
-from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
 HIGHEST = 100  # that criteria choose among
@@ -33,7 +30,6 @@ _REACH = 4096  # the most steps that a back-test runs
 _OPTIMISM = 3.0  # how fast a fit's own errors understate its future ones: tests/benchmarks/order.py shows the gain
 _QR_WORK = 2e10  # rows times order squared: about a second
 _DECISIVE = 10.0  # an AIC gap that leaves the other model essentially no support (Burnham and Anderson, 2002)
-_SLIGHT_GROWTH = 1.5
 
 
 def automatic(
@@ -149,42 +145,8 @@ def best_signal(factor: Factor) -> int:
     return int(np.argmin(factor.rows * np.log(rss) + penalty)) + 1
 
 
-def safest(estimator: LeastSquares, order: int, fit: Callable[[int], ArModel], n: int) -> ArModel:
-    """The fit at `order`, or at the next lower one that does not diverge, down to the mean."""
-    models = (fit(lower) for lower in tracked(range(order, 0, -1)))
-    return next((model for model in models if is_safe(model, n)), None) or estimator.mean()
-
-
-def is_safe(model: ArModel, n: int) -> bool:
-    """Over the forecast, and a quarter of the data at least, it grows no faster than the data clearly does."""
-    y, rate = model.values, _growth_rate(model)
-    if grows_with_the_data(model, n):
-        return True
-    if model.sigma > 0.1 * deviation(y) and not overshoot(y, model.extend(len(y) // 4 + 1)) < 2:
-        return False
-    steady = _growth_seen(np.diff(y), len(y) // 3) if model.sigma < 0.2 * rms(np.diff(y)) else 0.0
-    return max(n, len(y) // 4) * (rate - max(0.0, steady)) <= math.log(_SLIGHT_GROWTH)
-
-
-def grows_with_the_data(model: LinearModel, n: int) -> bool:
-    """Whether the last values bear out the model's growth, and n points more take it no further than they have.
-
-    They are as many as it takes to grow e-fold, so that an earlier noise floor does not hide the growth.
-    """
-    y, rate = model.values, _growth_rate(model)
-    span = min(len(y) // 3, max(8, round(1 / max(rate, EPS))))
-    if rate * span < math.log(_SLIGHT_GROWTH) or not _growth_seen(y, span) > rate / 2:
-        return False
-    late = y[-span:]
-    foretold = len(y) - span >= len(model.ar) and rms(late - model.extend(span, len(y) - span)) < 0.5 * deviation(late)
-    return foretold and model.sigma < deviation(late) * math.exp(-rate * n)
-
-
-def _growth_rate(model: LinearModel) -> float:
-    return math.log(moduli(model.roots).max(initial=EPS))
-
-
-def _growth_seen(y: Floats, span: int) -> float:
-    """The rate at which the last `span` values outgrew those before them."""
-    early, late = deviation(y[-2 * span : -span]), deviation(y[-span:])
-    return math.log(late / early) / span if early and late else 0.0
+def best_fit(values: Floats, highest: int = HIGHEST, method: type[LeastSquares] = LeastSquares) -> ArModel:
+    """The AR model of the order that the criteria choose."""
+    estimator = method(np.ascontiguousarray(values), min(highest_order(len(values)), highest))
+    order = best_order(estimator.factor)
+    return estimator.fit([order])[0] if order else estimator.mean()

@@ -57,7 +57,7 @@ def fit_arma(
     best = min(optima, key=lambda optimum: optimum.loss)
     reached = sum(optimum.loss <= best.loss * (1 + _SAME) + 1e-24 for optimum in optima)
     best = replace(best, point=spec.drawn_in(best.point))
-    return ArmaModel.of(values, Estimate(error, likelihood, best, offset, scale, len(optima), reached))
+    return ArmaModel.of(Estimate(error, likelihood, best, offset, scale, len(optima), reached))
 
 
 def search(

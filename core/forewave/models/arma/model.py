@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 from scipy import linalg
 
-from forewave.arrays import Bools, Floats
+from forewave.arrays import Bools, Floats, rms
+from forewave.data.history import History
 from forewave.linalg.descent import Optimum
 from forewave.linalg.recursion import integrate
-from forewave.models.arma.likelihood import Evaluation, Likelihood
+from forewave.models.ar.burg import Burg
+from forewave.models.ar.order import best_fit
+from forewave.models.arma.likelihood import Likelihood
 from forewave.models.arma.pem import PredictionError
 from forewave.models.arma.spec import ArmaSpec
 from forewave.models.linear import LinearModel
@@ -47,27 +51,31 @@ class Estimate:
             point[0] *= self.spec.polynomials(self.spec.terms(point)[0])[0].sum()
         return point
 
-    @cached_property
-    def exact(self) -> Evaluation | None:
-        return self.likelihood.evaluate(self.optimum.point) if self.likelihood else None
+    def errors(self, z: Floats) -> Floats:
+        """Those of standardized values from t = p on. The likelihood estimates the earlier ones, which are else 0."""
+        if self.likelihood and (exact := Likelihood(z, self.spec).evaluate(self.optimum.point)):
+            return exact.shocks[self.spec.memory :]
+        return PredictionError(z, self.spec, self.spec.memory).errors(self.point)
 
     def model_at(self, point: Floats) -> LinearModel:
         """A model of the standardized values."""
         poles, zeros = self.spec.polynomials(self.spec.terms(point)[0])
-        return LinearModel(self.error.values, -poles[1:], zeros[1:], float(point[0]), self.spec.parameters)
+        return LinearModel(-poles[1:], zeros[1:], float(point[0]))
 
 
 @dataclass(frozen=True, eq=False)
 class ArmaModel(LinearModel):
     """`ar` and `ma` hold the seasonal factors multiplied out."""
 
-    estimate: Estimate = field(repr=False)
+    estimate: Estimate = field(repr=False, kw_only=True)
 
     @classmethod
-    def of(cls, values: Floats, estimate: Estimate) -> "ArmaModel":
-        model = estimate.model_at(estimate.point)
+    def of(cls, estimate: Estimate) -> "ArmaModel":
+        model, parameters = estimate.model_at(estimate.point), estimate.spec.parameters
         constant = estimate.scale * model.constant + estimate.offset * (1 - float(model.ar.sum()))
-        return cls(values, model.ar, model.ma, constant, model.parameters, estimate)
+        errors = estimate.errors(estimate.error.values)
+        sigma = estimate.scale * rms(errors) * math.sqrt(len(errors) / max(1, len(errors) - parameters))
+        return cls(model.ar, model.ma, constant, sigma, parameters, len(errors), estimate=estimate)
 
     @property
     def order(self) -> tuple[int, int]:
@@ -112,35 +120,32 @@ class ArmaModel(LinearModel):
         edge = ", and ended on the boundary: a pole or a zero is on the unit circle" if self.on_boundary else ""
         return f"{reached if self.starts > 1 else 'One start was tried'}. The search {state}{edge}."
 
-    @cached_property
-    def residuals(self) -> Floats:
-        """From t = p on. Under the likelihood, the errors before that are estimated instead of zero."""
+    def remarks(self) -> tuple[str, ...]:
+        return (self.status,)
+
+    def residuals(self, history: History) -> Floats:
         estimate = self.estimate
-        if estimate.exact:
-            return estimate.scale * estimate.exact.shocks[len(self.ar) :]
-        return estimate.scale * estimate.error.errors(estimate.point)
+        return estimate.scale * estimate.errors((history.values - estimate.offset) / estimate.scale)
 
     @cached_property
     def log_likelihood(self) -> float:
         """Exact for "ml"; for "pem", given the first p values."""
         estimate = self.estimate
-        count = len(self.values) if estimate.likelihood else estimate.error.count
+        count = len(estimate.error.values) if estimate.likelihood else estimate.error.count
         spread = math.log(2 * math.pi * max(estimate.optimum.loss, 1e-32)) + 2 * math.log(estimate.scale)
         return -count / 2 * (spread + 1)
 
-    @cached_property
-    def fitted(self) -> Floats:
-        """A stationary process looks the same backward, which gives the first p points."""
-        order = len(self.ar)
-        mirror = LinearModel(self.values[::-1], self.ar, self.ma, self.constant, self.parameters)
-        early = mirror.residuals[::-1][:order]
-        unreached = self.values[len(early) : order] - self.estimate.offset
-        errors: Floats = np.concatenate([early, unreached, self.residuals])
-        return self.values - errors
+    def fitted(self, history: History) -> Floats:
+        """A stationary process looks the same backward, which gives the first p points.
 
-    @property
-    def against(self) -> slice:
-        return slice(0, len(self.ar))
+        A drift does not, and an MA root near the circle sums that error over the whole record. So those first errors
+        are kept within the model's largest own.
+        """
+        order, residuals = len(self.ar), self.residuals(history)
+        early = super().residuals(History.of(history.values[::-1]))[::-1][:order]
+        unreached = history.values[len(early) : order] - self.estimate.offset
+        largest = np.abs(residuals).max()
+        return history.values - np.append(np.clip(np.append(early, unreached), -largest, largest), residuals)
 
     @cached_property
     def coefficient_errors(self) -> Floats | None:
@@ -152,7 +157,7 @@ class ArmaModel(LinearModel):
         hessian = likelihood.hessian(point) if likelihood else estimate.error(point)[1](True)[1]
         if hessian is None or (root := _inverse_root(hessian, spec.bounds > 0)).shape[1] < spec.parameters:
             return None
-        count = len(self.values) if likelihood else estimate.error.count
+        count = len(estimate.error.values) if likelihood else estimate.error.count
         terms = spec.jacobian(spec.terms(point)[1]) @ root
         terms *= math.sqrt(2 * estimate.optimum.loss / (count - spec.parameters))
         by_ar = terms[1 : 1 + len(spec.ar_lags)].sum(axis=0)
@@ -164,14 +169,27 @@ class ArmaModel(LinearModel):
         errors[0] *= estimate.scale
         return errors
 
-    def parameter_errors(self, n: int, differences: Sequence[int]) -> Floats:
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        errors = super().standard_errors(history, n, differences)
+        if not (differences and all(self.order) and self.order == (len(self.ar), len(self.ma))):
+            return errors
+        # A spare pole and zero can notch the spectrum at frequency 0 by chance, and the band of the summed
+        # differences would then stop growing. An AR model has no zeros, so its errors are the least allowed.
+        return np.maximum(errors, best_fit(history.values, method=Burg).standard_errors(history, n, differences))
+
+    def as_data(self) -> dict[str, Any]:
+        names = ("coefficient_errors", "zeros", "starts", "reached", "converged", "on_boundary", "log_likelihood")
+        return {"order": self.order, **super().as_data(), **{name: getattr(self, name) for name in names}}
+
+    def parameter_errors(self, history: History, n: int, differences: Sequence[int]) -> Floats:
         """The delta method along each axis of the covariance. Roots on the boundary stay there."""
         estimate, point = self.estimate, self.estimate.point
         root = _inverse_root(estimate.error.information(point), np.abs(point) < _EDGE * estimate.spec.bounds)
-        forecast, errors = estimate.model_at(point).extend(n), np.zeros(n)
+        z = History.of((history.values - estimate.offset) / estimate.scale)
+        forecast, errors = estimate.model_at(point).forecast(z, n), np.zeros(n)
         for axis in tracked(list(root.T)):
             step = 1e-7 / np.abs(axis).max()
-            change = estimate.model_at(point + step * axis).extend(n) - forecast
+            change = estimate.model_at(point + step * axis).forecast(z, n) - forecast
             errors = np.hypot(errors, integrate(change / step, differences))
         return errors
 

@@ -11,7 +11,7 @@ from forewave.arrays import Floats, deviation, rms, standardize
 from forewave.linalg.recursion import integrate, recurse
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
-from forewave.models.ar.order import HIGHEST, best_order, safest
+from forewave.models.ar.order import HIGHEST, best_order
 from forewave.models.modes.component import Component
 from forewave.models.sinusoids.cost import ROUNDING, ROWS_A_COEFFICIENT, charge, with_unit_root
 from forewave.models.sinusoids.projection import FREQUENCY, Shape, Target, ToneFit
