@@ -81,6 +81,7 @@ class ModelView(Diagnostic):
         for widget in (self.equation, self.coefficients, self.components):
             widget.hide()
         _, coefficients, components = self._areas()
+        self.canvas.setVisible(components.left() >= coefficients.right())
         self._line.setContentsMargins(round(coefficients.right()), round(components.bottom()), 0, 0)
 
     def paint_figure(self, painter: QPainter) -> None:
@@ -109,6 +110,9 @@ class ModelView(Diagnostic):
         left = QRectF(page.left(), page.top(), sum(self.coefficients.rows.widths(metrics)) + 2 * SPACE, page.height())
         rows = len(self.components.rows.cells)
         height = min(page.height() / 2, (rows + 2) * (metrics.height() + SPACE / 4)) if rows else 0
+        if page.right() - left.right() < self.canvas.minimumWidth():  # a narrow figure has the tables alone
+            left = page.adjusted(0, 0, 0, -height)
+            return equation, left, QRectF(left.bottomLeft(), page.bottomRight())
         return equation, left, QRectF(left.right(), page.top(), page.right() - left.right(), height)
 
     def _offer_copies(self, sheet: Sheet) -> None:
