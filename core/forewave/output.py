@@ -13,7 +13,7 @@ from forewave.data.table import Table
 from forewave.io.formats import write_table
 from forewave.result import BaseResult, Extras
 
-Content = Literal["stream", "extended", "forecast", "table"]
+Content = Literal["stream", "extended", "forecast", "table", "modes"]
 
 
 def write(
@@ -21,7 +21,7 @@ def write(
     path: str | Path,
     format: str | None = None,
     *,
-    content: Content = "stream",
+    content: Content | None = None,
     input: bool = False,
     interval: bool = False,
     orders: bool = False,

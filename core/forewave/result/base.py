@@ -15,6 +15,7 @@ CONTENTS = {
     "extended": "Data and forecast",
     "forecast": "Forecast and interval",
     "table": "Table of all",
+    "modes": "Table of modes",
 }
 
 
@@ -22,13 +23,14 @@ CONTENTS = {
 class Extras(Options):
     """What a saved result holds."""
 
-    content: str = option(
-        "stream",
+    content: str | None = option(
+        None,
         Choice(CONTENTS),
         "Content",
         "The stream is the model's fit, joined to the forecast. Extended is the data itself, joined to the forecast. "
         "Forecast is the predicted points with their interval. The table has the data, the fit, the forecast and "
-        "the interval side by side.",
+        "the interval side by side. Left out, it is the stream, and for Modes the table of modes.",
+        unset="Usual",
     )
     input: bool = option(False, Flag(), "Input", "Add the input data.")
     interval: bool = option(False, Flag(), "Interval", "Add the prediction interval.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.data.table import Column, Role, Table
+from forewave.errors import ForewaveError
 from forewave.models.modes.table import ComponentTable
 from forewave.progress import tracked
 from forewave.result.base import Extras
@@ -30,7 +31,11 @@ def side_by_side(result: "Result") -> dict[str, Floats]:
 
 
 def output_table(result: "Result", extras: Extras) -> Table:
-    data, content = result.prepared.data, extras.content
+    data, content = result.prepared.data, extras.content or "stream"
+    if content == "modes":
+        if not result.components:
+            raise ForewaveError("This result has no modes: use Modes, or choose other content.", "content")
+        return ComponentTable(result.components, data.axis.step_unit, data.unit).table()
     only_ahead = content == "forecast"
     axis = result.predicted_axis if only_ahead else result.axis
     more: dict[str, Floats] = {}
