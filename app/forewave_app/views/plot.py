@@ -10,13 +10,14 @@ from PySide6.QtGui import QColor, QKeyEvent
 
 from forewave.data.axis import Axis
 from forewave_app.theme import SPACE, Theme, faded
+from forewave_app.views.date_ticks import date_labels, date_ticks
 from forewave_app.views.legend import Legend
 
 Span = tuple[float, float]
 
 # Only these take a prefix: "kppm" would be nonsense.
 _SI = {"second": "s", "sec": "s", "volt": "V", "ampere": "A", "amp": "A", "newton": "N", "metre": "m", "meter": "m"}
-_CALENDAR = {"D": 2, "M": 62, "Y": 731}  # what a date axis' title names, below a span of so many days
+_CALENDAR = {"D": 2, "Y": 731}  # what a date axis' title names, below a span of so many days
 _SI_SYMBOLS = {*_SI.values(), "Hz", "Pa", "W", "J", "T"}
 
 
@@ -26,47 +27,44 @@ class Scale(pg.AxisItem):
     def __init__(self, side: str, theme: Theme) -> None:
         super().__init__(side, pen=theme.line, textPen=theme.muted, tickPen=faded(theme.muted, 0.5), maxTickLength=4)
         self._theme = theme
-        self._dates: Any = None
+        self.is_dates = False
         self._title = ""
+        self._named: object = None
+        self.least_width = 0.0  # of the ticks' labels
         self.logarithms = False  # the values are powers of ten, and are marked as the numbers that they stand for
         self.whole = False  # it counts things, so only whole numbers are marked
         self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
 
     def name(self, title: str, unit: str = "", *, dates: bool = False) -> None:
+        if (title, unit, dates) == self._named:  # a new label lays the whole plot out again
+            return
+        self._named = title, unit, dates
         symbol = unit if unit in _SI_SYMBOLS else _SI.get(unit.lower().removesuffix("s"), "")
-        self._dates = pg.DateAxisItem(utcOffset=0) if dates else None
-        self.setStyle(maxTickLevel=2 if dates else 0)
+        self.is_dates = dates
         self.enableAutoSIPrefix(bool(symbol))
         if not symbol:
             self.autoSIPrefixScale, self.labelUnitPrefix = 1.0, ""
         self._title = html.escape(title if symbol or not unit else f"{title} ({unit})")
         self.setLabel(self._title + self._period(), units=symbol, color=self._theme.muted)
 
-    @property
-    def aligned_width(self) -> float:
-        """Room for a title and seven characters."""
-        metrics = pg.QtGui.QFontMetricsF(self.font())
-        return float(metrics.horizontalAdvance("-000000") + metrics.height() + SPACE)
-
-    @property
-    def is_dates(self) -> bool:
-        return self._dates is not None
-
     def retitle(self, title: str) -> None:
         """In the user's words, which name no prefix: the ticks are then in the data's own unit."""
         self.name(title, dates=self.is_dates)
 
+    def _updateMaxTextSize(self, size: float) -> None:
+        super()._updateMaxTextSize(max(size, self.least_width))
+
     def setRange(self, low: float, high: float) -> None:
         super().setRange(low, high)
-        if getattr(self, "_dates", None) and (text := self._title + self._period()) != self.labelText:
+        if getattr(self, "is_dates", False) and (text := self._title + self._period()) != self.labelText:
             self.setLabel(text, color=self._theme.muted)
 
     def _period(self) -> str:
         """Ticks within a year give only months, days or hours, so the title gives the rest."""
         low, high = self.range
         unit = next((unit for unit, days in _CALENDAR.items() if high - low < days * 86_400), None)
-        if self._dates is None or unit is None or abs(low) > 1e13:
+        if not self.is_dates or unit is None or abs(low) > 1e13:
             return ""
         inset = 0.05 * (high - low)  # the margins hold no data
         ends = np.array([low + inset, high - inset]).astype("datetime64[s]").astype(f"datetime64[{unit}]")
@@ -79,15 +77,14 @@ class Scale(pg.AxisItem):
             self.drawPicture(painter, *specs)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        if self._dates is None:
+        if not self.is_dates:
             levels = super().tickValues(low, high, size)
             return [(step, [at for at in ticks if not (self.whole and round(at, 6) % 1)]) for step, ticks in levels]
-        self._dates.fontMetrics = pg.QtGui.QFontMetrics(self.font())
-        return self._dates.tickValues(low, high, size)
+        return [date_ticks(low, high, size / pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("0"))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
-        if self._dates is not None:
-            return self._dates.tickStrings(values, scale, spacing)
+        if self.is_dates:
+            return date_labels(values, spacing)
         if self.logarithms:
             return [f"{10 ** min(value, 308):.3g}" for value in values]
         # Twelve digits tell 1e9 + 0.5 from 1e9, and hide the rounding in 0.1 + 0.2.
@@ -156,7 +153,7 @@ class Plot(pg.GraphicsLayout):
 
     def align(self) -> None:
         """Give the y axis the width that it has in every plot along x, so that they line up."""
-        self.left.setWidth(self.left.aligned_width)
+        self.left.least_width = pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("-00000")
 
     def follow(self, other: "Plot") -> None:
         """Show the x range of another plot."""

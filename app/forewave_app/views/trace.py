@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 
 from forewave.arrays import Floats
 
+_DENSE = 3  # samples in a column of pixels
 _COARSE = 64  # samples behind each pair of extremes in a long curve's summary
 
 
@@ -20,6 +21,18 @@ def extremes(x: Floats, y: Floats, size: int) -> tuple[Floats, Floats]:
     pairs[falling] = pairs[falling, ::-1]
     middles = x[np.minimum(starts + size // 2, len(x) - 1)]
     return np.r_[x[0], np.repeat(middles, 2), x[-1]], np.r_[y[0], pairs.ravel(), y[-1]]
+
+
+def strokes(x: Floats, y: Floats, left: float, width: float) -> tuple[Floats, Floats]:
+    """The two ends of an upright stroke in each column of a `width`. It reaches to the next column's first point."""
+    edges = left + width * np.arange((x[0] - left) // width, (x[-1] - left) // width + 1)
+    starts = np.minimum(np.searchsorted(x, edges), len(x) - 1)
+    following = y[np.append(starts[1:], -1)]
+    pairs = np.column_stack([ufunc(ufunc.reduceat(y, starts), following) for ufunc in (np.fmin, np.fmax)])
+    falling = y[starts] > following
+    pairs[falling] = pairs[falling, ::-1]
+    drawn = ~np.isnan(pairs[:, 0])
+    return np.repeat(edges[drawn] + width / 2, 2), pairs[drawn].ravel()
 
 
 def in_sight(x: Floats, low: float, high: float) -> slice:
@@ -93,14 +106,25 @@ class Trace(Thinned, pg.PlotCurveItem):
 
     def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
         x, y = (values[part] for values in self.full)
-        columns = max(32, int(pixels * self.detail))
-        if len(x) > _COARSE * columns:
+        screen = self.getViewWidget()
+        columns = max(32, int(pixels * self.detail * (screen.devicePixelRatioF() if screen else 1)))
+        left, right = self.getViewBox().viewRange()[0]
+        width = (right - left) / columns
+        # Under a few samples a column, strokes would look coarser than the line itself.
+        if len(x) <= pixels // 2 or x[-1] - x[0] > len(x) * width / _DENSE:
+            self.setData(x, np.clip(y, *bounds), connect="finite", antialias=len(x) <= 2 * columns)
+            return
+        if x[-1] - x[0] < len(x) * width / _COARSE:
             self._summary = self._summary or extremes(self.full[0], self.full[1], _COARSE)
             x, y = (values[in_sight(self._summary[0], x[0], x[-1])] for values in self._summary)
-        dense = len(x) > max(2 * columns, pixels // 2)
-        if dense:
-            x, y = extremes(x, y, -(-len(x) // columns))
-        self.setData(x, np.clip(y, *bounds), connect="finite", antialias=not dense)
+        x, y = strokes(x, y, left, width)
+        # A stroke under a pixel high would not be drawn, so those are joined to the next. So are strokes far apart.
+        pixel = np.ptp(self.getViewBox().viewRange()[1]) / max(1.0, self.getViewBox().height())
+        joined = np.ones(len(x), dtype=bool)
+        joined[1:-1:2] = (np.diff(x[::2]) < 1.5 * width) & (
+            (self.detail != 1) | (np.abs(y[1:-1:2] - y[:-2:2]) < 2 * pixel)
+        )
+        self.setData(x, np.clip(y, *bounds), connect=joined, antialias=False)
 
 
 class Dots(Thinned, pg.ScatterPlotItem):

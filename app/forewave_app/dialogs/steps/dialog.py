@@ -41,6 +41,8 @@ class StepDialog(PreviewDialog):
         self._before = cache(partial(_given, project, self._settings, index))
         self.graph: StepGraph = _GRAPHS.get(step.keyword, StepGraph)()
         self.graph.edited.connect(self.set_value)
+        for plot in window.graph.view.along_x[:1]:
+            self.graph.zoom_like(plot)
 
         clear = self.buttons.addButton("&Defaults", self.buttons.ButtonRole.ResetRole)
         clear.clicked.connect(lambda: self.set_value(type(step)()))

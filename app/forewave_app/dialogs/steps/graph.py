@@ -45,6 +45,7 @@ class StepGraph(Canvas):
         self.colours = colours
         self.preview: Preview | None = None
         self.step: Any = None
+        self._first_range: Any = None
         self.setAccessibleName("Preview")
         self.upper, self.lower = self.stacked(), self.stacked()
         self.lower.box.setXLink(self.upper.box)
@@ -55,6 +56,10 @@ class StepGraph(Canvas):
         before, overlay, after = self.titles
         self.upper.legend.set([Key(before, colours.data)] + [Key(overlay, colours.accent)] * bool(overlay))
         self.lower.legend.set([Key(after, colours.accent)])
+
+    def zoom_like(self, plot: Plot) -> None:
+        """Start on the part that the user has zoomed to in another plot."""
+        self._first_range = plot.box.viewRange()[0] if plot.zoomed else None
 
     def stacked(self, row: int | None = None) -> Plot:
         """A plot whose left edge is in line with the others'."""
@@ -91,6 +96,10 @@ class StepGraph(Canvas):
         if overlay is not None:
             self.overlay.set(before.axis.numbers, overlay)
         _draw(self.lower, self.after, below or before, before)
+        if self._first_range:
+            self.upper.zoomed = self.lower.zoomed = True
+            self.upper.box.setXRange(*self._first_range, padding=0)
+            self._first_range = None
 
 
 def _draw(plot: Plot, trace: Trace, series: Series, whole: Series) -> None:
