@@ -126,6 +126,11 @@ def test_dates_as_text(pattern, freq):
     np.testing.assert_array_equal(written(index.strftime(pattern)).x, dates(index))
 
 
+def test_months_in_other_languages():
+    for names in (["Feb 24", "Mär 24", "Apr 24"], ["1 févr. 2024", "1 mars 2024", "1 avril 2024"]):
+        assert written(names).axis.beyond(1).text(0) == "2024-05-01"
+
+
 def test_quarters_centuries_midnight_and_summer_time():
     assert written(["2023Q3", "2023Q4", "2024Q1"]).axis.beyond(1).text(0) == "2024-04-01"
     index = pd.date_range("1948-01-01", periods=840, freq="MS")

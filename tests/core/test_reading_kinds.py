@@ -52,6 +52,8 @@ HOURLY = {
     "a date and ranges": "Date,Period,v\n" + rows("{d:%Y-%m-%d},{d:%H:%M}-{next:%H:%M},{y}"),
     "periods of the day": "Date,Settlement period,v\n"
     + "".join(f"{d:%Y-%m-%d},{d.hour + 1},{y}\n" for d, y in zip(HOURS, Y, strict=True)),
+    "day numbers": "time,v\n" + "".join(f"{45350 + n / 24:.10f},{y}\n" for n, y in enumerate(Y)),
+    "event rows between tabs": "no\ttime\tv\tevent\n" + rows("{n}\t{d}\t{y}\t\n{n}\t{d:%Y-%m-%d %H}:04:31\t\tLogged"),
     "a row of formats": "# a\nsite\tdatetime\tv\n5s\t20d\t14n\n" + rows("A\t{d}\t{y}"),
     "event rows": "#,time,v,event\n" + rows("{n},{d},{y},\n{n},{d:%Y-%m-%d %H}:04:31,,Logged"),
     "marks between": "time,v\n" + rows("{d},{y}\n{d:%Y-%m-%d %H}:20:00,MM\n{d:%Y-%m-%d %H}:40:00,MM"),
@@ -250,6 +252,15 @@ def test_variables(variables, tmp_path):
         found = read(path)
         assert_array_equal([found.x, found.y], [np.arange(48) / 4, Y], path.name)
         assert not has_choice(read_tables(path), ReadOptions())
+
+
+def test_a_damaged_matlab_file_gets_a_message(tmp_path):
+    savemat(tmp_path / "a.mat", {"y": Y, "z": Y})
+    whole = (tmp_path / "a.mat").read_bytes()
+    for at, byte in ((whole.index(Y.tobytes()) - 8, 77), (145, 8)):  # the values' type; the flag for complex ones
+        (tmp_path / "a.mat").write_bytes(whole[:at] + bytes([byte]) + whole[at + 1 :])
+        with pytest.raises(ForewaveError, match="damaged"):
+            read(tmp_path / "a.mat")
 
 
 def test_tdms(tmp_path):

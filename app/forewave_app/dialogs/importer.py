@@ -76,7 +76,7 @@ class ImportDialog(QDialog):
         self.choices, self.reading = Form(first.pick, names, _field), Form(first.pick, Layout.options())
         for form in (self.choices, self.reading):
             form.edited.connect(self._edit)
-            form.grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Decimal mark "))
+            form.grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Imaginary part "))
         side = holding(column(self.choices, Text("Reading the cells", "heading"), self.reading, None))
         side.setFixedWidth(46 * SPACE)
 

@@ -24,7 +24,7 @@ def read_tables(path: PathLike, layout: Layout | None = None) -> tuple[Table, ..
     try:
         tables = _read(path, layout or Layout())
     except ForewaveError as error:
-        raise ForewaveError(f"Could not read {path.name}. {error}", error.option) from None
+        raise ForewaveError(f"Could not read {path.name}. {error}", error.option) from error.__cause__
     except FileNotFoundError:
         raise ForewaveError(f"There is no file {path}. Check its name and folder.") from None
     except MemoryError:

@@ -13,8 +13,11 @@ from forewave.arrays import XValues
 from forewave.errors import ForewaveError
 from forewave.io.formats.contents import Arrays
 from forewave.io.formats.limits import check_bytes, check_size
+from forewave.progress import report
 
-_HEADER, _COMPRESSED = 128, 15
+_HEADER = 128  # bytes
+_MATRIX, _COMPRESSED, _PLAIN = 14, 15, {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}  # types of element
+_CHAR, _SPARSE, _LAST_NUMERIC, _COMPLEX = 4, 5, 15, 0x800  # classes of matrix, and a flag
 _NUMBERS = (np.ndarray, float, int)
 
 
@@ -25,7 +28,7 @@ def read(path: Path) -> tuple[Arrays]:
     if version == 2:
         raise ForewaveError("It is a MATLAB 7.3 file, which is HDF5. Save it again with save('name.mat', '-v7').")
     if version == 1:
-        check_bytes(sum(_unpacked_sizes(path)), "Unpacked, it holds")
+        _check(path.read_bytes())
     check_size(sum(math.prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse"), 1)
     arrays = dict(_numeric(loadmat(path, simplify_cells=True)))
     if not arrays:
@@ -33,19 +36,44 @@ def read(path: Path) -> tuple[Arrays]:
     return (Arrays(arrays),)
 
 
-def _unpacked_sizes(path: Path) -> Iterator[int]:
-    """The size of each variable, which a compressed one states in its first bytes."""
-    with path.open("rb") as file:
-        tag = struct.Struct("<II" if file.read(_HEADER).endswith(b"IM") else ">II")
-        while len(start := file.read(tag.size)) == tag.size:
-            kind, size = tag.unpack(start)
-            end = file.tell() + size
-            yield (
-                tag.unpack(zlib.decompressobj().decompress(file.read(1000), tag.size))[1]
-                if kind == _COMPRESSED
-                else size
-            )
-            file.seek(end)
+def _check(data: bytes) -> None:
+    """Refuse a file that is too large once unpacked, or whose elements are out of place: SciPy crashes on those."""
+    order, size = "<" if data[:_HEADER].endswith(b"IM") else ">", 0
+    for kind, body in _elements(memoryview(data)[_HEADER:], order):
+        report(0.0)
+        if kind == _COMPRESSED:
+            unpacker = zlib.decompressobj()
+            stated = struct.unpack(f"{order}II", unpacker.decompress(body, 8))[1]
+            check_bytes(size := size + stated, "Unpacked, it holds")
+            body = memoryview(unpacker.decompress(unpacker.unconsumed_tail, stated + 8))
+        _check_matrix(body, order)
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    """The type and the body of each element. A body of up to four bytes may share the tag's eight."""
+    at = 0
+    while at + 8 <= len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, at)
+        start, kind, size = (at + 4, kind & 0xFFFF, kind >> 16) if kind >> 16 else (at + 8, kind, size)
+        if start + size > len(data):
+            raise ValueError("an element is cut short")
+        yield kind, data[start : start + size]
+        at = start + size + (0 if kind == _COMPRESSED else -(start + size - at) % 8)
+
+
+def _check_matrix(body: memoryview, order: str) -> None:
+    if not (parts := list(_elements(body, order))):
+        return
+    flags = struct.unpack_from(f"{order}I", parts[0][1])[0]
+    holds_values = _CHAR <= flags & 0xFF <= _LAST_NUMERIC
+    # Its flags, shape and name come first. Then a sparse matrix has two indices, and a complex one two parts.
+    if holds_values and len(parts) != 4 + 2 * (flags & 0xFF == _SPARSE) + bool(flags & _COMPLEX):
+        raise ValueError("a matrix lacks a part")
+    for kind, part in parts:
+        if kind == _MATRIX and not holds_values:
+            _check_matrix(part, order)
+        elif kind not in _PLAIN:
+            raise ValueError("an element is of no known type")
 
 
 def _numeric(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, XValues]]:

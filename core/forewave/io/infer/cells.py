@@ -96,8 +96,8 @@ def _labelled(cells: Cells, problem: ForewaveError) -> Column:
 
 
 def _label(cell: Cell) -> str:
-    if isinstance(cell, str | bytes):
-        return (cell if isinstance(cell, str) else cell.decode()).strip()
+    if isinstance(cell, str | bytes) and (text := cell if isinstance(cell, str) else cell.decode()).isprintable():
+        return text.strip()
     return text_of(cell) if cell == cell else ""
 
 

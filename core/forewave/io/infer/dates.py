@@ -24,13 +24,22 @@ Texts = NDArray[Any]  # of bytes or of str
 Fields = dict[str, Ints]
 
 LONGEST = 72
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_FOREIGN_MONTHS = (  # German, French and Spanish
-    "januar janvier janv enero ene", "februar février févr febrero", "märz mär mrz mars marzo", "avril avr abril abr",
-    "mai mayo", "juni juin junio", "juli juillet juil julio", "août agosto ago", "septembre septiembre",
-    "oktober okt octobre octubre", "novembre noviembre", "dezember dez décembre déc diciembre dic",
-)  # fmt: skip
-_NAME = "(?P<name>" + "|".join([*_MONTHS, "sept", *(month[:3] for month in _MONTHS)]) + r")\.?"
+_MONTH_NAMES = (  # English, German, French and Spanish
+    "january jan januar janvier janv enero ene",
+    "february feb februar février févr febrero",
+    "march mar märz mär mrz mars marzo",
+    "april apr avril avr abril abr",
+    "may mai mayo",
+    "june jun juni juin junio",
+    "july jul juli juillet juil julio",
+    "august aug août agosto ago",
+    "september sept sep septembre septiembre",
+    "october oct oktober okt octobre octubre",
+    "november nov novembre noviembre",
+    "december dec dezember dez décembre déc diciembre dic",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NAME = "(?P<name>" + "|".join(_MONTHS) + r")\.?"
 _YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:st|nd|rd|th)?"
 _SECONDS = "(?P<second>00)(?:(?:[.,]|:(?=000(?!0)))(?P<fraction>0{1,6})0*)?"
 _HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
@@ -72,17 +81,15 @@ def _match(shape: str) -> re.Match[str] | None:
 
 
 def month_named(text: str) -> int | None:
-    found = re.fullmatch(_NAME, text.strip().casefold())
-    return [month[:3] for month in _MONTHS].index(found["name"][:3]) + 1 if found else None
+    return _MONTHS.get(text.strip().casefold().removesuffix("."))
 
 
 def period_named(text: str) -> int | None:
     """The first month of a period that stands alone in a cell or a heading: "March", "März", "M03" or "Q1"."""
-    word = text.strip().casefold().removesuffix(".")
+    word = text.strip().casefold()
     if found := re.fullmatch(r"(?:q|qtr|quarter) ?0?([1-4])|m(0[1-9]|1[0-2])", word):
         return 3 * int(found[1]) - 2 if found[1] else int(found[2])
-    foreign = (number for number, names in enumerate(_FOREIGN_MONTHS, 1) if word in names.split())
-    return month_named(word) or next(foreign, None)
+    return month_named(word)
 
 
 def is_time(text: str) -> bool:

@@ -106,7 +106,10 @@ def _doubt(mark: str, cell: str, role: str) -> tuple[Note, ...]:
 
 def _is_padded(lines: Sequence[str]) -> bool:
     """Whether tabs only line the columns up, so that their number varies while that of the words does not."""
-    lines = [line.rstrip() for line in lines if line.strip()[:1].isdigit()]
+    lines = [line for line in lines if line.strip()[:1].isdigit()]
+    if len({line.count("\t") for line in lines}) == 1:
+        return False
+    lines = [line.rstrip() for line in lines]
     return len({line.count("\t") for line in lines}) > 1 and len({len(line.split()) for line in lines}) == 1
 
 

@@ -154,7 +154,8 @@ def candidates(table: Table, x: int | None) -> tuple[int, ...]:
         column = columns[index]
         if index in parts:
             return Rank.DERIVED
-        if counts[index] <= min(20, max(counts) / 4) or (column.problem and counts[index] < 0.9 * max(counts)):
+        is_short = counts[index] < 0.9 * max(counts) and column.problem and index < (x or 0)
+        if is_short or counts[index] <= min(20, max(counts) / 4):
             return Rank.CODED if index > (x or 0) else Rank.DERIVED  # settings stand before the data
         return _rank(column, calendar)
 

@@ -210,6 +210,20 @@ def _from_decimals(values: Floats) -> XValues | None:
     return None
 
 
+def _counts_days(column: Column) -> bool:
+    """Whether these are a spreadsheet's day numbers. Under a name that may mean other things, they must be recent."""
+    name = column.name.lower()
+    if not re.fullmatch(r"(observation.)?dat(e|um)(.?time)?|day|week|month|quarter|period|time(.?stamp)?", name):
+        return False
+    values = known(column.values)
+    if "dat" in name:
+        return bool(values.min() > 3000 and values.max() < 80_000)
+    if len(values) < 3 or not 25_000 < values.min() <= values.max() < 55_000:
+        return False
+    minutes = 1440 * np.median(np.abs(np.diff(values[:1000])))
+    return "time" not in name or any(abs(minutes - usual) < 0.01 for usual in (1, 2, 5, 6, 10, 15, 20, 30, 60))
+
+
 def _from_number(column: Column) -> Column:
     """Dates from numbers such as 20240131, or from a spreadsheet's day numbers under the name Date."""
     values = column.values
@@ -222,12 +236,12 @@ def _from_number(column: Column) -> Column:
         scale = 100.0 ** (count - 1)
         is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)
         if is_likely and is_whole(values, (1700 if count < 4 else 1900) * scale, 2200 * scale):
+            values = np.where(np.isfinite(values), values, np.nan)
             parts = [values // scale, *(values // 100.0**power % 100 for power in reversed(range(count - 1)))]
             dates = _composed(parts)
             if np.array_equal(np.isnat(dates), np.isnan(values)):
                 return replace(column, values=dates, unit="")
-    is_named = re.fullmatch(r"(?i)(observation.)?dat(e|um)(.?time)?", column.name)
-    if is_named and known(values).min() > 3000 and known(values).max() < 80_000:
+    if _counts_days(column):
         dates = from_serial(values)
         seconds = (dates + np.timedelta64(500, "ms")).astype("datetime64[s]").astype(dates.dtype)
         note = f"The numbers under {column.name} were read as a spreadsheet's dates."
