@@ -28,6 +28,11 @@ def centre(values: NDArray[Any]) -> Any:
     return float(min(max(values.mean(), values.min()), values.max()))
 
 
+def parts(values: NDArray[Any]) -> list[Floats]:
+    """The real and the imaginary part of complex values; real values alone."""
+    return [values.real, values.imag] if np.iscomplexobj(values) else [values]
+
+
 def deviation(values: NDArray[Any]) -> float:
     """The standard deviation, with divisor N."""
     return rms(values - centre(values))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, parts
 from forewave.options.declarations import Options, option
 from forewave.options.kinds import Choice, Number
 
@@ -29,7 +29,7 @@ class ErrorBars(Options):
         return {"multiple": "Only standard deviations take a multiple."}
 
     def half_widths(self, forecasts: Floats) -> Floats:
-        """For two or more forecasts, one a row."""
+        """For two or more forecasts, one a row. Complex ones have a width for each part."""
         from scipy.special import ndtri, stdtrit
 
         k, quantile = len(forecasts), 0.5 + self.level / 200
@@ -39,4 +39,5 @@ class ErrorBars(Options):
             "confidence": stdtrit(k - 1, quantile) / math.sqrt(k),
             "prediction": stdtrit(k - 1, quantile) * math.sqrt(1 + 1 / k),
         }[self.kind]
-        return np.asarray(factor * np.hypot.reduce(forecasts - forecasts.mean(axis=0)) / math.sqrt(k - 1))
+        spreads = [np.hypot.reduce(part - part.mean(axis=0)) / math.sqrt(k - 1) for part in parts(forecasts)]
+        return np.asarray(factor * (spreads[0] + 1j * spreads[1] if spreads[1:] else spreads[0]))

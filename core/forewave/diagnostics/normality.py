@@ -64,6 +64,7 @@ def snp(values: Floats) -> Snp:
     """Values that are all alike depart from nothing."""
     from scipy.special import ndtr
 
+    values = _pooled(values)
     n, spread = len(values), _sample_deviation(values)
     scores = (np.sort(values) - centre(values)) / (spread or 1.0)
     r, s = (2 / np.pi * np.arcsin(np.sqrt(share)) for share in ((np.arange(n) + 0.5) / n, ndtr(scores)))
@@ -80,6 +81,7 @@ class Histogram:
 
 
 def histogram(values: Floats) -> Histogram:
+    values = _pooled(values)
     middle, spread = centre(values), _sample_deviation(values)
     unit = spread or abs(middle) or 1.0
     scores = (values - middle) / unit
@@ -88,6 +90,11 @@ def histogram(values: Floats) -> Histogram:
     z = np.union1d(np.linspace(-4, 4, 161), edges) if spread else np.zeros(0)
     expected = len(values) * (edges[1] - edges[0]) * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
     return Histogram(middle + unit * edges, counts.astype(float), (middle + unit * z, expected))
+
+
+def _pooled(values: Floats) -> Floats:
+    """The two parts of complex values as one sample, scaled to the same mean square."""
+    return math.sqrt(2) * np.append(values.real, values.imag) if np.iscomplexobj(values) else values
 
 
 def _sample_deviation(values: Floats) -> float:

@@ -34,6 +34,7 @@ class Grid:
 
 
 def nodes(result: "Result") -> Grid:
+    """Of complex forecasts, the real part."""
     if len(result.blend.orders) < FEWEST_ORDERS:
         raise ForewaveError(
             f"The surface needs at least {FEWEST_ORDERS} AR orders. Give a range on the AR tab, such as 10 to 50."
@@ -43,9 +44,9 @@ def nodes(result: "Result") -> Grid:
     orders = np.array(result.blend.orders)
     # Where every order leaves the data behind, as on a steep trend, the tamest sets the scale.
     tame = result.excess <= max(1.0, 2 * result.excess.min())
-    kept = result.forecasts[tame]
+    kept = result.forecasts.real[tame]
     low, high = float(kept.min()), float(kept.max())
-    z = pooled_mean(np.clip(result.forecasts, low, high), MOST_POINTS)
+    z = pooled_mean(np.clip(result.forecasts.real, low, high), MOST_POINTS)
     low, high = float(z[tame].min()), float(z[tame].max())
     # The margin leaves room for the spline's crests between nodes. Rounding noise is not relief.
     margin = 0.05 * (high - low) if high - low > 1e-13 * abs(high) else 0.1 * abs(high) or 1.0

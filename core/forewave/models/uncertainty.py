@@ -8,6 +8,7 @@ from scipy.linalg import hankel, toeplitz
 
 from forewave.arrays import Floats, Ints, standardize
 from forewave.linalg.recursion import impulse, integrate, recurse
+from forewave.linalg.routines import squared
 from forewave.models.linear import LinearModel
 from forewave.progress import tracked
 
@@ -37,14 +38,14 @@ def ar_gradient(ar: Floats, history: Floats, forecast: Floats, differences: Sequ
     at = horizons(n)
     response = integrate(recurse(ar, impulse(n)), differences)
     filtered = integrate(recurse(ar, forecast), differences)
-    recent = np.triu(toeplitz(history[::-1][:order])) if order else np.zeros((0, 0))
+    recent = np.triu(toeplitz(history[::-1][:order], history[::-1][:order])) if order else np.zeros((0, 0))
     by_ar = lagged_at(filtered, at, order + 1)[:, 1:] + lagged_at(response, at, order) @ recent
     return np.column_stack([np.cumsum(response)[at], by_ar])
 
 
 def delta_method(gradient: Floats, covariance_root: Floats, n: int) -> Floats:
     paths = gradient @ covariance_root
-    return np.asarray(np.interp(np.arange(n), horizons(n), np.sqrt(np.einsum("ij,ij->i", paths, paths))))
+    return np.asarray(np.interp(np.arange(n), horizons(n), np.sqrt(squared(paths).sum(axis=1))))
 
 
 def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:
@@ -64,7 +65,7 @@ def own_errors(
     order = max(len(model.ar) for model in models)
     reach = responses.shape[1]
     at = horizons(reach)
-    by_history, level = np.zeros((len(at), order)), np.zeros(len(at))
+    by_history, level = np.zeros((len(at), order), values.dtype), np.zeros(len(at), values.dtype)
     for model, response in zip(tracked(models), weights[:, None] * responses, strict=True):
         by_history[:, : len(model.ar)] += free_response(model.ar, response, at)
         level += np.cumsum(response)[at] * (model.constant - offset * (1 - model.ar.sum())) / scale
@@ -74,7 +75,7 @@ def own_errors(
     errors = integrate(futures, differences)[:, at] - level - lagged_at(values, origins - 1, order) @ by_history.T
     # A signal may grow or decay, and the forecast starts where it ends: later errors count for more.
     trust = np.where(np.isnan(futures[:, at]), 0.0, origins[:, None] + at - order + 1.0)
-    squares = np.sum(trust * np.nan_to_num(errors) ** 2, axis=0) / trust.sum(axis=0)
+    squares = np.sum(trust * squared(np.nan_to_num(errors)), axis=0) / trust.sum(axis=0)
     # A few origins give a ragged curve: pool neighbouring horizons.
     sums, index = np.append(0.0, np.cumsum(squares)), np.arange(len(at))
     low, high = index - index // 4, np.minimum(index + index // 4 + 1, len(at))

@@ -92,7 +92,7 @@ class Detrend(Step):
         trend = self.curve(series, backward)
         left = series.y - trend.at(series.axis)
         if rms(left) < EPS * abs(trend.offset) + 1e-14 * trend.scale:  # a model of rounding errors may explode
-            left = np.zeros(len(left))
+            left = np.zeros_like(left)
         scale = (deviation(left) or 1.0) if self.scale else 1.0
         output = replace(series, y=left / scale, unit="" if self.scale else series.unit)
         if backward and self.trend in OF_LOG_X and trend.lowest_row > -10 * len(series):

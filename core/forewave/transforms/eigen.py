@@ -17,9 +17,10 @@ from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.linalg.lagged import Lagged
 from forewave.linalg.products import weighted_lags
+from forewave.linalg.recursion import impulse
 from forewave.options.declarations import option
 from forewave.options.kinds import Integer, Sweep
-from forewave.transforms.padding import Unsettled, padded
+from forewave.transforms.padding import Unsettled, circular, padded
 from forewave.transforms.step import KEEP_OR_DROP, Inverse, Step
 from forewave.wording import counted
 
@@ -42,7 +43,7 @@ class Eigenmodes:
         z = standardize(series.y)[0]
         gram = Lagged(z, z, centred=True).gram(window)
         means = gram[0, 1:-1] / gram[0, 0]
-        values, vectors = linalg.eigh(gram[1:-1, 1:-1] / gram[0, 0] - np.outer(means, means), lower=False)
+        values, vectors = linalg.eigh(gram[1:-1, 1:-1] / gram[0, 0] - np.outer(means.conj(), means), lower=False)
         return cls(series, np.maximum(values[::-1], 0), vectors[:, ::-1], means)
 
     def __len__(self) -> int:
@@ -57,14 +58,17 @@ class Eigenmodes:
     def frequencies(self) -> Floats:
         """Where each mode's spectrum peaks, in cycles for each `axis.step_unit`."""
         size = max(2048, 2 * len(self))
-        peaks = np.abs(np.fft.rfft(self.vectors, size, axis=0)).argmax(axis=0)
-        return np.asarray(peaks / (size * self.series.axis.step))
+        is_complex = np.iscomplexobj(self.vectors)
+        transform, bins = (np.fft.fft, np.fft.fftfreq) if is_complex else (np.fft.rfft, np.fft.rfftfreq)
+        return np.asarray(
+            bins(size, self.series.axis.step)[np.abs(transform(self.vectors, size, axis=0)).argmax(axis=0)]
+        )
 
     def gain(self, kept: Bools, frequencies: Floats) -> Floats:
-        """That of the filter which the `kept` modes make, at frequencies in cycles a sample."""
+        """That of the filter which the `kept` modes make, at signed frequencies in cycles a sample."""
         size = 4 * len(self)
-        power = (np.abs(np.fft.rfft(self.vectors[:, kept], size, axis=0)) ** 2).sum(axis=1)
-        return np.asarray(np.interp(frequencies, np.fft.rfftfreq(size), power / len(self)))
+        power = (np.abs(np.fft.fft(self.vectors[:, kept], size, axis=0)) ** 2).sum(axis=1)
+        return np.asarray(np.interp(frequencies, np.fft.fftfreq(size), power / len(self), period=1))
 
     def reconstruct(self, kept: Bools) -> Floats:
         """The mean, and the part of the series that lies in the `kept` modes."""
@@ -72,8 +76,8 @@ class Eigenmodes:
             return self.series.y
         z, offset, scale = standardize(self.series.y)
         vectors, window = self.vectors[:, kept], len(self)
-        kernel = np.roll(np.fft.irfft(self.gain(kept, np.linspace(0, 0.5, window + 1))), window)[1:]
-        level = np.mean(self.means - vectors @ (self.means @ vectors))
+        kernel = np.roll(circular(impulse(2 * window).astype(z.dtype), partial(self.gain, kept)), window)[1:]
+        level = np.mean(self.means - vectors.conj() @ (self.means @ vectors))
         return np.asarray(offset + scale * (level + weighted_lags(padded(z, window - 1), kernel)))
 
 
@@ -85,7 +89,7 @@ class EigenFilter(Step):
     learns = True
 
     modes: tuple[int, ...] | None = option(
-        None, _MODES, "Modes", "Counted from the strongest, as in 1:4 or 1,2,5,6. A sinusoid takes two.", "All"
+        None, _MODES, "Modes", "Counted from the strongest, as in 1:4 or 1,2,5,6. A real sinusoid takes two.", "All"
     )
     window: int | None = option(
         None,

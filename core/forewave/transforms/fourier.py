@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -31,7 +32,7 @@ class Frequencies(Kind):
 
     def check(self, value: Any) -> tuple[float, ...]:
         items = value.replace(",", " ").split() if isinstance(value, str) else np.ravel(value)
-        return tuple(sorted({Number(0).check(item) for item in items}))
+        return tuple(sorted({Number().check(item) for item in items}))
 
     def text(self, value: Any) -> str:
         return ",".join(map(Number().text, value))
@@ -39,7 +40,7 @@ class Frequencies(Kind):
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """A one-sided spectrum. Frequencies are in cycles for each `axis.step_unit`, amplitudes in y's unit."""
+    """One-sided for real data. Frequencies ascend, in cycles for each `axis.step_unit`; amplitudes are in y's unit."""
 
     frequencies: Floats
     amplitudes: Floats
@@ -54,9 +55,13 @@ class FourierFilter(Step):
     learns = True
 
     low: float | None = option(
-        None, Number(0), "Lowest frequency", "In cycles for each unit of x, or each step of a calendar.", "0"
+        None,
+        Number(),
+        "Lowest frequency",
+        "In cycles for each unit of x, or each step of a calendar. Those of complex data are signed.",
+        "Lowest",
     )
-    high: float | None = option(None, Number(0), "Highest frequency", "The band's upper edge.", "Nyquist")
+    high: float | None = option(None, Number(), "Highest frequency", "The band's upper edge.", "Nyquist")
     mode: str = option("keep", KEEP_OR_DROP, "Selection", "Keep only the selected components, or drop them.")
     weakest: float | None = option(
         None, Number(0), "Least amplitude", "Select only components at least this strong.", "No limit"
@@ -85,20 +90,24 @@ class FourierFilter(Step):
         count = len(series)
         z, offset, scale = standardize(series.y)
         window = _WINDOWS[self.taper](count + 2)[1:-1]
-        amplitudes = np.abs(np.fft.rfft(z * window)) * (2 / window.sum()) * scale
-        amplitudes[0] = abs(offset)
-        amplitudes[-1] /= 1 if count % 2 else 2
-        frequencies = np.arange(len(amplitudes)) / (count * series.axis.step)
+        if zero := _negative_bins(series):
+            amplitudes = np.abs(np.fft.fftshift(np.fft.fft(z * window))) / window.sum() * scale
+        else:
+            amplitudes = np.abs(np.fft.rfft(z * window)) * (2 / window.sum()) * scale
+            amplitudes[-1] /= 1 if count % 2 else 2
+        amplitudes[zero] = abs(offset)
+        frequencies = (np.arange(len(amplitudes)) - zero) / (count * series.axis.step)
         # A typed edge must include the bin that it names, however that was rounded.
-        low, high = self.low and self.low * (1 - 1e-12), self.high and self.high * (1 + 1e-12)
+        low, high = self.low and self.low - 1e-12 * abs(self.low), self.high and self.high + 1e-12 * abs(self.high)
         kept = within(frequencies, low, high) & within(amplitudes, self.weakest, self.strongest)
         kept ^= self.mode == "drop"
-        kept[[index for f in self.flip if (index := _bin_at(series, f)) < len(kept)]] ^= True
+        kept[[index for f in self.flip if 0 <= (index := zero + _bin_at(series, f)) < len(kept)]] ^= True
         return Bins(frequencies, amplitudes, kept)
 
     def toggled(self, series: Series, frequency: float) -> Self:
         """This filter, with the bin nearest to `frequency` switched."""
-        index = min(_bin_at(series, max(frequency, 0.0)), len(series) // 2)
+        lowest = -_negative_bins(series)
+        index = min(max(_bin_at(series, frequency), lowest), len(series) - 1 + lowest if lowest else len(series) // 2)
         others = [f for f in self.flip if _bin_at(series, f) != index]
         own = float(f"{index / (len(series) * series.axis.step):.10g}")
         return self.changed(flip=others if len(others) < len(self.flip) else [*others, own])
@@ -110,14 +119,10 @@ class FourierFilter(Step):
         if not bins.kept.any():
             raise ForewaveError(
                 "The Fourier filter keeps nothing. Widen the selection: the frequencies run to "
-                f"{bins.frequencies[-1]:.4g} in steps of {bins.frequencies[1]:.4g}, "
+                f"{bins.frequencies[-1]:.4g} in steps of {1 / (count * series.axis.step):.4g}, "
                 f"and the amplitudes to {bins.amplitudes.max():.4g}."
             )
-        gains = _softened(bins.kept.astype(float), self.soften)
-
-        def gain(frequencies: Floats) -> Floats:
-            return np.asarray(gains.take(np.rint(frequencies * count).astype(int), mode="clip"))
-
+        gain = partial(_gain, _softened(bins.kept.astype(float), self.soften), count, _negative_bins(series))
         # Pads several times the data's length confine a steady sinusoid to its own bin.
         y = filtered(series.y, gain, min(4 * count, max(count, 2**16)))
         return series.with_y(y), Unsettled(series, series.axis, backward, gain)
@@ -129,7 +134,16 @@ class FourierFilter(Step):
 
 
 def _bin_at(series: Series, frequency: float) -> int:
-    return round(min(frequency * series.axis.step, 1.0) * len(series))
+    return round(min(max(frequency * series.axis.step, -1.0), 1.0) * len(series))
+
+
+def _negative_bins(series: Series) -> int:
+    return len(series) // 2 if np.iscomplexobj(series.y) else 0
+
+
+def _gain(gains: Floats, count: int, zero: int, frequencies: Floats) -> Floats:
+    """That of the nearest bin, for frequencies in cycles a sample. `zero` is the place of frequency 0."""
+    return np.asarray(gains.take(zero + np.rint(frequencies * count).astype(int), mode="clip"))
 
 
 def _softened(gains: Floats, bins: int) -> Floats:

@@ -36,6 +36,8 @@ class Log(Step):
     shift: float = option(0.0, Number(), "Shift", "Added before the log is taken, for data that reaches zero.")
 
     def apply(self, series: Series, backward: bool) -> tuple[Series, Inverse]:
+        if np.iscomplexobj(series.y):
+            raise ForewaveError("The log cannot take complex data: remove it.")
         lowest = int(series.y.argmin())
         if series.y[lowest] + self.shift <= 0:
             raise ForewaveError(

@@ -23,7 +23,7 @@ _FARTHEST = 5.0  # a prediction is trusted until it reaches this many times the 
 class Unsettled(Inverse):
     """A filter is not undone. But it leans on predicted values, so its output's future is less sure than it looks.
 
-    `gain` takes frequencies in cycles a sample. `axis` is what later steps leave of the series.
+    `gain` takes signed frequencies in cycles a sample. `axis` is what later steps leave of the series.
     """
 
     series: Series
@@ -45,9 +45,11 @@ class Unsettled(Inverse):
         half = 1 << int(np.clip(2 * steps[-1], 1024, _LONGEST_RESPONSE)).bit_length()
         with np.errstate(over="ignore", invalid="ignore"):
             shock = _faded(_sound(model.sigma * model.response(half), z))
-        spectrum = np.fft.rfft(shock, 2 * half) * self.gain(np.linspace(0, 0.5, half + 1))
-        response = integrate(np.roll(np.fft.irfft(spectrum), half), differences)
-        return np.asarray(scale * np.sqrt(np.cumsum(response**2)).take(half + steps - 1, mode="clip"))
+        ring = np.zeros(2 * half, z.dtype)
+        ring[: len(shock)] = shock
+        in_time = slice(None, None, -1 if self.backward else 1)  # a complex filter is not symmetric
+        response = integrate(np.roll(circular(ring[in_time], self.gain)[in_time], half), differences)
+        return np.asarray(scale * np.sqrt(np.cumsum(np.abs(response) ** 2)).take(half + steps - 1, mode="clip"))
 
 
 def padded(z: Floats, count: int) -> Floats:
@@ -70,12 +72,20 @@ def filtered(y: Floats, gain: Callable[[Floats], Floats], reach: int) -> Floats:
     line = _baseline(z)
     z -= line
     before, after = _faded(_onward(z[::-1], reach)), _faded(_onward(z, reach))
-    ring = np.zeros(fft.next_fast_len(len(z) + 2 * reach, real=True))
+    ring = np.zeros(fft.next_fast_len(len(z) + 2 * reach, real=True), z.dtype)
     ring[: len(z) + len(after)] = np.concatenate([z, after])
     ring[len(ring) - len(before) :] = before[::-1]
-    gains = gain(fft.rfftfreq(len(ring)))
-    z = fft.irfft(fft.rfft(ring) * gains, len(ring))[: len(z)]
-    return np.asarray(gains[0] * offset + scale * (z + gains[0] * line))
+    steady = gain(np.zeros(1))[0]
+    return np.asarray(steady * offset + scale * (circular(ring, gain)[: len(z)] + steady * line))
+
+
+def circular(ring: Floats, gain: Callable[[Floats], Floats]) -> Floats:
+    """Scale each frequency of a periodic signal by its `gain`. Only complex signals have negative ones."""
+    from scipy import fft
+
+    if np.iscomplexobj(ring):
+        return np.asarray(fft.ifft(fft.fft(ring) * gain(fft.fftfreq(len(ring)))))
+    return np.asarray(fft.irfft(fft.rfft(ring) * gain(fft.rfftfreq(len(ring))), len(ring)))
 
 
 def _baseline(z: Floats, beyond: int = 0) -> Floats:
@@ -86,7 +96,7 @@ def _baseline(z: Floats, beyond: int = 0) -> Floats:
     middle, level = (len(z) - 1) / 2, z.mean()
     t, left = np.arange(len(z)) - middle, z - level
     slope = (t @ left) / (t @ t)
-    dominant = slope * (t @ left) > 0.5 * (left @ left)
+    dominant = abs(slope * (t @ left)) > 0.5 * np.vdot(left, left).real
     return np.asarray(level + slope * dominant * (np.arange(-beyond, len(z) + beyond) - middle))
 
 

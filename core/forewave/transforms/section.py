@@ -36,7 +36,9 @@ class Section(Step):
     )
 
     def kept(self, series: Series) -> Bools:
-        inside = within(series.y, self.y_min, self.y_max)
+        if np.iscomplexobj(series.y) and (self.y_min, self.y_max) != (None, None):
+            raise ForewaveError("Complex values have no order, so a section of them takes limits on x alone.", "y_min")
+        inside = within(series.y.real, self.y_min, self.y_max)
         first, stop = between(series.axis, self.x_start, self.x_end)
         inside[:first] = inside[stop:] = False
         return inside if self.mode == "include" else ~inside
@@ -47,7 +49,7 @@ class Section(Step):
             raise ForewaveError(
                 f"The section leaves {counted(len(rows), 'point')}, and a fit needs {FEWEST_POINTS}. "
                 f"Move the box: x runs from {series.axis.text(0)} to {series.axis.text(-1)}, "
-                f"and y from {series.y.min():g} to {series.y.max():g}."
+                f"and y from {series.y.real.min():g} to {series.y.real.max():g}."
             )
         return series.with_y(np.where(kept, series.y, np.nan))[int(rows[0]) : int(rows[-1]) + 1], Inverse()
 

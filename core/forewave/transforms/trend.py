@@ -161,7 +161,7 @@ class Trend:
                 report(count / _ROUNDS)
                 spread = max(float(np.median(np.abs(errors))) / _MEDIAN_DEVIATION, 1e-14)
                 if stage:
-                    trust = _WEIGHTS[stage](errors / spread)
+                    trust = _WEIGHTS[stage](np.abs(errors) / spread)
                 previous, (trend, errors) = errors, trend._improved(u, z, trust) if free else trend._solved(u, z, trust)
                 if rms(errors - previous) < 1e-7 * spread + 1e-15:
                     break
@@ -188,9 +188,9 @@ class Trend:
             return trend, errors
         step = _least_squares(trend._basis(u, by_rate=True), errors, trust)[-1] / trend.weights[1]
         for share in (1, 0.3, 0.1, 0.01):
-            rate = float(np.clip(self.rate + share * step, -_STEEPEST_RATE, _STEEPEST_RATE))
+            rate = float(np.clip(self.rate + share * step.real, -_STEEPEST_RATE, _STEEPEST_RATE))
             trial, left = replace(trend, rate=rate)._solved(u, z, trust)
-            if trust @ left**2 < trust @ errors**2:
+            if trust @ np.abs(left) ** 2 < trust @ np.abs(errors) ** 2:
                 return trial, left
         return trend, errors
 

@@ -108,11 +108,11 @@ class Burg(LeastSquares):
     """The sample mean gives the constant. Criteria come from the least-squares factor."""
 
     @cached_property
-    def reflections(self) -> Floats:
+    def reflections(self) -> NDArray[Any]:
         return reflections(self.standardized[0], self.highest)
 
     def nested_rss(self) -> Floats:
-        return np.cumprod(np.append(super().nested_rss()[0], 1 - self.reflections**2), dtype=float)
+        return np.cumprod(np.append(super().nested_rss()[0], 1 - np.abs(self.reflections) ** 2), dtype=float)
 
     def fit(self, orders: Sequence[int], signal: int | None = None) -> list[ArModel]:
         z, found, models = self.standardized[0], self.reflections, []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -77,7 +78,7 @@ class LeastSquares:
         """Move the roots that lie outside the circle, and refit the constant."""
         if method == "none" or not outside(model.roots).any():
             return model
-        ar = coefficients_of(stabilized(model.roots, method))
+        ar = coefficients_of(stabilized(model.roots, method), real=np.isrealobj(model.ar))
         factor = self.factor.lowered(model.order)
         constant = factor.constant_for(ar)
         sigma = self.standardized[2] * math.sqrt(_rss(factor, constant, ar) / model.df_resid)
@@ -106,9 +107,9 @@ class LeastSquares:
             covariance=Covariance(root, offset, scale),
         )
 
-    def _in_data_units(self, constant: float, ar: Floats) -> float:
+    def _in_data_units(self, constant: float, ar: Floats) -> Any:
         _, offset, scale = self.standardized
-        return float(scale * constant + offset * (1 - ar.sum()))
+        return (scale * constant + offset * (1 - ar.sum())).item()
 
 
 def _rss(factor: Factor, constant: float, weights: Floats) -> float:

@@ -20,7 +20,7 @@ from forewave.wording import listed
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """`root()` is L, with sigma^2 L L' the covariance of (constant, *ar) for (values - offset) / scale.
+    """`root()` is L, with sigma^2 L L^H the covariance of (constant, *ar) for (values - offset) / scale.
 
     L is rebuilt on demand, since those of a long sweep would fill the memory. `root` must pickle.
     """
@@ -119,14 +119,19 @@ def _two_way_fit(models: Sequence[ArModel], weights: Floats, history: History) -
     """The weighted fit of ascending orders: forward in time from each one's order on, and backward before it.
 
     Past the highest order the average of the filters is one filter, so many orders cost no more than one.
+    A complex model that runs against its own direction is conjugated, about the same level.
     """
     in_time = slice(None, None, -1 if history.backward else 1)
     y, order = np.ascontiguousarray(history.values[in_time]), models[-1].order
-    fit = np.full(len(y), weights @ [model.constant for model in models])
+    ar, constants = _padded(models), np.array([model.constant for model in models])
+    # 1 - sum(ar) takes the level to the constant, so conjugating it turns the constant by twice its angle.
+    turn = np.exp(-2j * np.angle(1 - ar.sum(axis=1))) if np.iscomplexobj(ar) else 1.0
+    (onward, constant), (back, back_constant) = [(ar, constants), (ar.conj(), constants * turn)][in_time]
+    fit = np.full(len(y), weights @ constant, np.result_type(y, ar))
     if order:
-        ar, start = _padded(models), np.arange(order)
-        forward = lagged_at(y[:order], start, order + 1)[:, 1:] @ ar.T
-        backward = sliding_window_view(np.pad(y[: 2 * order], (0, order), "edge")[1 : 2 * order], order) @ ar.T
-        fit[:order] += np.where(start[:, None] < [model.order for model in models], backward, forward) @ weights
-        fit[order:] += weighted_lags(y[:-1], weights @ ar)
+        start, later = np.arange(order), np.pad(y[: 2 * order], (0, order), "edge")[1 : 2 * order]
+        forward = lagged_at(y[:order], start, order + 1)[:, 1:] @ onward.T + constant
+        backward = sliding_window_view(later, order) @ back.T + back_constant
+        fit[:order] = np.where(start[:, None] < [model.order for model in models], backward, forward) @ weights
+        fit[order:] += weighted_lags(y[:-1], weights @ onward)
     return fit[in_time]

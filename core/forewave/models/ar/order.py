@@ -139,8 +139,8 @@ def best_signal(factor: Factor) -> int:
     u, s, _ = factor.decompose()
     if len(s) < factor.taps:
         return max(1, len(s))
-    explained = (factor.r[factor.lead : -1, -1] @ u) ** 2
-    rss = factor.floored(np.cumsum(np.append(explained[1:], factor.r[-1, -1] ** 2)[::-1])[::-1])
+    explained = squared(factor.r[factor.lead : -1, -1] @ u.conj())
+    rss = factor.floored(np.cumsum(np.append(explained[1:], abs(factor.r[-1, -1]) ** 2)[::-1])[::-1])
     penalty = 2 * math.log(factor.rows) * np.arange(len(s))
     return int(np.argmin(factor.rows * np.log(rss) + penalty)) + 1
 
