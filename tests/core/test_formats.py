@@ -21,7 +21,6 @@ from forewave.io.formats import (
     check_fits,
     limits,
     parse_text,
-    read_tables,
     replacing,
     spss,
     systat,
@@ -30,6 +29,7 @@ from forewave.io.formats import (
     write_table,
     write_tables,
 )
+from forewave.io.reading import read_tables
 from forewave.progress import watched
 
 

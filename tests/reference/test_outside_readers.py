@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from awkward_tables import DATES, NUMBERS, assert_same_bits, dated_table, number_table
-from forewave.io.formats import FORMATS, read_tables, write_table
+from forewave.io.formats import FORMATS, write_table
+from forewave.io.reading import read_tables
 
 
 def run(program, *arguments):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -60,8 +61,8 @@ def times_across(rows: Sequence[Row], layout: Layout) -> Across | None:
 
 
 def _has_values(cells: Row) -> bool:
-    kinds = [kind_of(cell) for cell in (*cells[:40], *cells[-40:])]
-    return any(kind in VALUES for kind in kinds) and kinds.count(TEXT) < len(kinds) - kinds.count(EMPTY)
+    kinds = list(islice(filter(EMPTY.__ne__, map(kind_of, cells)), 7))
+    return 2 * kinds.count(TEXT) < len(kinds)
 
 
 def table_across(rows: Sequence[Row], found: Across, layout: Layout, name: str, decimal: str | None) -> Table:

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
@@ -116,6 +117,9 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
         return elapsed
     elif types <= {datetime.date, datetime.datetime}:
         return Column("", _typed_dates(cells, timed=datetime.datetime in types))
+    elif decimal == "." and types == {str} and "_" not in "".join(cells):
+        with suppress(ValueError):  # anything but plain numbers and empty cells
+            return Column("", np.array([float(cell or "nan") for cell in cells]))
     sample = spread(cells)
     kinds = Counter(map(kind_of, sample))
     if kinds[TEXT] > sum(kinds[kind] for kind in VALUES) and not _is_sparse(sample):

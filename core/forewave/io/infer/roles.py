@@ -88,11 +88,12 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
     filled = [index for index, count in enumerate(counts) if count]
     if len(filled) < 2:
         return None
+    longest = max(counts)
     # x is about as long as the longest column. A short one holds settings beside the data.
     full = [
         index
         for index in filled
-        if counts[index] >= 0.9 * max(counts) or _is_dated(columns[index]) or _is_named_time(columns[index])
+        if counts[index] >= 0.9 * longest or _is_dated(columns[index]) or _is_named_time(columns[index])
     ]
     near = [i for i in dict.fromkeys(full[:_NEAR] + full[-3:]) if i not in taken and not columns[i].is_complex]
     for index in near:
@@ -149,13 +150,14 @@ def candidates(table: Table, x: int | None) -> tuple[int, ...]:
     dated = (stamps(table, index) for index in found[:_NEAR])
     parts = {part for dates, used in dated if dates.is_dates for part in used}
     calendar = list(_calendar(times.values[:_GLANCE])) if times and times.is_dates else []
+    longest = max(counts)
 
     def rank(index: int) -> Rank:
         column = columns[index]
         if index in parts:
             return Rank.DERIVED
-        is_short = counts[index] < 0.9 * max(counts) and column.problem and index < (x or 0)
-        if is_short or counts[index] <= min(20, max(counts) / 4):
+        is_short = counts[index] < 0.9 * longest and column.problem and index < (x or 0)
+        if is_short or counts[index] <= min(20, longest / 4):
             return Rank.CODED if index > (x or 0) else Rank.DERIVED  # settings stand before the data
         return _rank(column, calendar)
 
