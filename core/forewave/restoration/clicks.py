@@ -158,11 +158,13 @@ class _Frame:
         if margin <= 1:
             return []
         if strict:
-            inside, tail = self.errors[start:stop], np.convolve(click, self.taps)[last + 1 :]
-            sides = np.array([self.errors[start - _NEAR : start], self.errors[stop : stop + _NEAR]])
-            sides[1, : len(tail)] -= tail
-            rough = max(1.0, _spread(sides, 0.9).max() ** 2)
-            if margin <= rough or gain - inside @ inside < tail @ tail / 2 - threshold * rough:
+            response = np.convolve(click, self.taps)
+            inside, tail, left = self.errors[start:stop], response[len(click) :], self.errors[start : stop + _NEAR].copy()
+            left[: len(response)] -= response
+            sides = np.array([self.errors[start - _NEAR : start], left[-_NEAR:]])
+            rough = max(1.0, _spread(sides, 0.9).max() ** 2, np.mean(left[: len(click) + 8] ** 2))
+            as_innovations = np.maximum(inside**2 - _PENALTY, 0).sum()
+            if margin <= rough or gain - _PENALTY * len(click) - as_innovations < tail @ tail / 2 - threshold * rough:
                 return []
         self._add(start, -click)
         return [(start, stop)]

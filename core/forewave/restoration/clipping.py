@@ -9,6 +9,7 @@ from scipy import linalg, special
 
 from forewave.arrays import Floats, Ints, rms, standardize
 from forewave.progress import tracked
+from forewave.restoration.first_fill import first_fill
 from forewave.restoration.interpolation import errors, gradient, normal_matrix
 from forewave.restoration.local import local_model
 from forewave.restoration.runs import around, grouped, rows_of
@@ -41,24 +42,27 @@ def declip(y: Floats, runs: Ints, middle: float) -> Floats:
     z, _, scale = standardize(y)
     rows = rows_of(runs)
     sides, levels = np.where(y[rows] > middle, 1.0, -1.0), z[rows]
-    groups, total = grouped(runs, _SPAN), np.zeros(len(rows))
-    for index, group in tracked([(index, group) for index in range(len(_ROUNDS)) for group in groups]):
-        context, highest = _ROUNDS[index]
-        part = around(group, context, len(z))
-        # Clipped neighbours are unknown too, but keep the values of their own group.
-        first, start, stop, last = np.searchsorted(
-            rows, group[[0, 0, -1, -1], [0, 0, 1, 1]] + [-_MARGIN, 0, 0, _MARGIN]
-        )
-        level = z[part].mean()
-        near = z[part] - level
-        taps = local_model(near, max(1, min(highest, (len(near) - last + first) // 3)))
-        free = slice(first, last)
-        excess = _excess(near, rows[free] - part.start, sides[free], levels[free] - level, taps)
-        own = slice(start, stop)
-        z[rows[own]] = levels[own] + sides[own] * (excess := excess[start - first : stop - first])
-        if index >= len(_ROUNDS) - _AVERAGED:
-            total[own] += excess
-    return np.asarray(y[rows] + sides * scale * total / _AVERAGED)
+    groups, rounds = [], []
+    # A start from the unclipped stretches alone, whose model cannot have learnt the flat tops.
+    for group in tracked(grouped(runs, _SPAN)):
+        part, own = around(group, _ROUNDS[0][0], len(z)), slice(*np.searchsorted(rows, [group[0, 0], group[-1, 1]]))
+        near, gaps = z[part].copy(), rows[slice(*np.searchsorted(rows, [part.start, part.stop]))] - part.start
+        if not first_fill(near, gaps, np.delete(np.arange(len(near)), gaps))[1]:
+            groups.append(group)
+        z[rows[own]] = levels[own] + sides[own] * np.maximum(sides[own] * (near[rows[own] - part.start] - levels[own]), 0)
+    for context, highest in _ROUNDS:
+        for group in tracked(groups):
+            # Clipped neighbours are unknown too, but keep the values of their own group.
+            start, stop = group[0, 0], group[-1, 1]
+            first, start, stop, last = np.searchsorted(rows, [start - _MARGIN, start, stop, stop + _MARGIN])
+            part, free, own = around(group, context, len(z)), slice(first, last), slice(start, stop)
+            level = z[part].mean()
+            near = z[part] - level
+            taps = local_model(near, max(1, min(highest, (len(near) - last + first) // 3)))
+            excess = _excess(near, rows[free] - part.start, sides[free], levels[free] - level, taps)
+            z[rows[own]] = levels[own] + sides[own] * excess[start - first : stop - first]
+        rounds.append(z[rows] - levels)
+    return np.asarray(y[rows] + scale * np.mean(rounds[-_AVERAGED:], axis=0))
 
 
 def _excess(z: Floats, gaps: Ints, sides: Floats, levels: Floats, taps: Floats) -> Floats:

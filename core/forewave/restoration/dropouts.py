@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from forewave.arrays import Floats, Ints
 from forewave.progress import tracked
+from forewave.restoration.clipping import clip_levels
 from forewave.restoration.runs import lengths, runs_of
 
 _NEAR = 32  # samples on each side that show how the signal moves
@@ -36,7 +37,7 @@ def find_dropouts(y: Floats, threshold: float) -> Ints:
     if not len(runs):
         return runs
     resting, quantum = np.cumsum(np.append(False, same), dtype=np.int32), resolution(y)
-    limits = (np.fmin.reduce(y), np.fmax.reduce(y))
+    limits = (np.fmin.reduce(y), np.fmax.reduce(y), *clip_levels(y))
     found = [
         _judged(y, runs[start : start + _CHUNK], resting, quantum, limits, threshold)
         for start in tracked(range(0, len(runs), _CHUNK))
@@ -46,7 +47,7 @@ def find_dropouts(y: Floats, threshold: float) -> Ints:
 
 
 def _judged(
-    y: Floats, runs: Ints, resting: NDArray[np.int32], quantum: float, limits: tuple[float, float], threshold: float
+    y: Floats, runs: Ints, resting: NDArray[np.int32], quantum: float, limits: tuple[float, ...], threshold: float
 ) -> Ints:
     (starts, stops), sizes = runs.T, lengths(runs)
     value = y[starts]

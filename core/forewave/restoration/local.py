@@ -3,15 +3,17 @@
 import numpy as np
 from scipy import fft
 
-from forewave.arrays import EPS, Bools, Floats, Ints
+from forewave.arrays import EPS, Bools, Floats, Ints, rms
 from forewave.models.ar.burg import reflections, step_up
-from forewave.restoration.interpolation import interpolate
+from forewave.restoration.interpolation import errors, interpolate, variances
 from forewave.restoration.runs import around, lengths, rows_of, runs_of
+from forewave.restoration.warp import steadied, unsteadied
 
 CONTEXTS = (512, 1024, 2048)  # samples on each side
 SPAN = 1024  # gaps this near each other share their models
 LONG = 256  # a gap of this length needs more context than that, and is modelled in bands at a lower rate
 BANDS = 4
+_BAND_CONTEXTS = (256, *CONTEXTS)
 _WEAK = 0.05  # a band with less than this share of the energy keeps its first fill
 _SURE = 20.0  # a reflection that gains this many times what noise would is kept nearly whole
 
@@ -35,10 +37,8 @@ def local_model(z: Floats, highest: int) -> Floats:
 
 def refill(z: Floats, runs: Ints, context: int) -> Floats:
     """New values for the runs, from a model of them and of `context` samples on each side."""
-    part = around(runs, context, len(z))
-    gaps, level = rows_of(runs) - part.start, z[part].mean()
-    near = z[part] - level
-    interpolate(near, gaps, local_model(near, max(1, min(len(near) - len(gaps), 2 * context) // 3)))
+    near, gaps, level = _neighbourhood(z, runs, context)
+    _refit(near, gaps, context)
     return np.asarray(near[gaps] + level)
 
 
@@ -53,20 +53,43 @@ def refine(z: Floats, groups: list[Ints]) -> None:
         long = runs[lengths(runs) >= LONG]
         if len(long) and len(z) - lengths(runs).sum() > 2 * CONTEXTS[-1]:
             z[rows_of(long)] += _change_in_bands(z, long)
-        else:
-            # The first fill counts as one more model: its low order suits rough signals.
-            z[rows_of(runs)] = (z[rows_of(runs)] + len(CONTEXTS) * _mean_fill(z, runs)) / (len(CONTEXTS) + 1)
+        else:  # the fill so far counts as one more model, since a low order suits rough signals
+            fills = [refill(z, runs, context) for context in sorted({min(each, len(z) // 2) for each in CONTEXTS})]
+            z[rows_of(runs)] = np.mean([z[rows_of(runs)], *fills], axis=0)
 
 
-def _mean_fill(z: Floats, runs: Ints) -> Floats:
-    contexts = {min(context, len(z) // 2) for context in CONTEXTS}
-    return np.asarray(np.mean([refill(z, runs, context) for context in sorted(contexts)], axis=0))
+def _neighbourhood(z: Floats, runs: Ints, context: int) -> tuple[Floats, Ints, float]:
+    """The samples around the runs less their mean, the runs' rows among them, and that mean."""
+    part = around(runs, context, len(z))
+    level = float(z[part].mean())
+    return z[part] - level, rows_of(runs) - part.start, level
+
+
+def _refit(near: Floats, gaps: Ints, context: int) -> Floats:
+    """One round of Janssen's method, in place. Returns the model's error filter."""
+    taps = local_model(near, max(1, min(len(near) - len(gaps), 2 * context) // 3))
+    interpolate(near, gaps, taps)
+    return taps
+
+
+def _long_fill(z: Floats, runs: Ints) -> Floats:
+    """The mean over the contexts, each weighted by the precision that its model expects."""
+    fills, spreads = [], []
+    for context in _BAND_CONTEXTS:
+        near, gaps, level = _neighbourhood(z, runs, context)
+        glides = len(runs) == 1 and context < _BAND_CONTEXTS[-1]  # over the longest, no one glide fits
+        times, steady = steadied(near, gaps[0], gaps[-1]) if glides else (None, near)
+        filled = steady.copy()
+        taps = _refit(filled, gaps, context)
+        change = filled - steady if times is None else unsteadied(filled - steady, times)
+        fills.append((near + change)[gaps] + level)
+        spreads.append(rms(errors(filled, taps)) ** 2 * variances(gaps, taps, len(near)).mean() + EPS**2)
+    return np.asarray(np.average(fills, axis=0, weights=1 / np.array(spreads)))
 
 
 def _change_in_bands(z: Floats, runs: Ints) -> Floats:
     """Each strong band is shifted down and decimated, which makes the same order reach `BANDS` times as far."""
-    part = around(runs, BANDS * CONTEXTS[-1], len(z))
-    near, gaps = z[part] - z[part].mean(), rows_of(runs) - part.start
+    near, gaps, _ = _neighbourhood(z, runs, BANDS * CONTEXTS[-1])
     half = fft.next_fast_len(-(-len(near) // BANDS), real=True)  # the record is mirrored, so that its ends join
     spectrum = fft.rfft(np.pad(near, (0, 2 * half * BANDS - len(near)), mode="symmetric"))
     hidden: Bools = np.zeros(-(-len(near) // BANDS), bool)
@@ -76,6 +99,6 @@ def _change_in_bands(z: Floats, runs: Ints) -> Floats:
     for band in np.flatnonzero(energy.sum(axis=1) > _WEAK * energy.sum()):
         bins = slice(band * half, (band + 1) * half + 1)
         slow, change = fft.irfft(spectrum[bins])[: len(hidden)], np.zeros(2 * half)
-        change[np.flatnonzero(hidden)] = _mean_fill(slow, runs_of(hidden)) - slow[hidden]
+        change[np.flatnonzero(hidden)] = _long_fill(slow, runs_of(hidden)) - slow[hidden]
         changes[bins] += fft.rfft(change)
     return np.asarray(fft.irfft(changes)[gaps])

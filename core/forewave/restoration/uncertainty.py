@@ -7,7 +7,7 @@ from forewave.arrays import Floats, Ints, standardize
 from forewave.progress import tracked
 from forewave.restoration.interpolation import errors, variances
 from forewave.restoration.local import CONTEXTS, SPAN, local_model
-from forewave.restoration.runs import around, grouped, lengths, rows_of
+from forewave.restoration.runs import around, grouped, lengths, rows_of, runs_of
 
 _NEAR = 16  # measured samples on each side of a run, and half its length more, show how rough the signal is there
 _DEGREES = 20  # of freedom of so few errors
@@ -15,10 +15,13 @@ _DEGREES = 20  # of freedom of so few errors
 
 def half_widths(y: Floats, runs: Ints, level: float) -> Floats:
     """Of the interval that holds each repaired sample's true value with a chance of `level` per cent."""
-    return np.asarray(special.stdtrit(_DEGREES, 0.5 + level / 200) * _standard_errors(y, runs))
+    found = [np.zeros(0)]
+    for start, stop in runs_of(np.isfinite(y)):  # a gap that was left cuts the record
+        found += _standard_errors(y[start:stop], runs[slice(*np.searchsorted(runs[:, 0], [start, stop]))] - start)
+    return np.asarray(special.stdtrit(_DEGREES, 0.5 + level / 200) * np.concatenate(found))
 
 
-def _standard_errors(y: Floats, runs: Ints) -> Floats:
+def _standard_errors(y: Floats, runs: Ints) -> list[Floats]:
     """Of each sample in the runs, which y holds as repaired.
 
     A model of the neighbourhood gives the shape. The size is that of its errors, mostly of those next to the run,
@@ -45,4 +48,4 @@ def _standard_errors(y: Floats, runs: Ints) -> Floats:
         noise = 0.75 * near + 0.25 * sums[-1] / max(counts[-1], 1)
         noise *= 1 + 2 * order / count  # errors are smaller where a model was fitted, as in the final prediction error
         found.append(scale * np.sqrt(np.repeat(noise, lengths(own)) * variances(rows_of(own), taps, len(z))))
-    return np.concatenate([np.zeros(0), *found])
+    return found
