@@ -1,8 +1,8 @@
 """Finding clicks and spikes: short stretches that were added to the signal, and that it does not ring on from.
 
 Each frame has an autoregression of its own. Where its errors are large, the click is the stretch whose interpolation
-lowers them most, less a penalty for each sample. The errors after the stretch must fall too, which tells an additive
-outlier from an innovation such as a drum beat or a glottal pulse (Fox, 1972).
+lowers them most, less a penalty for each sample. It must explain them better than a few large innovations would,
+which tells an additive outlier from a drum beat, a glottal pulse or a level shift (Fox, 1972).
 """
 
 from dataclasses import dataclass
@@ -157,14 +157,17 @@ class _Frame:
         margin = min(gain / proof, 3 * click @ click / np.sum(block**2)) / threshold**2
         if margin <= 1:
             return []
-        if strict:
-            response = np.convolve(click, self.taps)
-            inside, tail, left = self.errors[start:stop], response[len(click) :], self.errors[start : stop + _NEAR].copy()
-            left[: len(response)] -= response
-            sides = np.array([self.errors[start - _NEAR : start], left[-_NEAR:]])
-            rough = max(1.0, _spread(sides, 0.9).max() ** 2, np.mean(left[: len(click) + 8] ** 2))
-            as_innovations = np.maximum(inside**2 - _PENALTY, 0).sum()
-            if margin <= rough or gain - _PENALTY * len(click) - as_innovations < tail @ tail / 2 - threshold * rough:
-                return []
+        if strict and self._is_natural(start, click, gain, margin):
+            return []
         self._add(start, -click)
         return [(start, stop)]
+
+    def _is_natural(self, start: int, click: Floats, gain: float, margin: float) -> bool:
+        """Whether a rough stretch, a few large innovations or a level shift would explain the errors as well."""
+        given, response = self.errors[start : start + len(click) + _NEAR], np.convolve(click, self.taps)
+        left = given - np.append(response, np.zeros(len(given) - len(response)))
+        rough = max(1.0, _spread(np.array([self.errors[start - _NEAR : start], left[-_NEAR:]]), 0.9).max() ** 2)
+        penalty, step = _PENALTY * rough, np.cumsum(self.taps)
+        as_click, as_innovations = (np.minimum(errors**2, penalty).sum() for errors in (left, given))
+        shift_gain = np.max(np.correlate(given, step) ** 2) / (step @ step)
+        return bool(margin <= rough or as_click + penalty * (len(click) - 2) > as_innovations or shift_gain > gain)
