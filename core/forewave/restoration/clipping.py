@@ -49,7 +49,9 @@ def declip(y: Floats, runs: Ints, middle: float) -> Floats:
         near, gaps = z[part].copy(), rows[slice(*np.searchsorted(rows, [part.start, part.stop]))] - part.start
         if not first_fill(near, gaps, np.delete(np.arange(len(near)), gaps))[1]:
             groups.append(group)
-        z[rows[own]] = levels[own] + sides[own] * np.maximum(sides[own] * (near[rows[own] - part.start] - levels[own]), 0)
+        z[rows[own]] = levels[own] + sides[own] * np.maximum(
+            sides[own] * (near[rows[own] - part.start] - levels[own]), 0
+        )
     for context, highest in _ROUNDS:
         for group in tracked(groups):
             # Clipped neighbours are unknown too, but keep the values of their own group.
