@@ -11,11 +11,13 @@ from forewave.data.axis import iso_text
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.io.formats import write_table
+from forewave.procedures.api import declared
 from forewave.result import BaseResult, Extras
 
 Content = Literal["stream", "extended", "forecast", "table", "modes"]
 
 
+@declared(Extras)
 def write(
     data: BaseResult | Series | Table,
     path: str | Path,
@@ -26,7 +28,23 @@ def write(
     interval: bool = False,
     orders: bool = False,
 ) -> None:
-    """Save a result, a series or a table."""
+    """Save a result, a series or a table. If it fails, the old file is still whole.
+
+    Parameters
+    ----------
+    data : Result, Series or Table
+        What to save.
+    path : str or path-like
+        Its extension chooses the format.
+    format : str, optional
+        Chooses among the formats that share an extension, such as "xls95".
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.write(fw.predict(fw.sample("sunspots"), n=11), "forecast.xlsx", content="table")
+    """
     if isinstance(data, BaseResult):
         data = data.table(Extras(content, input, interval, orders))
     write_table(data.table() if isinstance(data, Series) else data, path, format)

@@ -58,7 +58,7 @@ class Project:
     def of_sample(cls, name: str) -> Self:
         """A sample, with the options that suit it."""
         sample = sample_named(name)
-        return cls(sample.table()).changed(**sample.options)
+        return cls(sample.table(), sample.pick, sample.procedure).changed(**sample.options)
 
     @property
     def settings(self) -> Procedure:

@@ -1,14 +1,15 @@
 """The data sets that come with the program."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.infer.dataset import series_from
+from forewave.io.infer.dataset import data_from
 from forewave.io.infer.pick import ReadOptions
 from forewave.io.reading import read_tables
 from forewave.resources import resource
@@ -16,12 +17,14 @@ from forewave.resources import resource
 
 @dataclass(frozen=True)
 class Sample:
-    """`options` are keywords of `predict` that suit it. Generated samples need no `credit`."""
+    """`options` suit its `procedure`, and `pick` names its columns. Generated samples need no `credit`."""
 
     title: str
     file: str
     options: Mapping[str, Any]
     credit: str = ""
+    procedure: str = "predict"
+    pick: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def path(self) -> Path:
@@ -59,6 +62,24 @@ def sample_named(name: str) -> Sample:
     return SAMPLES[name]
 
 
-def sample(name: str) -> Series:
-    """One of the `SAMPLES`."""
-    return series_from(sample_named(name).table(), ReadOptions())
+def sample(name: str) -> Series | Dataset:
+    """Load one of the data sets that come with the program.
+
+    Parameters
+    ----------
+    name : str
+        Such as "sunspots", "co2" or "three-sinusoids". A wrong name gets the list of all.
+
+    Returns
+    -------
+    Series or Dataset
+        As `read` would give it.
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> len(fw.sample("sunspots"))
+    309
+    """
+    found = sample_named(name)
+    return data_from(found.table(), found.pick)

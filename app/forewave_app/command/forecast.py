@@ -64,9 +64,11 @@ def _project(asked: argparse.Namespace) -> Project:
     if (asked.file is None) == (asked.sample is None):
         raise ForewaveError(f"Give either a file or --sample NAME. The samples are {', '.join(SAMPLES)}.")
     choices = flagged(asked, ReadOptions)
-    project = (
-        Project(sample_named(asked.sample).table()).picked(**choices) if asked.sample else load(asked.file, **choices)
-    )
+    if asked.sample:
+        sample = sample_named(asked.sample)
+        project = Project(sample.table(), sample.pick).picked(**choices)
+    else:
+        project = load(asked.file, **choices)
     if asked.data_only:
         project = replace(project, procedures={})
     elif asked.file and is_project(asked.file):

@@ -107,9 +107,10 @@ class _Split:
         view.controls.addWidget(self._holder)
 
     def display(self, result: Result) -> None:
-        self._holder.setVisible(isinstance(result.settings, Arma))
-        if isinstance(result.settings, Arma):
-            share, bounds = round(result.settings.split), cast(Number, self._option.kind)
+        split = getattr(result.settings, self._option.name, None)
+        self._holder.setVisible(split is not None)
+        if split is not None:
+            share, bounds = round(split), cast(Number, self._option.kind)
             self.slider.display(share, int(bounds.high))
             self.slider.setMinimum(int(bounds.low))
             self._shares.setText(f"Training {share}%, validation {100 - share}%")
@@ -148,7 +149,7 @@ class CriteriaView(Diagnostic):
         if blended:
             self.conclude(scored.result.title)
         elif len(table.labels) == 1:
-            cure = "use more points" if isinstance(scored.result.settings, Arma) else "give a range"
+            cure = "give a range" if scored.result.blend.orders else "use more points"
             self.conclude(f"Only {table.labels[0]} was scored: {cure} to compare several.")
         else:
             self.conclude("Lower is better. Click a point to use that model.")

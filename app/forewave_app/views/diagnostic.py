@@ -15,7 +15,6 @@ from forewave.arrays import Floats
 from forewave.data.axis import Axis
 from forewave.models.model import Model
 from forewave.options.declarations import Options
-from forewave.procedures.auto import AutoResult
 from forewave.result import Result
 from forewave_app.forms.fields import ComboBox
 from forewave_app.theme import SPACE, Theme
@@ -52,15 +51,18 @@ def pick(result: Result, label: str, whole: str = "", *, whole_first: bool = Fal
 
 
 def pick_residuals(result: Result, label: str) -> Picked:
-    """The lowest order, or Auto's blend, unless another is asked for."""
-    auto = isinstance(result, AutoResult)
-    return pick(result, label, "Blend" if auto else "Average", whole_first=auto)
+    """The lowest of several orders, or the blend of different methods, unless another is asked for."""
+    return pick(result, label, whole_name(result), whole_first=not result.blend.orders)
+
+
+def whole_name(result: Result) -> str:
+    return "Average" if result.blend.orders else "Blend"
 
 
 class Chooser(ComboBox):
     """Sets one of a view's options."""
 
-    def __init__(self, view: View, name: str, tip: str) -> None:
+    def __init__(self, view: View[Any], name: str, tip: str) -> None:
         super().__init__()
         self.setAccessibleName(tip)
         self.setToolTip(tip)
@@ -85,7 +87,7 @@ class Chooser(ComboBox):
         self.setEnabled(len(picked.labels) > 1)
 
 
-class Diagnostic(View):
+class Diagnostic(View[Any]):
     """The read-out holds the view's `finding`, except while the mouse is on something that has more to say."""
 
     def __init__(self, theme: Theme, options: Any = None) -> None:
@@ -195,7 +197,7 @@ def frequency_unit(axis: Axis) -> str:
 
 def period_text(frequency: float, axis: Axis) -> str:
     plural = "s" if axis.sampling.unit else ""
-    return f"{1 / frequency:.5g} {axis.step_unit}{plural}".strip() if frequency else "∞"
+    return f"{1 / abs(frequency):.5g} {axis.step_unit}{plural}".strip() if frequency else "∞"
 
 
 def frequency_text(frequency: float, axis: Axis) -> str:

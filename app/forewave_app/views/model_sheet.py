@@ -8,22 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from forewave.arrays import Floats
-from forewave.data.axis import Axis
-from forewave.diagnostics.components import MOST_ROOTS, Modes, modes, trend
-from forewave.ensemble.stepped import Stepped
-from forewave.ensemble.summary import components_on
-from forewave.models.arma.model import ArmaModel
-from forewave.models.linear import LinearModel
+from forewave.diagnostics.components import MOST_ROOTS, Modes, of_roots
+from forewave.models.coefficient import Coefficient
+from forewave.models.model import Model
 from forewave.models.modes.component import Component
 from forewave.models.modes.table import ComponentTable
-from forewave.models.sinusoids.model import Sinusoids
-from forewave.models.system.fir import FirModel
-from forewave.procedures.auto import AutoResult
 from forewave.result import Result
-from forewave_app.views.diagnostic import ModelOptions, Picked, frequency_unit, pick
-from forewave_app.views.grid import Cell, Rows
-
-_COEFFICIENTS = ("Term", "Value", "Std. error")
+from forewave_app.views.diagnostic import ModelOptions, Picked, frequency_unit, pick, whole_name
+from forewave_app.views.grid import Rows
 
 
 class Term(NamedTuple):
@@ -37,6 +29,8 @@ class Term(NamedTuple):
         def written(number: float) -> str:
             return f"{number:.{digits}g}" if digits else repr(number)
 
+        if isinstance(self.factor, complex):
+            return f"+ ({written(self.factor).strip('()')}) {self.name}".strip()
         size = "" if abs(self.factor) == 1 and self.name else written(abs(self.factor))
         name = self.name.format(*map(written, self.numbers)).replace("+ -", "- ") if self.numbers else self.name
         return f"{'-' if self.factor < 0 else '+'} {f'{size} {name}'.strip()}"
@@ -79,66 +73,43 @@ class Sheet:
 
 def sheet_of(result: Result, options: ModelOptions) -> Sheet:
     labels = [model.label for model in result.blend.models]
-    if isinstance(result, AutoResult):
-        picked = pick(result, options.model, "Blend", whole_first=True)
-    else:  # the highest order resolves the most components
+    if result.blend.orders:  # the highest order resolves the most components
         picked = pick(result, options.model if options.model in labels else labels[-1])
-    model, axis, backward = picked.model, result.prepared.series.axis, result.backward
-    if isinstance(model, FirModel):
-        return _fir(result, picked, model)
-    if isinstance(result, AutoResult) and model is result.blend:
-        return _blend(result, picked)
-
-    parts = model.linear_parts()
-    part = max(parts, key=lambda weighted: weighted[0])[1]
-    sheet = _linear(result, picked, part)
-    if isinstance(model, Sinusoids):
-        return _sinusoids(sheet, model)
-    notes = [f"{getattr(part, 'label', 'This')} is one of {len(parts)} averaged."] if parts[1:] else []
-    if result.prepared.inverses or (isinstance(model, Stepped) and model.prepared.inverses):
-        notes.append("y is the transformed series.")
-    notes += [part.status] if isinstance(part, ArmaModel) else []
-    found = modes(part, axis.step, backward=backward) if len(part.ar) <= MOST_ROOTS else Modes((), ())
-    return replace(sheet, components=_components(found, axis), note=" ".join([sheet.note, *notes]))
+    else:
+        picked = pick(result, options.model, whole_name(result), whole_first=True)
+    return _blend(result, picked) if picked.model is result.blend else _single(result, picked)
 
 
-def _linear(result: Result, picked: Picked, model: LinearModel) -> Sheet:
-    way = "+" if result.backward else "-"
-    lags = {"a": np.arange(1.0, len(model.ar) + 1), "m": np.arange(1.0, len(model.ma) + 1)}
-    terms = [Term(float(model.constant)), *(Term(a, f"y[t{way}{k}]") for k, a in enumerate(model.ar.tolist(), 1))]
-    terms += [_SHOCK, *(Term(m, f"e[t{way}{k}]") for k, m in enumerate(model.ma.tolist(), 1))]
-    names = ["c", *(f"{letter}{lag:.0f}" for letter, each in lags.items() for lag in each)]
-    values = [float(model.constant), *model.ar.tolist(), *model.ma.tolist()]
-    errors = model.coefficient_errors
-    polynomials = {"[1, -a]": _listed(np.append(1.0, -model.ar))}
-    polynomials |= {"[1, m]": _listed(np.append(1.0, model.ma))} if len(model.ma) else {}
-    stems = {"a": (lags["a"], model.ar), "m": (lags["m"] + 0.15, model.ma)}
-    note = f"The residuals e have SD {model.sigma:.4g}." + " Standard errors are not defined here." * (errors is None)
-    return Sheet(result, picked, terms, _coefficients(names, values, errors), stems, note, polynomials=polynomials)
-
-
-def _sinusoids(noise: Sheet, model: Sinusoids) -> Sheet:
-    """The coefficients are those of the noise, if that is not white."""
-    axis, backward, order = noise.result.prepared.series.axis, noise.result.backward, len(model.noise.ar)
-    found, powers = components_on(model, axis, backward), trend(model, axis.step, backward=backward).tolist()
-    terms = [*map(Term, powers, ("", "t", "t^2")), *map(_wave, found), Term(1.0, "n[t]") if order else _SHOCK]
-    note = "t runs from the first point fitted. " + f"The coefficients are those of the noise n, AR({order}). " * (
-        order > 0
+def _single(result: Result, picked: Picked) -> Sheet:
+    model, prepared = picked.model, result.prepared
+    coefficients, waves = model.coefficients(), model.modes(prepared.history)
+    way = "[t+" if result.backward else "[t-"
+    terms = [Term(c.value, c.term.replace("[t-", way)) for c in coefficients if c.term is not None]
+    terms += [*map(_wave, waves), _SHOCK]
+    remarks = [*model.remarks(), *["t runs from the first point fitted."] * bool(waves)]
+    remarks += ["Standard errors are not defined here."] * (
+        bool(coefficients) and not any(c.error for c in coefficients)
     )
-    note += "y is the transformed series. " * bool(noise.result.prepared.inverses)
-    lines = np.array(sorted((part.frequency, part.amplitude) for part in found)).reshape(-1, 2).T
-    return Sheet(
-        noise.result,
-        noise.picked,
-        terms,
-        noise.coefficients if order else Rows(),
-        {"Sinusoid": (lines[0], lines[1])},
-        note + noise.note,
-        _components(Modes(found, ()), axis),
-        noise.polynomials if order else {},
-        (f"Frequency ({frequency_unit(axis)})", "Amplitude"),
-        lagged=False,
-    )
+    remarks += ["y is the transformed series."] * bool(prepared.inverses)
+    trends = [described for inverse in prepared.inverses if (described := inverse.terms())]
+    remarks += [f"The trend is {equation}." for equation, _ in trends]
+    rows = _coefficients([*coefficients, *(replace(c, name=f"Trend {c.name}") for _, each in trends for c in each)])
+    components = _components(result, Modes(waves) if waves else _resonances(result, model))
+    sheet = Sheet(result, picked, terms, rows, _stems(coefficients), " ".join(remarks), components, _polynomials(model))
+    if not waves:
+        return sheet
+    frequencies, amplitudes = np.array(sorted((wave.frequency, wave.amplitude) for wave in waves)).T
+    axes = f"Frequency ({frequency_unit(prepared.series.axis)})", "Amplitude"
+    return replace(sheet, stems={"Sinusoid": (frequencies, amplitudes)}, axes=axes, lagged=False)
+
+
+def _blend(result: Result, picked: Picked) -> Sheet:
+    members = result.models
+    cells = [(f"{place}. {member.label}", member.weight) for place, member in enumerate(members, 1)]
+    terms = [Term(member.weight, f"({member.label})") for member in members]
+    stems = {"Weight": (np.arange(1.0, len(members) + 1), result.blend.weights)}
+    rows, components = Rows(("Member", "Weight"), cells, (".1%",)), _components(result, Modes(result.components))
+    return Sheet(result, picked, terms, rows, stems, result.title, components, axes=("Member", "Weight"))
 
 
 def _wave(part: Component) -> Term:
@@ -147,39 +118,42 @@ def _wave(part: Component) -> Term:
     return Term(part.amplitude, f"{decay}cos(2π·{turns} + {{}})", (*numbers, part.phase))
 
 
-def _fir(result: Result, picked: Picked, model: FirModel) -> Sheet:
-    taps = model.taps.tolist()
-    terms = [*(Term(tap, f"u[t-{lag}]" if lag else "u[t]") for lag, tap in enumerate(taps)), _SHOCK]
-    rows = _coefficients([f"h{lag}" for lag in range(len(taps))], taps, model.tap_errors)
-    smallest = ": the input leaves some taps undetermined, and these are the smallest" * (model.rank < len(taps))
-    note = f"Rank {model.rank} of {len(taps)}{smallest}. The residuals e have SD {model.sigma:.4g}."
-    stems = {"h": (np.arange(float(len(taps))), model.taps)}
-    return Sheet(
-        result, picked, terms, rows, stems, note, polynomials={"[h]": _listed(model.taps)}, axes=("Lag", "Tap")
-    )
+def _stems(coefficients: Sequence[Coefficient]) -> dict[str, tuple[Floats, Floats]]:
+    """Two series at most, the second a little to the right. Complex coefficients are drawn by their size."""
+    lagged = [c for c in coefficients if c.lag is not None]
+    stems = {}
+    for place, letter in enumerate(list(dict.fromkeys(c.name[0] for c in lagged))[:2] or "a"):
+        own = [c for c in lagged if c.name[0] == letter]
+        values = np.array([c.value for c in own])
+        lags = np.array([c.lag for c in own], dtype=float) + 0.15 * place
+        stems[letter] = lags, np.abs(values) if np.iscomplexobj(values) else values
+    return stems
 
 
-def _blend(result: AutoResult, picked: Picked) -> Sheet:
-    members = result.models
-    cells = [(f"{place}. {member.label}", member.weight) for place, member in enumerate(members, 1)]
-    terms = [Term(member.weight, f"({member.label})") for member in members]
-    stems = {"Weight": (np.arange(1.0, len(members) + 1), result.blend.weights)}
-    components = _components(Modes(result.components, ()), result.prepared.series.axis)
-    rows = Rows(("Member", "Weight"), cells, (".1%",))
-    return Sheet(result, picked, terms, rows, stems, result.title, components, axes=("Member", "Weight"))
+def _resonances(result: Result, model: Model) -> Modes:
+    """The poles as damped sinusoids, where the model is one difference equation of the series itself."""
+    parts, series = model.linear_parts(), result.prepared.series
+    if len(parts) != 1 or (part := parts[0][1]) is not model or len(part.ar) > MOST_ROOTS:
+        return Modes()
+    values, level = result.prepared.values, bool(part.constant)
+    return of_roots(part.roots, values, part.sigma, series.axis.step, level=level, backward=result.backward)
 
 
-def _coefficients(names: list[str], values: list[float], errors: Floats | None) -> Rows:
-    """Terms that were not fitted are left out."""
-    known: list[Cell] = [None] * len(values) if errors is None else errors.tolist()
-    cells = list(zip(names, values, known, strict=True))
-    return Rows(_COEFFICIENTS, [cell for cell in cells if cell[1] or cell[2]] or cells[:1], (".7g", ".3g"))
+def _polynomials(model: Model) -> dict[str, str]:
+    if len(parts := model.linear_parts()) != 1:
+        return {}
+    found = {"[1, -a]": np.append(1.0, -parts[0][1].ar), "[1, m]": np.append(1.0, parts[0][1].ma)}
+    return {name: str((terms + 0.0).tolist()) for name, terms in found.items() if len(terms) > 1}
 
 
-def _components(found: Modes, axis: Axis) -> Rows:
-    table = ComponentTable(found.signal, axis.step_unit, noise=found.noise)
+def _coefficients(coefficients: Sequence[Coefficient]) -> Rows:
+    if not any(c.error for c in coefficients):
+        return Rows(("Term", "Value"), [(c.name, c.value) for c in coefficients], (".7g",))
+    cells = [(c.name, c.value, c.error, c.t, c.p) for c in coefficients]
+    return Rows(("Term", "Value", "Std. error", "t", "p"), cells, (".7g", ".3g", ".3g", ".2g"))
+
+
+def _components(result: Result, found: Modes) -> Rows:
+    series = result.prepared.series
+    table = ComponentTable(found.signal, series.axis.step_unit, series.unit, noise=found.noise)
     return Rows(table.headings, table.cells())
-
-
-def _listed(values: Floats) -> str:
-    return str((values + 0.0).tolist())

@@ -10,7 +10,6 @@ from PySide6.QtCore import QPointF
 from forewave.arrays import Bools, Floats, rms
 from forewave.diagnostics.normality import LEVELS, Histogram, histogram
 from forewave.diagnostics.residuals import Residuals
-from forewave.models.linear import LinearModel
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice
 from forewave.result import Result
@@ -170,7 +169,7 @@ class ResidualsView(Diagnostic):
         elif mode == "actual":
             self.curve.set(np.array(picture.x_span), np.array(picture.x_span))
             keys.append(Key("Perfect", self.theme.text))
-        start = "Reverse fit" if isinstance(picture.picked.model, LinearModel) else "Start-up"
+        start = "Reverse fit" if picture.result.blend.orders else "Start-up"
         keys += [Key(f"{start}, not tested", self.theme.muted, "ring")] if len(picture.untested[0]) else []
         keys += [Key("Test data", self.theme.marks[2], "ring")] if len(picture.held_out[0]) else []
         keys += [Key(picture.note, mark="none")] if picture.note else []

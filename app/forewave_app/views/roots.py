@@ -11,9 +11,6 @@ from PySide6.QtCore import QPointF
 from forewave.arrays import Floats
 from forewave.diagnostics.components import MOST_ROOTS, rates
 from forewave.linalg.roots import Roots, outside, stabilized
-from forewave.models.ar.model import ArModel
-from forewave.models.system.fir import FirModel
-from forewave.procedures.auto import AutoResult
 from forewave.progress import tracked
 from forewave.result import Result
 from forewave.wording import counted
@@ -49,26 +46,30 @@ class Placed:
     moved: tuple[Roots, Roots]
 
     def places(self, plot: int, roots: Roots) -> tuple[Floats, Floats]:
-        step = self.result.prepared.series.axis.step
-        return (rates(roots, step)[0], np.abs(roots)) if plot else (roots.real, roots.imag)
+        return (self.rates(roots)[0], np.abs(roots)) if plot else (roots.real, roots.imag)
+
+    @property
+    def signed(self) -> bool:
+        """Complex data tells positive frequencies from negative ones."""
+        return np.iscomplexobj(self.result.prepared.values)
+
+    def rates(self, roots: Roots) -> tuple[Floats, Floats]:
+        return rates(roots, self.result.prepared.series.axis.step, backward=self.result.backward, signed=self.signed)
 
 
 def place_roots(result: Result, options: ModelOptions) -> Placed:
-    auto = isinstance(result, AutoResult)
     quick = sum(float(len(part.ar)) ** 3 for _, part in result.blend.linear_parts()) < _QUICK
-    picked = pick(result, options.model, "All models" if auto else "All orders", whole_first=quick)
+    picked = pick(result, options.model, "All orders" if result.blend.orders else "All models", whole_first=quick)
     found: list[tuple[str, str, Roots]] = []
     after = [np.zeros(0, complex)]
     for member in tracked(result.blend.models if picked.model is result.blend else [picked.model]):
-        if isinstance(member, FirModel):
-            found.append(("Zero", member.label, np.roots(member.taps).astype(complex)))
         for _, part in member.linear_parts():
             if len(part.ar) > MOST_ROOTS:  # the last cycle of a very long season
                 continue
             out = outside(part.roots)
             found += [("Root", member.label, part.roots[~out]), ("Outside", member.label, part.roots[out])]
             found.append(("Zero", member.label, part.zeros))
-            if isinstance(part, ArModel) and (before := part.unstabilized_roots) is not None:
+            if (before := part.unstabilized_roots) is not None:
                 found.append(("Before", member.label, before[outside(before)]))
                 after.append(stabilized(before, getattr(result.settings, "stabilize", ""))[outside(before)])
     kinds = np.array([kind for kind, _, roots in found for _ in roots], dtype=str)
@@ -124,7 +125,10 @@ class RootsView(Diagnostic):
         reach = float(np.clip(moduli.max(initial=0), 1, _FARTHEST))
         self.circle.frame((-reach, reach), (-reach, reach), (0.05, 0.05))
         self.unrolled.bottom.name("Frequency", frequency_unit(axis))
-        self.unrolled.frame((0, 0.5 / axis.step), (min(0.9, moduli.min(initial=1)), reach), (0.015, 0.08))
+        nyquist = 0.5 / axis.step
+        self.unrolled.frame(
+            (-nyquist * placed.signed, nyquist), (min(0.9, moduli.min(initial=1)), reach), (0.015, 0.08)
+        )
         groups = {kind: placed.roots[placed.kinds == kind] for kind in self._keys} | {"After": placed.moved[1]}
         for plot, (moves, marks) in enumerate(zip(self.moves, self.marks, strict=True)):
             moves.setData(*placed.places(plot, np.column_stack(placed.moved).ravel()), connect="pairs")
@@ -153,15 +157,13 @@ class RootsView(Diagnostic):
         if not placed or (index := under(self.canvas.plots[plot], point, *placed.places(plot, placed.roots))) is None:
             return ""
         axis, root = placed.result.prepared.series.axis, placed.roots[[index]]
-        (frequency,), (damping,) = rates(root, axis.step, backward=placed.result.backward)
+        (frequency,), (damping,) = placed.rates(root)
         name = f"{placed.owners[index]}{' zero' if placed.kinds[index] == 'Zero' else ''}"
         per = f"per {axis.step_unit or 'x unit'}"
         return f"{name}: {frequency_text(frequency, axis)}   modulus {abs(root[0]):.6g}   damping {damping:.4g} {per}"
 
 
 def _finding(groups: dict[str, Roots], placed: Placed) -> str:
-    if isinstance(placed.picked.model, FirModel):
-        return f"A FIR model has no feedback, so it is always stable. It has {counted(len(groups['Zero']), 'zero')}."
     if len(out := groups["Outside"]):
         growth = 100 * (np.abs(out).max() - 1)
         slight = " That is under 1% over the whole forecast." * bool(growth * placed.result.n < 1)

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Coefficient:
-    """`error` is the standard error, on `df_resid` degrees of freedom; None where it is not defined."""
+    """`error` is the standard error, on `df_resid` degrees of freedom; None where it is not defined.
+
+    In the model's equation it multiplies `term`, such as "y[t-2]", or "" for a constant; None if it enters in another
+    way. Those that have a `lag` are drawn against it, one series for each first letter of their names.
+    """
 
     name: str
     value: float
     error: float | None = None
     df_resid: float = math.inf
+    term: str | None = None
+    lag: int | None = None
 
     @property
     def t(self) -> float | None:

@@ -87,10 +87,19 @@ class LinearModel(Model):
 
     def coefficients(self) -> tuple[Coefficient, ...]:
         """Those that are not fixed at 0."""
-        names = ["c", *(f"a{k + 1}" for k in range(len(self.ar))), *(f"m{k + 1}" for k in range(len(self.ma)))]
+        terms: list[tuple[str, str, int | None]] = [("c", "", None)]
+        terms += [(f"a{lag}", f"y[t-{lag}]", lag) for lag in range(1, len(self.ar) + 1)]
+        terms += [(f"m{lag}", f"e[t-{lag}]", lag) for lag in range(1, len(self.ma) + 1)]
         values, errors = [self.constant, *self.ar.tolist(), *self.ma.tolist()], self.coefficient_errors
-        rows = zip(names, values, [None] * len(names) if errors is None else errors.tolist(), strict=True)
-        return tuple(Coefficient(name, value, error, self.df_resid) for name, value, error in rows if value or error)
+        rows = zip(terms, values, [None] * len(terms) if errors is None else errors.tolist(), strict=True)
+        return tuple(
+            Coefficient(name, value, error, self.df_resid, term, lag)
+            for (name, term, lag), value, error in rows
+            if value or error
+        )
+
+    def remarks(self) -> tuple[str, ...]:
+        return (f"The residuals e have SD {self.sigma:.4g}.",)
 
     def linear_parts(self) -> list[tuple[float, "LinearModel"]]:
         return [(1.0, self)]

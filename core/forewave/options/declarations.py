@@ -1,6 +1,6 @@
 """Options are declared once, as dataclass fields. Forms, tool tips, flags and saved keys come from them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cache
@@ -52,12 +52,15 @@ class Options:
         return {f.name: Option(f.name, f.default, *f.metadata["option"]) for f in fields(cls) if f.metadata}
 
     def changed(self, **changes: Any) -> Self:
-        known = self.options()
-        for name in changes.keys() - known.keys():
+        self.refuse_unknown(changes, self.options())
+        return replace(self, **changes)
+
+    @staticmethod
+    def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
+        for name in (name for name in names if name not in known):
             nearest = get_close_matches(name, known, n=1)
             cure = f"Did you mean {nearest[0]!r}?" if nearest else f"The options are {', '.join(known)}."
             raise ForewaveError(f"There is no option {name!r}. {cure}")
-        return replace(self, **changes)
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""

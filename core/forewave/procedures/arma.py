@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from forewave.models.model import Blend
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
+from forewave.procedures.api import Data, Direction, Floor, Numbers, Position, Steps, declared, given
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.result.checks import horizon
@@ -200,10 +201,48 @@ def _table(candidates: Candidates, chosen: ArmaSpec, select: str) -> Selection:
     )
 
 
-def arma(data: Any, **options: Any) -> Result:
+@declared(Arma)
+def arma(
+    data: Data,
+    *,
+    order: Numbers | None = None,
+    seasonal: Numbers | None = None,
+    max_order: int = 5,
+    select: Literal["validation", "aic", "mdl"] = "validation",
+    grid: bool = False,
+    split: float = 66.7,
+    method: Literal["pem", "ml"] = "pem",
+    starts: int | None = None,
+    constant: bool | None = None,
+    n: int | None = None,
+    x_start: Position = None,
+    x_end: Position = None,
+    holdout: int = 0,
+    direction: Direction = "forward",
+    level: float = 95.0,
+    floor: Floor = "auto",
+    regressors: Data = None,
+    snr: float = 300.0,
+    seed: int = 0,
+    steps: Steps = (),
+    detrend: str | bool | None = None,
+    difference: Numbers | None = None,
+) -> Result:
     """Identify an ARMA model of a signal, and extend the signal with it.
 
-    `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Arma`.
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.arma(fw.sample("sunspots"), order=(2, 1)).models[0].ar.round(1)
+    array([ 1.5, -0.8])
     """
-    result: Result = Arma.call(data, options)
+    result: Result = Arma.call(data, given(arma, locals()))
     return result

@@ -20,6 +20,22 @@ def backtest(result: Result) -> Backtest:
     """The error by horizon of the result's settings, and of the naive forecast, within the processed range.
 
     Gap filling, the steps and every automatic choice are made anew at each origin, so none has seen what it predicts.
+
+    Parameters
+    ----------
+    result : Result
+        Of `predict`, `arma` or `auto`.
+
+    Returns
+    -------
+    Backtest
+        With `horizon`, `error`, `naive` and their `ratio`.
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.backtest(fw.predict(fw.sample("sunspots"), order=9, n=11)).ratio < 1
+    True
     """
     settings, prepared = cast(Procedure, result.settings), result.prepared
     axis, source, turned = prepared.data.axis, prepared.input, prepared.turned

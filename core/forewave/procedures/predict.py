@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
@@ -18,6 +18,7 @@ from forewave.models.runaway import runs_away
 from forewave.notes import Note, Remedy
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Integer, Sweep
+from forewave.procedures.api import Data, Direction, Floor, Numbers, Position, Steps, declared, given
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.result.checks import horizon
@@ -205,10 +206,48 @@ def _runs_away(prepared: Prepared, path: Floats) -> bool:
     return bool(runs_away(prepared.turned(prepared.data.y), prepared.restore_forecast(path)))
 
 
-def predict(data: Any, **options: Any) -> Result:
-    """Extend a signal by AR linear prediction.
+@declared(Predict)
+def predict(
+    data: Data,
+    *,
+    algorithm: Literal[
+        "data-fwd", "data-svd-fwd", "nrml-fwd", "nrml-svd-fwd", "data-bwd", "data-svd-bwd", "nrml-bwd", "nrml-svd-bwd",
+        "burg", "fb", "svd-fb",
+    ] | None = None,
+    order: Numbers | None = None,
+    signal: int | None = None,
+    lags: Numbers | None = None,
+    stabilize: Literal["none", "reflect", "unit-circle"] = "none",
+    constant: bool | None = None,
+    n: int | None = None,
+    x_start: Position = None,
+    x_end: Position = None,
+    holdout: int = 0,
+    direction: Direction | None = None,
+    level: float = 95.0,
+    floor: Floor = "auto",
+    regressors: Data = None,
+    snr: float = 300.0,
+    seed: int = 0,
+    steps: Steps = (),
+    detrend: str | bool | None = None,
+    difference: Numbers | None = None,
+) -> Result:  # fmt: skip
+    """Extend a signal, real or complex, by AR linear prediction.
 
-    `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Predict`.
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.predict([1, 2, 4, 8, 16], order=1, n=2).predicted.round(6)
+    array([32., 64.])
     """
-    result: Result = Predict.call(data, options)
+    result: Result = Predict.call(data, given(predict, locals()))
     return result

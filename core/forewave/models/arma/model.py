@@ -121,7 +121,7 @@ class ArmaModel(LinearModel):
         return f"{reached if self.starts > 1 else 'One start was tried'}. The search {state}{edge}."
 
     def remarks(self) -> tuple[str, ...]:
-        return (self.status,)
+        return (*super().remarks(), self.status)
 
     def residuals(self, history: History) -> Floats:
         estimate = self.estimate
