@@ -112,7 +112,7 @@ def column_of(cells: Cells, layout: Layout, decimal: str | None = None) -> Colum
     elif cells and cells[0] == "" and cells.count("") == len(cells):
         return Column("", np.full(len(cells), np.nan))
     elif (types := set(map(type, cells))) <= {float, int, bool}:
-        return Column("", np.array(cells, dtype=float))
+        return Column("", np.fromiter(cells, float, len(cells)))
     elif types - {str} <= set(_TIMES) and types != {str} and (elapsed := _elapsed(cells)):
         return elapsed
     elif types <= {datetime.date, datetime.datetime}:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from operator import itemgetter
 
 import numpy as np
 
@@ -205,9 +206,10 @@ def table_of(rows: Sequence[Row], layout: Layout, name: str = "", decimal: str |
         end -= 1
     cut, footer = frame.footer(rows[max(frame.start + 1, end - SAMPLE) : end])
     body = rows[frame.start : end - cut]
-    width = max(map(len, body), default=0)
+    widths = set(map(len, body))
+    width = max(widths, default=0)
     check_size(len(body), width)
-    if min(map(len, body), default=0) < width:
+    if len(widths) > 1:
         body = [[*row, *[""] * (width - len(row))] for row in body]
-    columns = [column_of([row[index] for row in body], layout, decimal) for index in tracked(range(width))]
+    columns = [column_of(list(map(itemgetter(index), body)), layout, decimal) for index in tracked(range(width))]
     return Table(named(columns, rows[: frame.start]), name, notes + frame.notes + footer)
