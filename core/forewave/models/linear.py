@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, deviation
 from forewave.data.history import History
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.linalg.roots import Roots, roots_of
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
+
+_EXACT = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,10 @@ class LinearModel(Model):
     def coefficient_errors(self) -> Floats | None:
         """The standard errors of (constant, *ar, *ma); None where they are not defined."""
         return None
+
+    def is_exact(self, values: Floats) -> bool:
+        """Whether it leaves only rounding errors, in more rows than it could have fitted by chance."""
+        return self.df_resid > self.parameters and self.sigma <= _EXACT * deviation(values)
 
     def residuals(self, history: History) -> Floats:
         """From t = p on, with earlier errors zero."""

@@ -21,33 +21,29 @@ _FOLDS = (2, 4, 16, 256)  # growth is timed by how long the data's range took to
 
 def runs_away(values: NDArray[Any], forecasts: NDArray[Any]) -> Bools:
     """Whether each forecast (a row, nearest point first) leaves `values` by more than they explain, or overflows."""
-    return np.asarray(excess(values, forecasts, exact=False) > 1)
+    return np.asarray(excess(values, forecasts) > 1)
 
 
-def excess(values: NDArray[Any], forecasts: NDArray[Any], *, exact: bool = True) -> Floats:
+def outruns_a_line(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
+    """Whether it leaves the data by more than a range, and faster than a straight line across the data would."""
+    ranges = np.maximum(1.0, _SLACK * np.arange(1, len(forecast) + 1) / len(values))
+    return bool(_share(values, forecast, ranges, ranges) > 1)
+
+
+def excess(values: NDArray[Any], forecasts: NDArray[Any]) -> Floats:
     """How far each forecast leaves the data, as a share of what is allowed: 0 inside its range, and over 1 a runaway.
 
-    Without `exact`, shares under 1 may be overstated, which spares measuring the data's growth.
+    Growth is measured only if some forecast leaves by more than a range.
     """
-    origin = values[0] if np.iscomplexobj(values) or np.iscomplexobj(forecasts) else 0.0
-    with np.errstate(over="ignore", invalid="ignore"):
-        (low, high), (lowest, highest) = _extremes(values - origin), _extremes(forecasts - origin)
-        bottom, top = low.min(), high.max()
-        span = max(top - bottom, _ROUNDING * abs(values[0]), 1e-300)
-        below = (bottom - lowest.min(axis=-1, initial=bottom)) / span
-        share = np.maximum(below, (highest.max(axis=-1, initial=top) - top) / span)
-        if not (share <= (0 if exact else 1)).all():
-            down, up = _allowance((low - bottom) / span, (high - bottom) / span, forecasts.shape[-1])
-            share = np.maximum((bottom - lowest) / span / down, (highest - top) / span / up).max(axis=-1, initial=0.0)
-    return np.asarray(np.where(np.isnan(share), np.inf, share))
+    share = _share(values, forecasts, 1.0, 1.0)
+    return _share(values, forecasts, *_allowance(values, forecasts.shape[-1])) if (share > 1).any() else share
 
 
 def limits(values: Floats, n: int) -> tuple[Floats, Floats]:
     """The least and the most that each of the next n real values may be."""
-    bottom, top = values.min(), values.max()
-    span = max(top - bottom, _ROUNDING * abs(values[0]), 1e-300)
-    with np.errstate(over="ignore", invalid="ignore"):
-        down, up = _allowance((values - bottom) / span, (values - bottom) / span, n)
+    bottom, top, span = _bounds(values)
+    down, up = _allowance(values, n)
+    with np.errstate(over="ignore"):
         return bottom - span * down, top + span * up
 
 
@@ -59,15 +55,42 @@ def settles_at_mean(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
     return bool(np.abs(late - late[-1]).max() < 0.02 * spread and abs(late[-1] - values.mean()) < 0.1 * spread)
 
 
-def _extremes(values: NDArray[Any]) -> tuple[Floats, Floats]:
-    """The lesser and the greater of each value's real and imaginary parts."""
-    if np.iscomplexobj(values):
-        return np.minimum(values.real, values.imag), np.maximum(values.real, values.imag)
-    return values, values
+@np.errstate(over="ignore", invalid="ignore")
+def _share(values: NDArray[Any], forecasts: NDArray[Any], down: Floats | float, up: Floats | float) -> Floats:
+    """The largest share that each forecast takes of the ranges allowed below and above the data."""
+    bottom, top, span = _bounds(values)
+    shares = []
+    for row in forecasts.reshape(
+        math.prod(forecasts.shape[:-1]), forecasts.shape[-1]
+    ):  # one at a time, to spare memory
+        low, high = _extremes(row, values)
+        if np.ndim(down):
+            shares.append(np.maximum((bottom - low) / down, (high - top) / up).max(initial=0.0))
+        else:
+            shares.append(np.maximum((bottom - low.min(initial=bottom)) / down, (high.max(initial=top) - top) / up))
+    return np.nan_to_num(np.reshape(shares, forecasts.shape[:-1]) / span, nan=np.inf, posinf=np.inf)
 
 
-def _allowance(low: Floats, high: Floats, n: int) -> Floats:
-    """How far below and above data of range 1 the next n values may lie: two rows."""
+def _bounds(values: NDArray[Any]) -> tuple[float, float, float]:
+    """The bottom and the top of the data, and its range."""
+    low, high = _extremes(values, values)
+    bottom, top = float(low.min()), float(high.max())
+    return bottom, top, max(top - bottom, _ROUNDING * abs(values[0]), 1e-300)
+
+
+def _extremes(points: NDArray[Any], values: NDArray[Any]) -> tuple[Floats, Floats]:
+    """The points twice; if the data is complex, their lesser and their greater part, counted from its first value."""
+    if not np.iscomplexobj(values):
+        return points, points
+    points = points - values[0]
+    return np.minimum(points.real, points.imag), np.maximum(points.real, points.imag)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _allowance(values: NDArray[Any], n: int) -> Floats:
+    """How many ranges below and above the data the next n values may lie: two rows."""
+    bottom, _, span = _bounds(values)
+    low, high = ((side - bottom) / span for side in _extremes(values, values))
     steps, tenth = np.arange(1.0, n + 1), len(low) // 10 + 1
     drift = abs(high[-tenth:].mean() - high[:tenth].mean()) / max(1, len(low) - tenth)
     ranges = np.maximum.accumulate(high) - np.minimum.accumulate(low)

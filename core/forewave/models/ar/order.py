@@ -9,10 +9,12 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 from scipy.special import chdtri
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, rms
+from forewave.data.history import History
 from forewave.linalg.factor import Factor
 from forewave.linalg.recursion import recurse
 from forewave.linalg.routines import Numbers, squared
+from forewave.models import runaway
 from forewave.models.ar.burg import reflections
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
@@ -28,6 +30,7 @@ _ORIGINS = 8
 _CUTS = (0.76, 0.88)  # shares of the data that the ladder is fitted to again, to be tested on the rest
 _REACH = 4096  # the most steps that a back-test runs
 _OPTIMISM = 3.0  # how fast a fit's own errors understate its future ones: tests/benchmarks/order.py shows the gain
+_FORETOLD = 0.25  # the largest error, as a share of the signal, that still counts as foretelling it
 _QR_WORK = 2e10  # rows times order squared: about a second
 _DECISIVE = 10.0  # an AIC gap that leaves the other model essentially no support (Burnham and Anderson, 2002)
 
@@ -44,12 +47,37 @@ def automatic(
     start = estimator.highest if signal and order and 2 * signal <= estimator.highest else order
     shorter = ((estimator, estimator.fit([lower], signal)[0]) for lower in tracked(range(start, 0, -1)))
     # A slightly unstable fit shows itself only further on, so the forecast is judged beyond its end.
-    reach = max(n, min(2 * n, n + _REACH), len(estimator.values) // 4)
+    reach = min(2 * n, n + _REACH)
     with np.errstate(over="ignore", invalid="ignore"):
         for fitted_by, model in chain(() if signal else _longer(estimator, order, n), shorter):
-            if not runs_away(_forecast(model, estimator.values, reach)):
+            path = _forecast(model, estimator.values, reach)
+            if model.is_exact(estimator.values) and np.isfinite(path).all():
+                return fitted_by, model
+            if not runs_away(path) and _is_borne_out(fitted_by, model, path[:n], signal):
                 return fitted_by, model
     return estimator, estimator.mean()
+
+
+def _is_borne_out(estimator: LeastSquares, model: ArModel, path: Numbers, signal: int | None) -> bool:
+    """Whether the model's errors stay with the data, and any far forecast is one that its order could have foretold.
+
+    The rise to a peak looks like growth, but a fit to the rise alone misses the last values.
+    """
+    values, near = estimator.values, path[: min(len(estimator.values) // 4 + 1, _REACH)]
+    if model.order <= HIGHEST:  # longer models have passed a back-test
+        errors = model.standard_errors(History.of(values), len(near))
+        if runaway.runs_away(values, np.array([near - errors, near + errors])).any():
+            return False
+    held = min(len(path), len(values) // 8)
+    past, truth = values[: len(values) - held], values[len(values) - held :]
+    if not held or not runaway.outruns_a_line(values, path):
+        return True
+    if 2 * model.order >= len(past):
+        return False
+    if not model.standard_errors(History.of(values), len(path)).max() < _FORETOLD * np.abs(path - past.mean()).max():
+        return False
+    earlier = replace(estimator, values=past, highest=model.order).fit([model.order], signal)[0]
+    return rms(_forecast(earlier, past, held) - truth) < _FORETOLD * rms(truth - past.mean())
 
 
 def _longer(short: LeastSquares, order: int, n: int) -> Iterator[tuple[LeastSquares, ArModel]]:
