@@ -37,7 +37,7 @@ def test_taps_start_at_lag_zero_and_come_from_the_valid_outputs():
     y[:2] = 1e6
     r = fw.fir(u, y, taps=3)
     assert_allclose(r.taps, TAPS, atol=1e-12)
-    assert (r.rank, len(r.model.residuals), r.n) == (3, 198, 0)
+    assert (r.rank, len(r.models[0].residuals), r.n) == (3, 198, 0)
     assert r.r2 == pytest.approx(1)
     assert_allclose(r.predict(u), y[2:], atol=1e-12)
     assert r.mae(u, y + 0.25) == pytest.approx(0.25)
@@ -102,10 +102,10 @@ def test_exact_data_takes_the_fewest_taps():
 @pytest.mark.parametrize(("gain", "scale"), [(1e170, 1e170), (1e-170, 1e-170), (1e-100, 1e100)])
 def test_units(gain, scale):
     u, y = system(level=0.3)
-    plain, scaled = fw.fir(u, y), fw.fir(gain * u, scale * y)
-    assert_allclose(scaled.taps * (gain / scale), plain.taps)
-    assert_allclose(scaled.upper / scale, plain.upper)
-    assert_allclose(scaled.model.tap_errors * (gain / scale), plain.model.tap_errors)
+    usual, scaled = fw.fir(u, y), fw.fir(gain * u, scale * y)
+    assert_allclose(scaled.taps * (gain / scale), usual.taps)
+    assert_allclose(scaled.upper / scale, usual.upper)
+    assert_allclose(scaled.model.tap_errors * (gain / scale), usual.model.tap_errors)
 
 
 def test_standard_errors_and_band_are_those_of_ordinary_least_squares():
@@ -115,7 +115,7 @@ def test_standard_errors_and_band_are_those_of_ordinary_least_squares():
     rows = sliding_window_view(u, 4)[:, ::-1]
     peer, r = OLS(y[3:40], rows[:37]).fit(), fw.fir(u, y, taps=4, holdout=20)
     assert_allclose(r.model.tap_errors, peer.bse)
-    assert_allclose(r.interval.T, peer.get_prediction(rows[37:]).conf_int(obs=True))
+    assert_allclose(r.band.T, peer.get_prediction(rows[37:]).conf_int(obs=True))
 
 
 STEPS = {
@@ -151,11 +151,54 @@ def test_local_options_act_on_both_columns_and_are_undone(name):
 @pytest.mark.parametrize("name", ["mean", "differences"])
 def test_local_options_are_undone_in_the_output_for_a_test_file(name):
     u, y = system(4000, offset=25)
-    other_u, other_y = u[1000:] + 7, y[1000:] + 7 * sum(TAPS) - 500
+    other_u, other_y = u[1000:] + 7, y[1000:] + 7 * sum(TAPS) + 1000
     r = fw.fir(u, y + 1000, test=(other_u, other_y), taps=3, steps=STEPS[name])
     assert_allclose(r.predicted, other_y[-r.n :], atol=0.02)
     assert_allclose(r.fitted[-100:], y[-100:] + 1000, atol=0.02)
     assert r.held_out.mae < 0.02 and (r.lower <= r.predicted).all() and (r.upper < r.predicted + 1).all()
+
+
+@pytest.mark.parametrize("name", ["none", "mean", "scaled trend", "log and trend"])
+def test_nothing_is_learnt_from_the_output_of_a_test(name):
+    (u, y), (v, w) = system(400, 0.1, offset=25), system(200, 0.1, seed=1, offset=25)
+    right, raised, unknown = (fw.fir(u, y, 3, test=(v, out), steps=STEPS[name]) for out in (w, w + 10, None))
+    assert_allclose(raised.predicted, right.predicted)
+    assert_allclose(unknown.predicted, right.predicted)
+    assert raised.held_out.mae > 9 > 1 > right.held_out.mae and unknown.held_out is None
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_offset_is_fitted_where_there_is_one(seed):
+    from statsmodels.api import OLS
+
+    u, y = system(300, 0.3, seed, offset=2)
+    r, rows = fw.fir(u, y + 20, taps=3, holdout=50), np.c_[np.ones(298), sliding_window_view(u, 3)[:, ::-1]]
+    peer = OLS(y[2:250] + 20, rows[:248]).fit()
+    assert_allclose([r.offset, *r.taps], peer.params)
+    assert_allclose([r.offset_error, *r.model.tap_errors], peer.bse)
+    assert_allclose(r.band.T, peer.get_prediction(rows[248:]).conf_int(obs=True))
+    assert_allclose(r.predict(u), rows @ peer.params)
+    assert r.mae(u, y + 20) < 0.3
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_too_few_taps_do_not_pass_for_an_offset(seed):
+    u = 5 + noise(420, seed)
+    y = np.convolve(u, 0.8 ** np.arange(21), "valid") + 0.3 * noise(400, seed + 100)
+    assert_allclose(fw.fir(u[20:], y, taps=3).taps, lstsq(u[20:], y, 3)[0])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_idle_taps_are_left_out_and_the_least_error_stays_in_the_table(seed):
+    u = noise(1500, seed)
+    r = fw.fir(u, np.convolve(u, np.linspace(1, 0.5, 10))[:1500] + 0.5 * noise(1500, seed + 100))
+    least = r.selection.scores["Test MAE"].argmin() + 1
+    assert len(r.taps) == 10 and f"is at {least} taps" in " ".join(r.notes)
+
+
+def test_one_number_of_taps_with_a_trend_has_an_interval_column():
+    r = fw.fir(*system(level=0.1), taps=3, detrend="linear")
+    assert np.isnan(r.table(Extras(interval=True)).columns[-1].values).all()
 
 
 def test_gaps_do_not_bend_the_taps():
@@ -219,7 +262,7 @@ def test_bad_input_is_named():
         (lambda: fw.fir(u, y[1:], taps=2), "one output for each input"),
         (lambda: fw.fir(u, y, taps=0), "Taps must be"),
         (lambda: fw.fir(u, y, taps=5).predict(u[:4]), "5 taps need 5"),
-        (lambda: fw.fir(u, y + 100, taps=2, steps=[fw.Log()]), "on the input too"),
+        (lambda: fw.fir(u, y + 100, taps=2, steps=[fw.Log()]), "act on u too"),
         (lambda: Fir().run_on(table(y=y), ReadOptions()), "two columns"),
         (lambda: Fir().run_on(table(u=u, y=y), ReadOptions(), table(y=y)), "In the test data"),
     ]:

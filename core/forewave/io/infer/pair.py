@@ -1,47 +1,73 @@
 """Which columns of a table are an input and its output."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sized
+from typing import Any
 
 import numpy as np
 
-from forewave.data.series import Series
+from forewave.data.dataset import Dataset
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.infer.columns import column_index, column_indices
-from forewave.io.infer.dataset import guess, series_from, value_columns
-from forewave.io.infer.pick import NO_COLUMN, ReadOptions
+from forewave.io.infer.columns import column_indices
+from forewave.io.infer.dataset import dataset_from, guess, value_columns
+from forewave.io.infer.memory import as_dataset
+from forewave.io.infer.pick import NO_COLUMN, ReadOptions, Wanted, each_of, is_none
 from forewave.io.infer.stamps import stamps
-from forewave.notes import Note
+from forewave.wording import counted
 
 
-def pair_from(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[Series, Series]:
-    """The input and the output, on the input's axis: it may go on after the last output."""
-    source, pick = guess_pair(table, pick, u)
-    y = series_from(table, pick)
-    try:
-        given = series_from(table, pick.changed(y=source))
-    except ForewaveError as error:
-        raise ForewaveError(str(error), "u" if error.option == "y" else error.option) from None
-    on_input = [note.reworded(f"In the input: {note}") for note in given.notes[1:] if note not in y.notes]
-    y = y.noted(Note(f"Took column {source} as the input.", "columns", "routine"), *on_input)
-    name = table.columns[source - 1].name
-    return replace(given, name=name), replace(y, axis=given.axis, y=y.on(given.axis))
+def with_inputs(table: Table, pick: ReadOptions, u: Wanted | None = None) -> ReadOptions:
+    """`pick` for a model of inputs and an output. Its regressors are the inputs; else `u` is, or else one is guessed."""
+    inputs = u if pick.regressors is None or is_none(pick.regressors) else pick.regressors
+    numbers, pick = _guess(table, pick.changed(regressors=None), inputs)
+    return pick.changed(regressors=numbers, imag=NO_COLUMN)
 
 
-def with_inputs(table: Table, pick: ReadOptions) -> ReadOptions:
-    """`pick` for a model of an input and its output: where it names no regressor, the input is guessed."""
-    if pick.regressors is not None:
-        return pick
-    source, pick = guess_pair(table, pick, None)
-    return pick.changed(regressors=source)
+def second_record(table: Table, pick: ReadOptions, u: Wanted | None, other: Table) -> Dataset:
+    """The inputs and the output of an `other` table, which may have no output.
+
+    Columns match those of `table` by name. Without the names, the same choices pick them.
+    """
+    first = with_inputs(table, pick, u)
+    named = {column.name: number for number, column in enumerate(other.columns, 1) if column.name != f"Column {number}"}
+    x, y, *inputs = (
+        named.get(table.columns[int(number) - 1].name) if number else None
+        for number in (first.x, first.y, *each_of(first.regressors))
+    )
+    plain, is_narrower = pick.changed(y=None, regressors=None, imag=NO_COLUMN), len(other.columns) < len(table.columns)
+    plain = plain.changed(x=x) if x else plain
+    if all(inputs) and y:
+        return dataset_from(other, with_inputs(other, plain.changed(y=y, regressors=inputs)))
+    if is_narrower and not y and (all(inputs) or len(value_columns(other, plain)) <= len(inputs)):
+        given = dataset_from(other, plain.changed(y=inputs if all(inputs) else sorted(value_columns(other, plain))))
+        return without_output(given)
+    return dataset_from(other, with_inputs(other, pick.changed(regressors=inputs) if all(inputs) else pick, u))
 
 
-def guess_pair(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[int, ReadOptions]:
-    """The input's column number, and `pick` with those of x and the output.
+def without_output(inputs: Dataset) -> Dataset:
+    """A record whose channels become its inputs."""
+    return Dataset((inputs.series.with_y(np.full(len(inputs), np.nan)),), inputs.channels)
+
+
+def as_record(u: Any, y: Any = None) -> Dataset:
+    """From inputs, a column each, and an output that are in memory. A Dataset with regressors is a record already."""
+    if y is None:
+        data = as_dataset(u)
+        return data if data.regressors else without_output(data)
+    if isinstance(u, Sized) and isinstance(y, Sized) and not isinstance(u, Mapping) and len(u) != len(y):
+        raise ForewaveError(
+            f"The input has {counted(len(u), 'point')} and the output {len(y):,}: give one output for each input."
+        )
+    return as_dataset(y, u)
+
+
+def _guess(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[list[int], ReadOptions]:
+    """The inputs' column numbers, and `pick` with those of x and the output.
 
     Left out, they go by their names, or else the input comes first. x gets a column only if one is spare.
     """
-    source = None if u is None else column_index(table, u, "u") + 1
+    given = [] if u is None else [index + 1 for index in column_indices(table, u, "u")]
+    source = given[0] if given else None
     target = None if pick.y is None else column_indices(table, pick.y, "y")[0] + 1
     numbers = [
         number
@@ -49,16 +75,19 @@ def guess_pair(table: Table, pick: ReadOptions, u: int | str | None) -> tuple[in
         if not column.is_dates and np.isfinite(column.values).any()
     ]
     if len(numbers) < 2:
-        raise ForewaveError("FIR needs an input and an output: open data with two columns of numbers.", "u")
+        raise ForewaveError("The model needs an input and an output: open data with two columns of numbers.", "u")
     x = int(guess(table, pick).x or NO_COLUMN)
     times = [index + 1 for index in stamps(table, x - 1)[1]] if x else []
     lively = value_columns(table, pick)
-    free = sorted(set(numbers) - {source, target}, key=lambda n: (n in times, n not in lively, n))
+    free = sorted(set(numbers) - {*given, target}, key=lambda n: (n in times, n not in lively, n))
     source = source or _named(table, free, ("u", "input"))
     target = target or _named(table, free, ("y", "output"))
     rest = iter(sorted(free[: (source is None) + (target is None)]))
-    source, target = source or next(rest), target or next(rest)
-    return source, pick.changed(x=NO_COLUMN if {source, target} & set(times) else x, y=target)
+    source, target = source or next(rest), target or next(rest, None)
+    if target is None:
+        raise ForewaveError("Every column of numbers is an input. Leave one for the output.", "u")
+    inputs = given or [source]
+    return inputs, pick.changed(x=NO_COLUMN if {*inputs, target} & set(times) else x, y=target)
 
 
 def _named(table: Table, free: list[int], names: tuple[str, ...]) -> int | None:
@@ -67,3 +96,15 @@ def _named(table: Table, free: list[int], names: tuple[str, ...]) -> int | None:
     if found:
         free.remove(found)
     return found
+
+
+def guess_pair(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[int, ReadOptions]:
+    """The first input's column number, and `pick` with those of x and the output."""
+    numbers, pick = _guess(table, pick, u)
+    return numbers[0], pick
+
+
+def pair_from(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[Any, Any]:
+    """The first input, and the output."""
+    data = dataset_from(table, with_inputs(table, pick, u))
+    return data.regressors[0], data.series

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +11,9 @@ from forewave.arrays import EPS, Bools, Floats, centre, rms, standardize
 from forewave.linalg.factor import Factor, factorize, factorize_rows
 from forewave.linalg.lagged import Lagged
 from forewave.linalg.products import weighted_lags
-from forewave.linalg.recursion import impulse, integrate
-from forewave.models.uncertainty import delta_method, horizons
+from forewave.models.system.model import SystemModel
+from forewave.models.system.plant import Plant
+from forewave.wording import counted
 
 USUAL_TAPS = 100
 
@@ -38,6 +39,46 @@ class _Partial(Lagged):
 
 
 @dataclass(frozen=True, eq=False)
+class Taps:
+    """One solution of a sweep, lag 0 first."""
+
+    values: Floats
+    offset: float
+    rank: int
+
+    def outputs(self, u: Floats) -> Floats:
+        """The valid outputs: one for each input that has a full history."""
+        outputs = weighted_lags(u, self.values)
+        if self.offset:
+            outputs += self.offset
+        return outputs
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FirModel(SystemModel):
+    """A filter with a set number of taps. A `rank` below that number means that the input cannot tell some apart."""
+
+    rank: int
+
+    @property
+    def label(self) -> str:
+        return counted(len(self.taps), "tap")
+
+    @property
+    def invalid(self) -> int:
+        return len(self.taps) - 1
+
+    @property
+    def taps(self) -> Floats:
+        return np.asarray(self.plant.b[0])
+
+    @property
+    def tap_errors(self) -> Floats | None:
+        """The standard errors for white residuals; None where the input leaves some taps undetermined."""
+        return None if self.plant.covariance_root is None else self.plant.b_errors[0]
+
+
+@dataclass(frozen=True, eq=False)
 class FirEstimator:
     """Fits any number of taps up to `highest` from one factorisation, to the valid outputs that were `measured`."""
 
@@ -46,24 +87,30 @@ class FirEstimator:
     measured: Bools
     highest: int
 
-    def fit(self, counts: Sequence[int], ahead: Floats) -> list["FirModel"]:
-        """One model for each number of taps, ascending."""
+    def fit(self, counts: Sequence[int]) -> list[Taps]:
+        """One solution for each number of taps, ascending."""
         (_, u_mean, u_scale), (_, y_mean, y_scale) = self._standardized
-        models = []
+        found = []
         for factor in self._factor.sweep(counts):
             solution = self._ranked(factor).solve()
             offset = y_scale * (y_mean + solution.constant - u_mean * solution.weights.sum()) if factor.lead else 0.0
-            models.append(FirModel(self, y_scale / u_scale * solution.weights, solution.rank, ahead, float(offset)))
-        return models[::-1]
+            found.append(Taps(y_scale / u_scale * solution.weights, float(offset), solution.rank))
+        return found[::-1]
 
-    def covariance_root(self, taps: int) -> Floats:
-        """L, with sigma^2 L L' the covariance of (offset, taps)."""
-        _, mean, scale = self._standardized[0]
-        root = self._ranked(self._factor.lowered(taps)).covariance_root()
-        if self.has_offset:
-            root[0] -= mean * root[1:].sum(axis=0)
-        root[1:] /= scale
-        return root
+    def model(self, taps: Taps, name: str) -> FirModel:
+        """With the covariance of ordinary least squares."""
+        count, (_, mean, scale) = len(taps.values), self._standardized[0]
+        measured = self.measured[count - 1 :]
+        residuals = (self.y[count - 1 :] - taps.outputs(self.u)) * measured
+        df_resid = max(1, int(measured.sum()) - taps.rank - self.has_offset)
+        sigma, u_mean, root = rms(residuals) * math.sqrt(len(residuals) / df_resid), centre(self.u), None
+        if taps.rank == count:
+            rows = sigma * self._ranked(self._factor.lowered(count)).covariance_root()
+            level = rows[0] + (u_mean / scale - mean * self.has_offset) * rows[1:].sum(axis=0)
+            root = np.vstack([rows[1:] / scale, level])
+        y_mean = taps.offset + u_mean * float(taps.values.sum())
+        plant = Plant(np.ones(1), taps.values[None], np.array([u_mean]), y_mean, 0.0, root, self.has_offset)
+        return FirModel(plant=plant, structure="fir", names=(name,), sigma=sigma, df_resid=df_resid, rank=taps.rank)
 
     @cached_property
     def has_offset(self) -> bool:
@@ -142,77 +189,6 @@ class FirEstimator:
     def _ranked(self, factor: Factor) -> Factor:
         """With the rank cut-off of NumPy's lstsq."""
         return replace(factor, cutoff=EPS * max(factor.rows, factor.taps), regular=False)
-
-
-@dataclass(frozen=True, eq=False)
-class FirModel:
-    """`taps` has lag 0 first. `ahead` is the input that the forecast answers, after its own history."""
-
-    estimator: FirEstimator = field(repr=False)
-    taps: Floats
-    rank: int
-    ahead: Floats = field(repr=False)
-    offset: float = 0.0
-
-    @property
-    def label(self) -> str:
-        return f"{len(self.taps)} tap{'s' * (len(self.taps) > 1)}"
-
-    @property
-    def values(self) -> Floats:
-        return self.estimator.y
-
-    def outputs(self, u: Floats) -> Floats:
-        """The valid outputs: one for each input that has a full history."""
-        outputs = weighted_lags(u, self.taps)
-        if self.offset:
-            outputs += self.offset
-        return outputs
-
-    @cached_property
-    def fitted(self) -> Floats:
-        """Before the first valid output, the input is taken to have stood at its first value."""
-        u = self.estimator.u
-        return self.outputs(np.append(np.full(len(self.taps) - 1, u[0]), u))
-
-    @property
-    def against(self) -> slice:
-        return slice(0, len(self.taps) - 1)
-
-    @cached_property
-    def residuals(self) -> Floats:
-        """Zero where the output was not measured."""
-        return ((self.values - self.fitted) * self.estimator.measured)[len(self.taps) - 1 :]
-
-    @property
-    def df_resid(self) -> float:
-        return max(1, int(self.estimator.measured[len(self.taps) - 1 :].sum()) - self.rank - self.estimator.has_offset)
-
-    @cached_property
-    def sigma(self) -> float:
-        return rms(self.residuals) * float(np.sqrt(len(self.residuals) / self.df_resid))
-
-    @cached_property
-    def tap_errors(self) -> Floats | None:
-        """The standard errors for white residuals; None where the input leaves some taps undetermined."""
-        if self.rank < len(self.taps):
-            return None
-        return np.asarray(self.sigma * np.hypot.reduce(self.estimator.covariance_root(len(self.taps))[1:], axis=1))
-
-    def extend(self, n: int) -> Floats:
-        """The last n outputs for `ahead`."""
-        return self.outputs(self.ahead[-(n + len(self.taps) - 1) :]) if n else np.zeros(0)
-
-    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        if not n:
-            return np.zeros(0)
-        count = len(self.taps)
-        noise = np.hypot.accumulate(integrate(impulse(n), differences))
-        recent, at = self.ahead[-(n + count - 1) :], horizons(n)
-        lags = (recent[count - 1 - lag :][:n] for lag in range(count))
-        gradient = np.column_stack([integrate(lag, differences)[at] for lag in (np.ones(n), *lags)])
-        taps = delta_method(gradient, self.estimator.covariance_root(count), n)
-        return np.asarray(self.sigma * np.hypot(noise, taps))
 
 
 def fewest_taps(maes: Floats, best_errors: Floats, scale: float) -> int:

@@ -30,12 +30,13 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Identified:
-    """A plant and how it was found. Its `simulated` output starts from the fitted state, and counts from `first` on."""
+    """A plant and how it was found. Its `simulated` output starts from the fitted state, and misses by about `sigma`."""
 
     plant: Plant
     structure: str
     simulated: Floats = field(repr=False)
-    first: int
+    sigma: float
+    df_resid: int
     noise: tuple[Floats, Floats]  # the numerator and denominator that make the simulation error from white noise
     candidates: tuple[Candidate, ...]
     excitation: int | None  # the most parameters that the inputs can tell apart, if they are few
@@ -125,11 +126,13 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> tuple[Id
         fit = refine.robust(fit) if not fit.equation else fit
     estimate, glitches = Estimate(fit), np.zeros(len(y), bool)
     glitches[fit.record.first :] = refine.standard_sizes(fit) > _GLITCH
+    df_resid = max(1, fit.record.count - len(fit.weights) - fit.shape.order * (not fit.equation))
     found = Identified(
         plant=units.plant(fit, has_offset),
         structure=("armax" if len(fit.divisor) > 1 else "arx") if fit.equation else "oe" if fit.shape.order else "fir",
         simulated=units.output(estimate),
-        first=fit.record.first,
+        sigma=units.y_scale * rms(estimate.errors) * math.sqrt(len(estimate.errors) / df_resid),
+        df_resid=df_resid,
         noise=(fit.divisor, fit.a) if fit.equation else (np.ones(1), estimate.colour.polynomial),
         candidates=tuple(
             Candidate(each.shape.order, units.y_scale * each.loss**0.5, each.score) for each in candidates

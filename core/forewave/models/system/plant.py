@@ -57,13 +57,17 @@ class Plant:
         """The steady output for inputs of 0."""
         return float(self.y_mean + self.constant / self.a.sum() - self.gains @ self.u_mean) if self.has_offset else 0.0
 
+    @property
+    def level(self) -> float:
+        """The output at which a simulation starts."""
+        return self.y_mean + (0.0 if self.integrates else self.constant / float(self.a.sum()))
+
     def simulate(self, u: Floats) -> Floats:
         """One output for each column of `u`, from equilibrium at the mean inputs."""
-        level, drift = (0.0, self.constant) if self.integrates else (self.constant / self.a.sum(), 0.0)
-        drive = np.full(u.shape[1], drift)
+        drive = np.full(u.shape[1], self.constant * self.integrates)
         for values, mean, b in zip(u, self.u_mean, self.b, strict=True):
             drive += weighted_lags(np.append(np.zeros(len(b) - 1), values - mean), b)
-        return self.divided(drive) + (self.y_mean + level)
+        return self.divided(drive) + self.level
 
     def matched(self, u: Floats, y: Floats, measured: Bools) -> Floats:
         """The same from the initial state that suits the outputs `y` best. `u` may go on after them."""
@@ -88,6 +92,15 @@ class Plant:
         slowest = float(np.clip(np.abs(self.poles).max(initial=0.0), EPS, 1 - 1e-9))
         return self.b.shape[1] + self.order + int(math.log(share) / math.log(slowest))
 
+    def start_up(self, count: int) -> Floats:
+        """For each of the first outputs, the share of its spread that comes from inputs before the record."""
+        length = min(self.settling(1e-6), 2 * count + self.b.shape[1])
+        response = np.convolve(
+            self.divided(impulse(length)), np.abs(self.b).max(axis=0) if self.b[1:].size else self.b[0]
+        )
+        tail = np.hypot.accumulate(response[length - 1 :: -1])[::-1]
+        return np.pad(tail[1:] / (tail[0] or 1.0), (0, count))[:count]
+
     def divided(self, values: Floats) -> Floats:
         """Filtered by 1 / A, from rest."""
         return recurse(-self.a[1:], values)
@@ -109,7 +122,9 @@ class Plant:
 
     @property
     def b_errors(self) -> Floats:
-        return self.errors(np.zeros((self.b.size, self.order)), np.eye(self.b.size)).reshape(self.b.shape)
+        if self.covariance_root is None:
+            return np.full(self.b.shape, np.nan)
+        return np.asarray(np.hypot.reduce(self.covariance_root[self.order : -1], axis=1).reshape(self.b.shape))
 
     @property
     def gain_errors(self) -> Floats:

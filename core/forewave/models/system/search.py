@@ -23,7 +23,7 @@ from forewave.progress import report
 _PATIENCE = 2  # orders tried beyond the best; a resonance needs two more poles at once
 _MARGIN = 4  # how far one move may shift either end of an input's lags
 _LONG = 16  # the order of the ARX model that finds the delay
-_TAPS = 100
+LONGEST_FIR = 100
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Search:
         wanted = self.wanted
         room, lags = max(1, (wanted.most - order) // max(len(delays), 1)), []
         for delay, echoes in zip(delays, self.echoes, strict=True):
-            usual = order + 1 if order else min(max(_LONG, echoes.stop - delay), _TAPS)
+            usual = order + 1 if order else min(max(_LONG, echoes.stop - delay), LONGEST_FIR)
             lags.append(range(delay, delay + min(wanted.terms or usual, room)))
         shape = Shape(order, tuple(lags))
         if order and wanted.structure in ("arx", "armax"):
@@ -132,7 +132,8 @@ class Search:
         lags = shape.lags[index] or range(self.delays[index], self.delays[index] + 1)
         growth = _MARGIN if shape.order else max(_MARGIN, 2 * len(lags))
         longest = min(
-            shape.order + _LONG // 2 if shape.order else _TAPS, wanted.most - shape.parameters + len(shape.lags[index])
+            shape.order + _LONG // 2 if shape.order else LONGEST_FIR,
+            wanted.most - shape.parameters + len(shape.lags[index]),
         )
         starts = range(max(lags.start - _MARGIN, 0), min(lags.stop, lags.start + _LONG) + _MARGIN)
         starts = range(lags.start, lags.start + 1) if wanted.delays else starts
