@@ -42,7 +42,7 @@ class Series:
         start, stride = (rows.start - own.start) // own.step, rows.step // own.step
         first = min(max(0, -(start // stride)), len(rows))
         found = self.y[max(0, start + first * stride) :: stride][: len(rows) - first]
-        values = np.full(len(rows), np.nan)
+        values = np.full(len(rows), np.nan, np.result_type(self.y, float))
         values[first : first + len(found)] = found
         return values
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -207,5 +208,8 @@ def _fitted_to(axis: Axis, inverses: Sequence[Inverse]) -> tuple[Inverse, ...]:
 def _with_noise(series: Series, snr: float, seed: int) -> Series:
     if snr >= NO_NOISE:
         return series
-    noise = np.random.default_rng(seed).standard_normal(len(series))
+    random = np.random.default_rng(seed)
+    noise: Any = random.standard_normal(len(series))
+    if np.iscomplexobj(series.y):  # each part takes half of the power
+        noise = (noise + 1j * random.standard_normal(len(series))) / np.sqrt(2)
     return series.with_y(series.y + deviation(series.y) * 10 ** (-snr / 20) * noise)
