@@ -1,7 +1,7 @@
 """A procedure is its settings, with the means to run them."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from forewave.data.dataset import Dataset
 from forewave.data.table import Table
@@ -15,11 +15,15 @@ from forewave.settings import Settings
 
 @dataclass(frozen=True, kw_only=True)
 class Procedure(Settings):
-    """`keyword` names the function and the command, `title` the tab."""
+    """`keyword` names the function and the command, `title` the tab.
+
+    `gives` is what its result's table usually holds: a forecast along x, a list of modes, or the record itself.
+    """
 
     keyword: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
+    gives: ClassVar[Literal["forecast", "modes", "record"]] = "forecast"
     origins: ClassVar[int] = 16  # the most that a back-test of it may use
 
     def run(self, data: Dataset) -> Any:
