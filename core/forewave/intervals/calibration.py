@@ -10,7 +10,7 @@ from forewave.arrays import Floats
 
 RECENCY = 0.8  # the weight of an origin beside the next one
 _HORIZON_RATIO = 6.0  # between one knot on the horizon and the next
-_KNOTS = 8  # on a covariate
+_KNOTS = 6  # on a covariate
 _QUIETEST = 0.03  # a covariate takes the variance no lower than this share of its mean
 _DOUBT = 2.0  # a log ratio whose square is under this many sampling variances leaves the formula as it is
 _TINY = 1e-200
@@ -29,11 +29,15 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """What the formula's variance is multiplied by. `variance` is the sampling variance of the log of that factor."""
+    """What the formula's variance is multiplied by. `variance` is the sampling variance of the log of that factor.
+
+    `period` is the cycle whose phase is a covariate, where the calendar gives none.
+    """
 
     by_log_horizon: Curve = field(default_factory=lambda: Curve(np.zeros(1), np.ones(1)))
     by_covariate: Mapping[str, Curve] = field(default_factory=dict)
     variance: float = 0.0
+    period: int = 1
 
     def corrected(self, formula: Floats, covariates: Mapping[str, Floats]) -> Floats:
         """The standard errors of one forecast, given the formula's and the covariates at each step."""
