@@ -1,98 +1,150 @@
-"""The model's spectrum over the periodogram, with its peaks labelled."""
+"""The transforms of the measured and of the extended signal, with the model's spectrum and labelled peaks."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QMenu, QToolButton, QWidgetAction
 
-from forewave.diagnostics.spectrum import Spectrum, spectrum
-from forewave.models.system.fir import FirModel
-from forewave.procedures.auto import AutoResult
-from forewave.result import Result
+from forewave.diagnostics.spectrum import QUANTITIES, WINDOWS, Fourier
 from forewave.wording import listed
-from forewave_app.theme import Theme, faded
-from forewave_app.views.diagnostic import (
-    Chooser,
-    Diagnostic,
-    ModelOptions,
-    Picked,
-    frequency_text,
-    frequency_unit,
-    period_text,
-    pick,
-    span,
-)
+from forewave_app.forms.fields import ComboBox
+from forewave_app.forms.form import Form
+from forewave_app.theme import SPACE, Theme, faded
+from forewave_app.views.diagnostic import NOTHING, Chooser, Diagnostic, frequency_text, frequency_unit, period_text
 from forewave_app.views.legend import Key
-from forewave_app.views.plot import Span
+from forewave_app.views.modes_numbers import NumbersButton
+from forewave_app.views.spectrum_scene import Spectra, SpectrumOptions, spectra_of
 from forewave_app.views.trace import Dots, Trace, nearest
+from forewave_app.widgets import column, holding
 
 _NAMED = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Spectra:
-    result: Result
-    picked: Picked
-    spectrum: Spectrum
-    levels: Span
+_SWITCHES = {
+    "in_db": ("dB", "Show the levels in decibels. The real and imaginary parts have signs, and are always linear."),
+    "log_frequency": ("Log f", "Use a logarithmic axis of frequency. Complex data has signed frequencies, and cannot."),
+    "extended": ("Extended", "Add the transform of the data joined to its forecast, whose lines are sharper."),
+}
 
 
 class SpectrumView(Diagnostic):
     title = "Spectrum"
-    default_options = ModelOptions()
+    default_options = SpectrumOptions()
+    compute = staticmethod(spectra_of)
 
     def __init__(self, theme: Theme, options: Any = None) -> None:
         super().__init__(theme, options)
         self.spectra: Spectra | None = None
         self.model = Chooser(self, "model", "Whose spectrum is shown")
+        self.boxes = {"quantity": self._box("quantity", QUANTITIES), "window": self._box("window", WINDOWS)}
+        self.switches = {name: self._switch(name, *words) for name, words in _SWITCHES.items()}
+        self.form = Form(self.options.fourier, ("zero_fill", "phase", "phase_slope"))
+        self.form.setMinimumWidth(32 * SPACE)
+        self.form.edited.connect(self._take_form)
+        more = QToolButton(text="Fill and Phase", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setToolTip("Zero filling, and the phase correction of the real and imaginary parts")
+        more.setMenu(QMenu(more))
+        action = QWidgetAction(more)
+        action.setDefaultWidget(holding(column(self.form, margin=SPACE)))
+        more.menu().addAction(action)
+        self.numbers = NumbersButton("spectrum", lambda: self.spectra.table() if self.spectra else None)
+        self.numbers.told.connect(self.readout.setText)
+        self.controls.addWidget(more)
+        self.controls.addWidget(self.numbers)
+
         self.plot = plot = self.add_plot(self._describe)
-        self.measured, self.curve = plot.add(Trace(faded(theme.data, 0.7))), plot.add(Trace(theme.accent, 2))
-        self.curve.detail = 2  # enough to draw it smooth
+        colours = {"measured": faded(theme.data, 0.8), "extended": theme.marks[0], "model": theme.accent}
+        self.traces = {key: plot.add(Trace(colour, 1 + (key == "model"))) for key, colour in colours.items()}
+        self.traces["model"].detail = 2  # enough to draw it smooth
+        self.traces["extended"].setZValue(-1)
         self.peaks = plot.add(Dots(theme.marks[1], theme.marks[1], 6))
         self.labels: list[pg.TextItem] = []
         plot.box.sigTransformChanged.connect(self._place_labels)
 
-    @staticmethod
-    def compute(result: Result, options: ModelOptions) -> Spectra:
-        # Auto's members see the data after different steps, so their spectra have no average.
-        picked = pick(result, options.model, "" if isinstance(result, AutoResult) else "Average", whole_first=True)
-        found = spectrum(picked.model, result.prepared.series.axis.step)
-        measured, model = found.measured[1], found.model[1]
-        # The periodogram's deepest dips say nothing, nor does a zero on the circle.
-        floors = [float(np.quantile(levels, 0.02)) for levels in (measured, model)]
-        return Spectra(result, picked, found, span(floors, measured[measured > floors[0]], model[model > floors[1]]))
+    def _box(self, name: str, labels: dict[str, str]) -> ComboBox:
+        box, declared = ComboBox(), Fourier.options()[name]
+        box.setAccessibleName(declared.label)
+        box.setToolTip(f"<p>{declared.help}</p>")
+        box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToContents)
+        for key, label in labels.items():
+            box.addItem(label, key)
+        box.activated.connect(lambda: self._transform(**{name: box.currentData()}))
+        self.controls.addWidget(box)
+        return box
+
+    def _switch(self, name: str, text: str, tip: str) -> QToolButton:
+        button = QToolButton(text=text, checkable=True)
+        button.setToolTip(tip)
+        button.clicked.connect(lambda on: self.set_options(replace(self.options, **{name: on})))
+        self.controls.addWidget(button)
+        return button
+
+    def _transform(self, **changes: Any) -> None:
+        self.set_options(replace(self.options, fourier=self.options.fourier.changed(**changes)))
+
+    def _take_form(self) -> None:
+        """Whoever sets a phase wants to see it, and only the parts show it."""
+        old, new = self.options.fourier, self.form.value
+        phased = (old.phase, old.phase_slope) != (new.phase, new.phase_slope) and not old.signed
+        changes = {name: getattr(new, name) for name in self.form.fields}
+        self._transform(**changes, quantity="real" if phased else old.quantity)
 
     def draw(self, spectra: Spectra) -> None:
         self.spectra, plot, theme = spectra, self.plot, self.theme
-        found, axis = spectra.spectrum, spectra.result.prepared.series.axis
-        fir, (f, db), (low, high) = isinstance(spectra.picked.model, FirModel), found.peaks, spectra.levels
-        self.about(spectra.result)
-        self.model.offer_models(spectra.picked)
-        plot.bottom.name("Frequency", frequency_unit(axis))
-        plot.left.name("Gain" if fir else "Density", "dB")
-        plot.frame((0, 0.5 / axis.step), (low - 3, high + 3 + 0.2 * (high - low)), (0.005, 0.02))
-        self.measured.set(*found.measured)
-        self.curve.set(*found.model)
-        self.peaks.set(np.sort(f), db[np.argsort(f)])
+        axis, (f, levels) = spectra.result.prepared.series.axis, spectra.peaks
+        self.about(spectra.result, spectra.fourier.quantity, spectra.in_db, spectra.log_frequency)
+        self._display_controls(spectra)
+        unit, grid = frequency_unit(axis), spectra.across(spectra.curves["measured"][0])
+        plot.bottom.logarithms = spectra.log_frequency
+        plot.bottom.name(*((f"Frequency ({unit})",) if spectra.log_frequency else ("Frequency", unit)))
+        plot.left.name(*spectra.quantity)
+        plot.frame((grid[0] if spectra.log_frequency else min(0, grid[0]), grid[-1]), spectra.levels, (0.005, 0.02))
+        for key, trace in self.traces.items():
+            x, y = spectra.curves.get(key, (NOTHING, NOTHING))
+            trace.set(spectra.across(x), y)
+        self.peaks.set(spectra.across(np.sort(f)), levels[np.argsort(f)])
         while len(self.labels) < len(f):
             self.labels.append(plot.add(pg.TextItem(color=theme.text, fill=faded(theme.paper, 0.8))))
             self.labels[-1].textItem.document().setDocumentMargin(1)
         self._place_labels()
-        measured = "Output's periodogram over the input's" if fir else "Periodogram"
-        keys = [Key(spectra.picked.label, theme.accent, "thick"), Key(measured, theme.data)]
-        plot.legend.set(keys + ([Key("Peak", theme.marks[1], "dot")] if len(f) else []))
-        self.conclude(_finding([period_text(frequency, axis) for frequency in f[:_NAMED]]))
+        keys = {
+            "model": Key(spectra.picked.label, theme.accent, "thick"),
+            "measured": Key("Periodogram" if spectra.fourier.quantity == "density" else "Measured", theme.data),
+            "extended": Key(f"Extended by {spectra.result.n:,}", theme.marks[0]),
+        }
+        shown = [key for name, key in keys.items() if name in spectra.curves]
+        plot.legend.set(shown + [Key("Peak", theme.marks[1], "dot")] * bool(len(f)))
+        if unit == "Hz" or spectra.is_complex:
+            self.conclude(_finding([f"{frequency:.5g}" for frequency in f[:_NAMED]], "at", f" {unit}"))
+        else:
+            self.conclude(_finding([period_text(frequency, axis) for frequency in f[:_NAMED]], "of period"))
+
+    def _display_controls(self, spectra: Spectra) -> None:
+        self.model.offer_models(spectra.picked)
+        self.model.setVisible(len(spectra.picked.labels) > 1 and spectra.fourier.quantity == "density")
+        for name, box in self.boxes.items():
+            box.setCurrentIndex(box.findData(getattr(spectra.fourier, name)))
+        for name, on, possible in (
+            ("in_db", spectra.in_db, not spectra.fourier.signed),
+            ("log_frequency", spectra.log_frequency, not spectra.is_complex),
+            ("extended", "extended" in spectra.curves, bool(spectra.result.n)),
+        ):
+            self.switches[name].setChecked(on)
+            self.switches[name].setEnabled(possible)
 
     def _place_labels(self) -> None:
         """Beside each peak, the highest first. One that finds no room waits for a closer zoom."""
         box, taken = self.plot.box, list[QRectF]()
         for label in self.labels:
             label.hide()
-        for label, f, db in zip(self.labels, *self.spectra.spectrum.peaks if self.spectra else ((), ()), strict=False):
-            label.setText(f"{f * self.plot.bottom.autoSIPrefixScale:.4g}")
-            label.setPos(f, db)
+        if not (spectra := self.spectra):
+            return
+        # Between whole decades, the numbers of a logarithmic axis are odd ones.
+        self.plot.bottom.whole = spectra.log_frequency and box.viewRect().width() > 2
+        for label, frequency, db in zip(self.labels, *spectra.peaks, strict=False):
+            label.setText(f"{frequency * self.plot.bottom.autoSIPrefixScale:.4g}")
+            label.setPos(f := float(spectra.across(frequency)), db)
             size, at = label.textItem.boundingRect().size(), box.mapFromView(QPointF(f, db))
             gap = 5 / size.width()
             beside = [(across, up) for up in (1, 0.5, 0) for across in (-gap, 1 + gap)]
@@ -107,12 +159,13 @@ class SpectrumView(Diagnostic):
     def _describe(self, point: QPointF) -> str:
         if not self.spectra:
             return ""
-        f, db = self.spectra.spectrum.model
-        index = nearest(f, point.x())
-        return f"{frequency_text(f[index], self.spectra.result.prepared.series.axis)}   model {db[index]:.1f} dB"
+        spectra, axis = self.spectra, self.spectra.result.prepared.series.axis
+        wanted, f = 10 ** min(point.x(), 300) if spectra.log_frequency else point.x(), spectra.curves["measured"][0]
+        levels = (f"{key} {y[nearest(x, wanted)]:.4g}" for key, (x, y) in spectra.curves.items())
+        return f"{'  '.join([frequency_text(f[nearest(f, wanted)], axis), *levels])} {spectra.quantity[1]}"
 
 
-def _finding(periods: list[str]) -> str:
-    if periods[1:]:
-        return f"The highest peaks have periods {listed(periods)}."
-    return f"One peak, with period {periods[0]}." if periods else "The model has no peak that stands out."
+def _finding(places: list[str], word: str, unit: str = "") -> str:
+    if not places:
+        return "No peak stands out."
+    return f"{'The highest peaks are' if places[1:] else 'One peak,'} {word} {listed(places)}{unit}."

@@ -9,9 +9,7 @@ from scipy import linalg
 
 from forewave.arrays import EPS, Floats
 from forewave.linalg.roots import Roots
-from forewave.models.linear import LinearModel
 from forewave.models.modes.component import Component
-from forewave.models.sinusoids.model import Sinusoids
 
 MOST_ROOTS = 2000  # that can be found while the user waits
 _ROWS = 256, 4096  # noise damps a root slightly, and a long fit would make up for that with too large an amplitude
@@ -32,18 +30,6 @@ class Modes:
 
     signal: tuple[Component, ...] = ()
     noise: tuple[Component, ...] = ()
-
-    @property
-    def pairs(self) -> tuple[Component, ...]:
-        return self.signal
-
-    @property
-    def real(self) -> tuple[Component, ...]:
-        return self.noise
-
-
-def modes(model: LinearModel, step: float = 1.0, *, backward: bool = False) -> Modes:
-    return of_roots(model.roots, model.values, model.sigma, step, level=bool(model.constant), backward=backward)
 
 
 def of_roots(
@@ -86,7 +72,7 @@ def of_roots(
     signal = (sizes > _STRONG * sigma / scale) | (np.abs(residues) > _RESONANT * np.abs(1 - np.abs(roots)))
     amplitudes = scale * np.abs(phasors) * np.exp(start)
     rows = np.column_stack([frequency, amplitudes, np.angle(phasors), damping, *errors]).tolist()
-    parts = [Component(*row[:4], frequency_error=row[4], damping_error=row[5]).per(step) for row in rows]
+    parts = [Component(f, a, p, d, frequency_error=df, damping_error=dd).per(step) for f, a, p, d, df, dd in rows]
     ranked = np.argsort(-sizes)
     return Modes(*(tuple(parts[index] for index in ranked[kind[ranked]]) for kind in (signal, ~signal)))
 
@@ -108,17 +94,6 @@ def _rate_errors(roots: Roots, residues: Roots, covariance_root: Floats | Roots 
         if np.iscomplexobj(covariance_root):  # circular errors share themselves equally between angle and modulus
             paths = np.abs(paths) * np.exp(0.25j * np.pi)
         return np.array([np.linalg.norm(paths.imag, axis=1) / (2 * np.pi), np.linalg.norm(paths.real, axis=1)])
-
-
-def trend(model: Sinusoids, step: float = 1.0, *, backward: bool = False) -> Floats:
-    """What the sinusoids ride on: the factors of 1, t and t^2, as far as it has them, with t from the oldest value."""
-    if not (terms := model.shape.terms):
-        return np.zeros(0)
-    times = np.rint(np.linspace(0, last := len(model.values) - 1, terms + 1)).astype(np.int64)
-    curve = model.scale * model.weights[:terms] @ model.shape.powers(times)
-    factors = np.polynomial.polynomial.polyfit(1 - times / last if backward else times / last, curve, terms - 1)
-    factors[0] += model.offset
-    return np.asarray(factors / (last * step) ** np.arange(terms))
 
 
 def _sparing_fit(basis: NDArray[Any], z: NDArray[Any], noise: float) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from forewave.linalg.recursion import impulse, recurse
 from forewave.models.modes import onset, search
 from forewave.models.modes.component import Component
 from forewave.models.modes.fit import ModeFit
-from forewave.models.modes.noise import Colour, Samples
+from forewave.models.modes.noise import Colour, Samples, colour_of
 from forewave.models.modes.starts import matched
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Shape, Tone
 from forewave.models.uncertainty import free_response, horizons
@@ -45,10 +45,10 @@ class Modal:
     def label(self) -> str:
         return counted(len(self.tones), "mode") if self.tones else "No modes"
 
-    def on(self, values: Samples) -> "Decay":
-        """The amplitudes, baseline and onset of these modes in other values, one channel a row."""
+    def on(self, values: Samples, start: int | None = None) -> "Decay":
+        """The amplitudes and baseline of these modes in other values, from `start` or else from their onset."""
         if values.shape[1] <= (needed := (self.terms + 2 * len(self.tones)) // (1 + np.iscomplexobj(values))):
-            raise ForewaveError(f"The amplitudes of {self.label} need more than {counted(needed, 'point')}.")
+            raise ForewaveError(f"The amplitudes of {self.label.lower()} need more than {counted(needed, 'point')}.")
         offsets = values.mean(axis=1) * bool(self.terms)
         scales = self.scales * (np.abs(values - offsets[:, None]).max(axis=1) / self.scales).max()
         scales = scales if scales.any() else self.scales
@@ -58,8 +58,9 @@ class Modal:
             shape = Shape(z.shape[1] - start, self.terms, self.tones)
             return ModeFit.of(z[:, start:], shape, self.colours, self.axes)
 
-        start = onset.after_quiet(z) if self.seeks_onset and self.tones else 0
-        start = onset.first_explained(z, fit_from(start), start)[0] if 0 < start < z.shape[1] - 2 * needed else 0
+        if start is None:
+            crest = onset.after_quiet(z) if self.seeks_onset and self.tones else 0
+            start = onset.first_explained(z, fit_from(crest), crest)[0] if 0 < crest < z.shape[1] - 2 * needed else 0
         return Decay(self, fit_from(start), start, offsets, scales, z[:, :start])
 
 
@@ -76,6 +77,7 @@ class Decay:
     offsets: Samples
     scales: Floats
     skipped: Samples
+    thinned: bool = False  # of clusters
 
     @cached_property
     def quiet(self) -> bool:
@@ -129,6 +131,12 @@ class Decay:
                 )
             )
         return tuple(sorted(found, key=lambda part: part.frequency))
+
+    def channel_models(self) -> list[Modal]:
+        """The model of each channel by itself, with the colour of its own noise."""
+        colours = self.fit.colours if self.fit.axes is None else map(colour_of, self.fit.leftover)
+        pairs = zip(self.model.scales[:, None], colours, strict=True)
+        return [replace(self.model, scales=scale, colours=(colour,), axes=None) for scale, colour in pairs]
 
     def _restored(self, z: Samples) -> Samples:
         return np.asarray(self.offsets[:, None] + self.scales[:, None] * z)
@@ -236,7 +244,8 @@ def fit_modes(
 
     seek_onset &= steady is None
     start, fit = _from_onset(z, found_from) if seek_onset else (0, found_from(0))
-    fit = search.without_clusters(fit)
+    full, fit = fit, search.without_clusters(fit)
+    thinned = len(fit.tones) < len(full.tones)
     if guesses is not None:
         fit = search.starting_from(fit, [math.tau * frequency for frequency in guesses])
     elif count is not None:
@@ -248,7 +257,7 @@ def fit_modes(
     spreads = np.sqrt(fit.excess[[index for index, _ in fit.shape.free]])
     covariance = fit.rate_covariance * np.outer(spreads, spreads)
     model = Modal(fit.tones, covariance, fit.shape.terms, scales, tuple(fit.colours), fit.axes, names, seek_onset)
-    return Decay(model, fit, start, offsets, scales, z[:, :start])
+    return Decay(model, fit, start, offsets, scales, z[:, :start], thinned)
 
 
 def _from_onset(z: Samples, found_from: Callable[[int], ModeFit]) -> tuple[int, ModeFit]:

@@ -134,7 +134,10 @@ class ComponentTable:
     def _shape(self, part: Component) -> list[tuple[str, int]]:
         """Each channel's amplitude and phase in degrees, relative to the largest."""
         relative = part.shape / (part.shape[np.abs(part.shape).argmax()] or 1.0)
-        return [(f"{abs(entry):.3f}", round(np.angle(entry, deg=True))) for entry in relative[: len(self._shaped)]]
+        return [
+            (f"{abs(entry):.3f}", 180 - (180 - round(np.angle(entry, deg=True))) % 360)
+            for entry in relative[: len(self._shaped)]
+        ]
 
     def cells(self) -> list[list[str]]:
         """The rows under `headings`, rounded to what the errors allow."""

@@ -1,0 +1,45 @@
+"""What the window shows for Modes."""
+
+from typing import TYPE_CHECKING
+
+from forewave.options.declarations import Option
+from forewave.procedures.modes_result import ModesResult
+from forewave_app.page import ADVANCED, Entry, Page, Readout
+from forewave_app.views.forecast_pages import fit_readout, holdout_readout
+
+if TYPE_CHECKING:
+    from forewave_app.forms.fields import Field
+
+
+def _readouts(result: ModesResult) -> tuple[Readout, ...]:
+    channels = f"in {len(result.parts)} channels" * (len(result.parts) > 1)
+    onset = f"from x = {result.prepared.series.axis.text(result.start)}" * bool(result.start)
+    remark = "\n".join(filter(None, [channels, onset]))
+    count = Readout("Modes", str(len(result.components) or "None"), remark, "The modes that stand above the noise.")
+    return count, holdout_readout(result) if result.point_scores else fit_readout(result)
+
+
+def _field(option: Option) -> "Field | None":
+    from forewave_app.views.modes_fields import FrequenciesField
+
+    return FrequenciesField(option) if option.name in ("frequencies", "guesses") else None
+
+
+PAGE = Page(
+    graph="prediction",
+    tabs=("modes", "stabilization", "spectrum", "residuals", "acf"),
+    groups={
+        "Model": ("count", "frequencies", "guesses", "onset", "channel"),
+        "Range": ("x_start", "x_end", "holdout"),
+        "Forecast": ("n", "direction"),
+        ADVANCED: ("level", "floor", "snr", "seed"),
+    },
+    readouts=_readouts,
+    resolved=lambda result: {"n": result.n, "count": len(result.components)},
+    views={
+        "modes": Entry("modes", "ModesView", "Modes"),
+        "stabilization": Entry("stabilization", "StabilizationView", "Stabilization"),
+    },
+    channels=True,
+    field=_field,
+)
