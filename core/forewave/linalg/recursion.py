@@ -29,10 +29,11 @@ def recurse(ar: Numbers, drive: Numbers, history: Numbers | None = None) -> Numb
     band = np.empty((order + min(n, max(_BLOCK, 4 * order)), order + 1), y.dtype)
     band[:order] = 0.0
     band[order:, :order] = -ar[::-1]
+    solve = routine("tbsv", y)
     for start in range(0, n, len(band) - order):
         if start:
             report(start / n)
-        routine("tbsv", y)(order, band[: order + n - start].T, y, offx=start, trans=1, diag=1, overwrite_x=True)
+        solve(order, band[: order + n - start].T, y, offx=start, trans=1, diag=1, overwrite_x=True)
     return y[order:]
 
 

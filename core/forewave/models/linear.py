@@ -12,6 +12,7 @@ from forewave.data.history import History
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.linalg.roots import Roots, roots_of
+from forewave.linalg.routines import squared
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
 
@@ -84,8 +85,12 @@ class LinearModel(Model):
         return integrate(recurse(self.ar, drive), differences)
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
-        shocks = np.hypot.accumulate(np.abs(self.response(n, differences)))
-        return np.asarray(self.sigma * np.hypot(shocks, self.parameter_errors(history, n, differences)))
+        return self.sigma * self.error_growth(history, n, differences)
+
+    def error_growth(self, history: History, n: int, differences: Sequence[int]) -> Floats:
+        """The standard errors in units of sigma: those of the future shocks, and of the parameters."""
+        shocks = np.cumsum(squared(self.response(n, differences)))
+        return np.asarray(np.sqrt(shocks + self.parameter_errors(history, n, differences) ** 2))
 
     def parameter_errors(self, history: History, n: int, differences: Sequence[int]) -> Floats:
         """The SD that uncertain parameters add to the forecast, in units of sigma."""

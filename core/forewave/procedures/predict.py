@@ -27,6 +27,7 @@ from forewave.transforms.pipeline import Prepared, prepare
 from forewave.wording import counted
 
 HIGHEST_ORDER = 2000
+_MOST_CUBES = 1e11  # an SVD or a search for roots costs the cube of the order; this many take about half a minute
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Predict(Procedure, LinearSettings):
         None,
         Integer(1, HIGHEST_ORDER),
         "Signal space",
-        "How many singular values an SVD algorithm keeps: two for each sinusoid. "
+        "How many singular values an SVD algorithm keeps: two for each sinusoid, or one for each complex line. "
         "Left out, it is chosen from the singular values.",
         unset="Auto",
     )
@@ -142,6 +143,7 @@ class Predict(Procedure, LinearSettings):
         count, method = len(prepared.values), self.method
         orders, notes = self._orders_that_fit(count)
         n = horizon(prepared, self, len(orders))
+        self._refuse_long_work(orders)
         highest = orders[-1] if orders else min(highest_order(count), (count - 1) // 2)
         constant = self.has_constant(len(prepared.differences))
         estimator = method.estimator(prepared.values, highest, constant, method.normal)
@@ -189,6 +191,16 @@ class Predict(Procedure, LinearSettings):
             text = f"The order was reduced to {limit}, the most that {counted(count, 'point')} can fit."
             return orders, [Note(text, "order-reduced")]
         return orders, []
+
+    def _refuse_long_work(self, orders: list[int]) -> None:
+        decomposes = self.method.svd or self.method.normal or self.stabilize != "none"
+        if decomposes and (cubes := sum(order**3 for order in orders)) > _MOST_CUBES:
+            most = int(len(orders) * _MOST_CUBES / cubes)
+            raise ForewaveError(
+                f"{len(orders):,} orders up to {orders[-1]:,} would take too long with SVD, Nrml or stabilization. "
+                f"The limit is about {most:,} orders in that range: take a larger step, or lower orders.",
+                "order",
+            )
 
     def _title(self, models: list[ArModel], signal: int | None) -> str:
         low, high = models[0].order, models[-1].order

@@ -15,7 +15,10 @@ from forewave.models.ar.band import ArBand
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend, Model
 from forewave.models.uncertainty import ar_gradient, delta_method, lagged_at
+from forewave.progress import tracked
 from forewave.wording import listed
+
+_GROUPS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,9 +105,23 @@ class ArAverage(Blend):
         return LinearModel(self.weights @ _padded(self._models), np.zeros(0), constant).residuals(history)
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        if np.iscomplexobj(history.values):
+            return self.formula_errors(history, n, differences)
         band = ArBand(self._models, self.weights, history, n, differences)
         # A truncated model's residuals are not white, so its impulse response says little about its errors.
         return band.by_record() if any(model.truncated for model in self._models) else band.calibrated()
+
+    def formula_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        """The impulse response, and the delta method for the parameters.
+
+        Both change slowly with the order, so the middle order of each of a few groups stands for its group.
+        """
+        errors = np.zeros(n)
+        for group in tracked(np.array_split(np.arange(len(self.models)), min(len(self.models), _GROUPS))):
+            middle = self._models[group[len(group) // 2]]
+            sigma = self.weights[group] @ [self._models[index].sigma for index in group]
+            errors += sigma * middle.error_growth(history, n, differences)
+        return errors
 
 
 def _padded(models: Sequence[ArModel]) -> Floats:
