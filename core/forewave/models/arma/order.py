@@ -10,12 +10,13 @@ import numpy as np
 from forewave.arrays import Bools, Floats, rms, standardize
 from forewave.linalg.descent import Optimum
 from forewave.models.arma.fit import search
-from forewave.models.arma.pem import PredictionError
+from forewave.models.arma.pem import PredictionError, liveliest
 from forewave.models.arma.spec import ArmaSpec
 from forewave.progress import tracked
 
 _ROUNDING = 1e-6  # roots stop just short of the circle, so smaller errors of standardized data mean nothing
 _TOLERANCE = 1e-6
+_TRAINING = 80_000  # values; more would lower a candidate's validation loss by about 0.01%
 _STARTS = 1  # beside the smaller neighbours' optima
 
 
@@ -32,7 +33,7 @@ def all_orders(highest: int) -> list[tuple[int, int]]:
 class Candidates:
     """Forms, smaller ones first, all fitted and scored from the longest AR lag on. The first `split` values train.
 
-    A candidate that fails scores infinity.
+    Where those are very many, one stretch of them does. A candidate that fails scores infinity.
     """
 
     values: Floats
@@ -81,7 +82,8 @@ class Candidates:
 
     @cached_property
     def _trained(self) -> list[Optimum]:
-        return self._nested(self._standardized[0][: self.split])
+        training = self._standardized[0][: self.split]
+        return self._nested(liveliest(training, _TRAINING) if len(training) > 2 * _TRAINING else training)
 
     @cached_property
     def _whole(self) -> list[Optimum]:

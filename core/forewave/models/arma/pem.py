@@ -69,6 +69,12 @@ class PredictionError:
         return np.concatenate([divide(self._regressors), delayed(divide(errors), self.spec.ma_lags)])
 
 
+def liveliest(values: Floats, length: int) -> Floats:
+    """The stretch that weighs most in the loss, and so is no silence."""
+    stretches = values[: len(values) // length * length].reshape(-1, length)
+    return np.asarray(stretches[np.diff(stretches).var(axis=1).argmax()])
+
+
 def delayed(values: Floats, lags: Ints) -> Floats:
     """A row for each lag, of either sign, with zeros beyond the ends."""
     rows = np.zeros((len(lags), len(values)))
