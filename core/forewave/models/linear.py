@@ -64,6 +64,11 @@ class LinearModel(Model):
         """Whether it leaves only rounding errors, in more rows than it could have fitted by chance."""
         return self.df_resid > self.parameters and self.sigma <= _EXACT * deviation(values)
 
+    @property
+    def ar_covariance_root(self) -> Floats | None:
+        """L, where L L^H is the covariance of `ar`; None where that is not known."""
+        return None
+
     def residuals(self, history: History) -> Floats:
         """From t = p on, with earlier errors zero."""
         return recurse(-self.ma, weighted_lags(history.values, np.append(1.0, -self.ar)) - self.constant)

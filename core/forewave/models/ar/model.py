@@ -70,6 +70,12 @@ class ArModel(LinearModel):
         units = np.append(self.sigma, np.full(self.order, self.sigma / scale))
         return np.asarray(np.linalg.norm(root, axis=1) * units)
 
+    @property
+    def ar_covariance_root(self) -> Floats | None:
+        if self.covariance is None or self.coefficient_errors is None:
+            return None
+        return np.asarray(self.covariance.root()[1:] * (self.sigma / self.covariance.scale))
+
     def parameter_errors(self, history: History, n: int, differences: Sequence[int]) -> Floats:
         if self.covariance is None:
             return np.zeros(n)
