@@ -111,7 +111,7 @@ def printed(path):
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
-@pytest.mark.parametrize("view", [view for view in WORDS if view != "model"])
+@pytest.mark.parametrize("view", WORDS)
 def test_a_journal_column_has_text_of_the_size_asked_for_and_none_cut_off(result, view, tmp_path):
     title = "A title that is far too long to stand on one line of a narrow column"
     save_figure(result, view, tmp_path / "a.pdf", Style(width="85mm", font_size=7, title=title))
@@ -235,3 +235,14 @@ def test_the_window_exports_with_a_preset_a_title_and_chosen_curves(monkeypatch,
     qtbot.waitUntil((tmp_path / "figure.svg").exists)
     drawing = (tmp_path / "figure.svg").read_text()
     assert ('width="85mm"' in drawing, ">Shot 7<" in drawing, "prediction interval" in drawing) == (True, True, False)
+
+
+def test_the_window_saves_a_report_of_the_present_analysis(monkeypatch, qtbot, window, tmp_path):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a"), ""))
+    window.document.set_options({"order": 7})
+    window.pane.show_view("roots")
+    window.commands["report"].trigger()
+    window.document.set_options({"order": 3})
+    qtbot.waitUntil((tmp_path / "a.rtf").exists, timeout=20_000)
+    text = (tmp_path / "a.rtf").read_text(encoding="ascii")
+    assert (text.count("pngblip"), "order 7" in text, " a7" in text) == (2, True, True)

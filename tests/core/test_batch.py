@@ -17,7 +17,6 @@ from forewave.automation.pool import Pool
 from forewave.automation.run import Plan, Run
 from forewave.automation.sources import Items
 from forewave.errors import Cancelled
-from forewave.io.infer.memory import as_series
 from forewave.progress import watched
 from signals import tones
 
@@ -52,7 +51,7 @@ def test_each_set_has_the_numbers_of_a_run_on_its_own(procedure, options):
         alone = getattr(fw, procedure)(y, **options)
         for name in ("x", "y", "predicted_x", "predicted"):
             np.testing.assert_array_equal(getattr(outcome, name), getattr(alone, name))
-        assert (outcome.model, outcome.r2, outcome.held_out) == (alone.title, alone.r2, alone.held_out)
+        assert (outcome.model, outcome.r2, outcome.held_out) == (alone.title, alone.r2, alone.point_scores)
 
 
 def test_columns_share_their_x_bad_ones_fail_alone_and_those_without_numbers_are_skipped(tmp_path):
@@ -123,6 +122,70 @@ def test_a_series_that_ended_goes_on_over_the_holidays_of_its_table(tmp_path):
     np.testing.assert_array_equal(batch["ended"].x, batch["whole"].x)
 
 
+@pytest.mark.parametrize("options", [{"n": 3}, {"holdout": 5, "detrend": "linear"}, {"n": 2, "procedure": "auto"}])
+def test_two_points_repeat_the_last_and_end_with_their_table(options):
+    months = pd.date_range("2020-01-01", periods=40, freq="MS")
+    table = pd.DataFrame({"old": SETS[0][:40], "new": pd.Series([4.0, 6.0], months[20:22])}, months)
+    old, new = fw.batch(table, content="forecast", **options)
+    np.testing.assert_array_equal(new.x[2:], old.x[22:])
+    assert set(new.predicted) == {6}
+    assert (new.lower < 6).all()
+    assert "few-points" in [note.kind for note in new.notes]
+
+
+@pytest.mark.parametrize(
+    ("content", "headings"),
+    [
+        ("extended", ["a"]),
+        ("forecast", ["a", "a lower", "a upper"]),
+        ("table", ["a actual", "a fit", "a forecast", "a lower", "a upper"]),
+    ],
+)
+def test_content_is_that_of_a_run_on_its_own(tmp_path, content, headings):
+    (outcome,) = fw.batch({"a": SETS[0]}, tmp_path / "out.csv", content=content, order=4, holdout=10)
+    fw.write(alone := fw.predict(SETS[0], order=4, holdout=10), tmp_path / "alone.csv", content=content)
+    head, *rows = rows_of(tmp_path / "out.csv")
+    assert (head[1:], rows) == (headings, rows_of(tmp_path / "alone.csv")[1:])
+    np.testing.assert_array_equal(outcome.predicted, alone.predicted)
+    if content == "extended":
+        assert (outcome.lower, outcome.y[:110].tolist()) == (None, SETS[0][:110].tolist())
+    else:
+        assert (outcome.upper.tolist(), outcome.held_out) == (alone.upper.tolist(), alone.held_out)
+        assert "Hold-out coverage %" in rows_of(tmp_path / "out-summary.csv")[0]
+
+
+def test_a_sheet_each_has_a_chart_each(tmp_path):
+    fw.batch({"a": SETS[0], "b": SETS[1]}, tmp_path / "out.xlsx", content="table", sheet_each=True, order=4)
+    charts = {sheet.title: len(sheet._charts) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx")}
+    assert charts == {"Summary": 0, "a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("options", [{"order": 2}, {"procedure": "arma", "order": (1, 0), "n": 4}])
+def test_regressors_serve_every_set_and_reach_into_the_future(tmp_path, options):
+    price = np.random.default_rng(0).normal(size=126)
+    sales = {"a": (3 * price[:120] + 0.01 * SETS[0]), "b": (-2 * price[:120] + 0.01 * SETS[1])}
+    table = pd.DataFrame({"a": pd.Series(sales["a"]), "b": pd.Series(sales["b"])[30:100]})
+    path = saved(tmp_path / "in.csv", "t a price b", np.arange(126), table["a"], price, table["b"])
+    for source, regressors in ((path, "price"), (table, price)):
+        a, b = fw.batch(source, regressors=regressors, **options)
+        np.testing.assert_allclose(a.predicted, 3 * price[120:][: options.get("n")], atol=0.1)
+        np.testing.assert_allclose(b.predicted, -2 * price[100 : 120 + options.get("n", 6)], atol=0.1)
+
+
+def test_fir_finds_the_input_of_each_file(tmp_path):
+    for gain in (2, 5):
+        u = np.random.default_rng(gain).normal(size=200)
+        saved(tmp_path / f"{gain}.csv", "t u y", np.arange(200), u, np.convolve(u, [gain, 1])[:200])
+    batch = fw.batch(tmp_path, procedure="fir", taps=2, holdout=20)
+    assert [(each.name, each.held_out.rmse < 1e-9) for each in batch] == [("2", True), ("5", True)]
+
+
+def test_complex_sets_are_saved_in_two_parts(tmp_path):
+    fw.batch({"z": np.exp(0.3j * np.arange(50))}, tmp_path / "out.csv", order=1, n=1)
+    head, *rows = rows_of(tmp_path / "out.csv")
+    assert (head, complex(*map(float, rows[-1][1:]))) == (["x", "z real", "z imag"], pytest.approx(np.exp(15j)))
+
+
 def test_unrelated_sets_keep_their_own_x(tmp_path):
     fw.batch({"a": SETS[0], "b": SETS[1][:80], "c": SETS[2][:80]}, tmp_path / "out.csv", order=4, n=6)
     head, *rows = rows_of(tmp_path / "out.csv")
@@ -190,9 +253,7 @@ def test_a_recipe_brings_its_local_options(tmp_path):
     project = fw.Project.of_sample("sunspots").changed(order=7, n=3, steps=[fw.Detrend("linear")])
     fw.save_project(project, tmp_path / "tuned.forewave")
     outcome = fw.batch(SETS[:1], recipe=tmp_path / "tuned.forewave", n=4)[0]
-    np.testing.assert_array_equal(outcome.y, project.changed(n=4).settings.run(as_series(SETS[0])).y)
-    with pytest.raises(fw.ForewaveError, match="FIR"):
-        fw.batch(SETS, recipe=project.using("fir"))
+    np.testing.assert_array_equal(outcome.y, fw.predict(SETS[0], order=7, n=4, detrend="linear").y)
 
 
 @pytest.mark.parametrize("format", ["xls97", "xls95"])

@@ -22,12 +22,12 @@ from forewave.io.formats import table_text
 from forewave.io.formats.sheet import printable
 from forewave.procedures import PROCEDURES
 from forewave.progress import watched
-from forewave.project import is_project, takes_input
+from forewave.project import is_project
 from forewave_app.command.flags import add_flags, flagged
 from forewave_app.command.terminal import tell
 from forewave_app.report import GRAPHS, report_at
+from forewave_app.views.catalog import PAGES
 
-_PROCEDURES = {keyword: kind for keyword, kind in PROCEDURES.items() if not takes_input(kind())}
 _LOG_INTERVAL = 5.0  # seconds between lines of progress, where no terminal shows a bar
 _INTERRUPTED = 130
 
@@ -37,25 +37,32 @@ def add(commands: Any) -> None:
     parser = commands.add_parser("batch", help=summary, description=summary, allow_abbrev=False)
     parser.usage = "%(prog)s FILE... -o OUT.xlsx [--report OUT.rtf] [options]"
     parser.add_argument("files", nargs="*", metavar="FILE", help="data files, or folders of them")
-    parser.add_argument("--procedure", choices=_PROCEDURES, help="(Default: the recipe's, or predict)")
+    parser.add_argument("--procedure", choices=PROCEDURES, help="(Default: the recipe's, or predict)")
     parser.add_argument("--recipe", "--project", metavar="PROJECT", help="start from a saved project's settings")
     parser.add_argument("--workers", metavar="N", help=f"{WORKERS.help} (Default: one for each core)")
     group = parser.add_argument_group("output")
-    group.add_argument("-o", "--output", metavar="OUT", help="the data and the summary; else the summary is printed")
+    group.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="the data and the summary, or a folder for repaired files; else the summary is printed",
+    )
     group.add_argument("--format", metavar="F", help=f"overrides the extension: {', '.join(BATCH_FORMATS)}")
     group.add_argument("--report", metavar="OUT.rtf", help="a report for Word or LibreOffice")
-    graphs = f"a graph for each set of the report; repeat it for more: {', '.join(GRAPHS)}, none. (Default: prediction)"
+    graphs = (
+        f"a graph for each set of the report; repeat it for more: {', '.join(GRAPHS)}, none. (Default: the main graph)"
+    )
     group.add_argument("--view", action="append", choices=(*GRAPHS, "none"), metavar="V", help=graphs)
     group = parser.add_argument_group("acquisition, in place of files")
     group.add_argument("--library", metavar="LIB", help="a DLL, .so or .dylib that gives the data sets")
     group.add_argument("--argument", default="", metavar="TEXT", help="passed to the library when it opens")
     group.add_argument("--timeout", default=TIMEOUT, metavar="S", help=f"seconds for one set (Default: {TIMEOUT:g})")
     added: set[str] = set()
-    for keyword, kind in _PROCEDURES.items():
+    for keyword, kind in PROCEDURES.items():
         add_flags(parser, f"more for {keyword}" if added else "model and forecast", kind, skip=added)
         added |= kind.options().keys()
     add_flags(parser, "reading the files", BatchReadOptions)
-    add_flags(parser, "more in the output", Contents)
+    add_flags(parser, "what the output holds", Contents)
     parser.set_defaults(run=run)
 
 
@@ -73,7 +80,7 @@ def run(asked: argparse.Namespace) -> int:
 
         with watched(watch):
             batch = work.go()
-    if not plan.targets:
+    if not (plan.output or plan.report):
         sys.stdout.write(table_text(batch.summary()))
     tell([*map(printable, batch.notes), f"{batch.verdict} {plan.saved(batch)}".strip()])
     return _INTERRUPTED if signals and batch.stopped else int(bool(batch.failed or batch.stopped))
@@ -92,12 +99,12 @@ def _plan(asked: argparse.Namespace) -> Plan:
     if asked.view and not asked.report:
         raise ForewaveError("--view chooses the graphs of a report: name one with --report OUT.rtf.")
     options: dict[str, Any] = {}
-    for kind in (*_PROCEDURES.values(), BatchReadOptions, Contents):
+    for kind in (*PROCEDURES.values(), BatchReadOptions, Contents):
         options |= flagged(asked, kind)
     source = files or Acquisition(asked.library, asked.argument, asked.timeout)
     plan = plan_of(source, asked.output, asked.procedure, recipe, asked.format, options, workers=asked.workers)
-    graphs = [view for view in asked.view or ["prediction"] if view != "none"]
-    return replace(plan, report=report_at(Path(asked.report), graphs)) if asked.report else plan
+    graphs = [view for view in asked.view or [PAGES[plan.settings.keyword].graph] if view != "none"]
+    return replace(plan, report=report_at(Path(asked.report), graphs, plan.settings)) if asked.report else plan
 
 
 @contextmanager

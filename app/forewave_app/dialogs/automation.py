@@ -13,8 +13,7 @@ from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.run import Plan, Run
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.project import takes_input
-from forewave.wording import listed
+from forewave.wording import counted, listed
 from forewave_app.dialogs.automation_results import Results
 from forewave_app.dialogs.automation_setup import Setup
 from forewave_app.report import settings_lines
@@ -23,6 +22,7 @@ from forewave_app.widgets import Text, column, row
 from forewave_app.window import Window
 
 _FRAME = 100  # ms
+_NAMED = 5  # files in a question
 
 
 class _Job:
@@ -122,9 +122,8 @@ class AutomationDialog(QDialog):
             self._begin(plan)
             return
         buttons = QMessageBox.StandardButton
-        box = QMessageBox(
-            QMessageBox.Icon.Question, "Automation", f"Replace {listed(taken)}?", buttons.Yes | buttons.No, self
-        )
+        question = f"Replace {counted(len(taken), 'file') if len(taken) > _NAMED else listed(taken)}?"
+        box = QMessageBox(QMessageBox.Icon.Question, "Automation", question, buttons.Yes | buttons.No, self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setDefaultButton(buttons.No)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -178,10 +177,10 @@ class AutomationDialog(QDialog):
         (_, title), *given = settings_lines(settings, all_options=False).items()
         options = "".join(f"; {label}: {text}" for label, text in given)
         self.recipe.setText(f"Each data set takes the settings of the main window. {title}{options}.")
-        if takes_input(settings):
-            self.recipe.setText("FIR needs an input for each data set. Choose AR, ARMA or Auto in the main window.")
+        if not running:
+            self.setup.follow(self._window.document.project)
         self.setup.setEnabled(not running)
-        self.start.setEnabled(not (running or takes_input(settings)))
+        self.start.setEnabled(not running)
         self.cancel.setEnabled(running)
         self.bar.setVisible(running)
 

@@ -106,13 +106,13 @@ class Results(QWidget):
     def display(self, outcome: Outcome, data: Series | None = None) -> None:
         self.shown, plot, colours = outcome, self.plot, self._colours
         for trace in (self.data, self.fit, self.forecast):
-            trace.setVisible(not outcome.error and (trace is not self.data or data is not None))
-        if outcome.error:
-            plot.legend.set([Key(f"{outcome.name[:60]} failed", mark="none")])
+            trace.setVisible(bool(outcome.curve.columns) and (trace is not self.data or data is not None))
+        if not outcome.curve.columns:
+            plot.legend.set([Key(f"{outcome.name[:60]}: {outcome.model or 'failed'}", mark="none")])
             return
-        across, along = outcome.table.columns[:2]
-        x, y = as_numbers(outcome.x), outcome.y
-        spanned = [(x, y), *([(data.axis.numbers, data.y)] if data is not None else [])]
+        across, along = outcome.curve.columns
+        x, y = as_numbers(outcome.x), outcome.y.real
+        spanned = [(x, y), *([(data.axis.numbers, data.y.real)] if data is not None else [])]
         plot.bottom.name(across.name, across.unit, dates=across.is_dates)
         plot.left.name("", along.unit)
         plot.zoomed = False

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from forewave.automation.acquisition import TIMEOUT, Acquisition
-from forewave.automation.call import picks_of
+from forewave.automation.call import is_folder, picks_of, plan_for
 from forewave.automation.files import Files
-from forewave.automation.outputs import BATCH_FORMATS, Contents, Output
+from forewave.automation.outputs import BATCH_FORMATS, Contents
 from forewave.automation.run import Plan
 from forewave.automation.sources import Source
 from forewave.errors import ForewaveError
@@ -29,10 +29,10 @@ from forewave_app.forms.fields import ComboBox
 from forewave_app.forms.form import Form
 from forewave_app.report import GRAPHS, report_at
 from forewave_app.theme import SPACE
-from forewave_app.views.catalog import VIEWS
+from forewave_app.views.catalog import PAGES, VIEWS
 from forewave_app.widgets import Text, column, holding, row, tool_button
 
-_USUAL_PICKS = ("sets", "x", "y")
+_USUAL_PICKS = ("sets", "x", "y", "regressors")
 
 
 class Setup(QWidget):
@@ -49,39 +49,78 @@ class Setup(QWidget):
         self.output, self.report = _entry("Data and summary", "Not saved"), _entry("Report", "No report")
         self.format.activated.connect(self._follow_format)
         self.output.textChanged.connect(self._follow_name)
-        self.contents = {name: _box(each.label, each.help) for name, each in Contents.options().items()}
-        self.graphs = {view: _box(VIEWS[view].tab or {"snp": "SNP"}.get(view, view.capitalize())) for view in GRAPHS}
-        self.graphs["prediction"].setChecked(True)
+        self.content = Form(Contents(), ["content"])
+        flags = {name: each for name, each in Contents.options().items() if name not in self.content.fields}
+        self.contents = {name: _box(each.label, each.help) for name, each in flags.items()}
+        self._columns = holding(column(self.content, _grid(list(self.contents.values()), 2), spacing=SPACE // 2))
+        self._heading, self._procedure = Text(tone="heading"), ""
+        self.graphs = {
+            view: _box(VIEWS[view].tab or {"snp": "SNP"}.get(view, view.replace("-", " ").capitalize()))
+            for view in GRAPHS
+        }
+        self._graphs = _grid(list(self.graphs.values()), 3)
         parts = column(
             self.sources,
-            Text("Data and summary", "heading"),
+            self._heading,
             row(self.output, self._browse(self.output, self._ask_output), self.format, spacing=SPACE // 2),
-            _grid(list(self.contents.values()), 2),
+            self._columns,
             Text("Word report", "heading"),
             row(self.report, self._browse(self.report, self._ask_report), spacing=SPACE // 2),
-            _grid(list(self.graphs.values()), 4),
+            self._graphs,
         )
         parts.setStretch(0, 1)
         self.setLayout(parts)
+        self.follow(project)
+
+    def follow(self, project: Project) -> None:
+        """Offer what suits the window's procedure, and take over its regressors."""
+        if (regressors := picks_of(project).regressors) != self._regressors:
+            self._regressors = regressors
+            self.picks.display(self.picks.value.changed(regressors=regressors))
+        if project.active == self._procedure:
+            return
+        self._procedure, self._copies = project.active, project.settings.gives == "record"
+        self._heading.setText("Folder for the new files" if self._copies else "Data and summary")
+        for widget in (self.format, self._columns):
+            widget.setVisible(not self._copies)
+        page = PAGES[project.active]
+        modules = {VIEWS[view].module for view in (page.graph, *page.tabs)}
+        offered = [
+            view for view in GRAPHS if view in page.tabs or (VIEWS[view].module in modules and not VIEWS[view].tab)
+        ]
+        for view, box in self.graphs.items():
+            self._graphs.removeWidget(box)
+            box.setChecked(view == page.graph)
+            box.setVisible(view in offered)
+        for index, view in enumerate(sorted(offered, key=lambda view: view != page.graph)):
+            self._graphs.addWidget(self.graphs[view], *divmod(index, 3))
 
     def add(self, paths: list[str]) -> None:
         self.files.addItems([path for path in paths if path])
         self.sources.setCurrentIndex(0)
 
     def plan(self, project: Project, protected: list[Path]) -> Plan:
-        contents = Contents().changed(**{name: box.isChecked() for name, box in self.contents.items()})
+        contents = self.content.value.changed(**{name: box.isChecked() for name, box in self.contents.items()})
         source, key = self._source(), self.format.currentData()
-        path, second = _path(self.output, FORMATS[key].extensions[0]), _path(self.report, ".rtf")
+        path, second = (
+            _path(self.output, "" if self._copies else FORMATS[key].extensions[0]),
+            _path(self.report, ".rtf"),
+        )
+        if self._copies and path and is_folder(path):
+            if self.sources.currentIndex():
+                raise ForewaveError("Acquired data has no files to copy. Name a workbook, such as repaired.xlsx.")
+            key = None
         if not (path or second):
             raise ForewaveError("Name a file for the data, for the report, or for both.")
-        if path and path.suffix.lower() not in FORMATS[key].extensions:
+        if path and key and path.suffix.lower() not in FORMATS[key].extensions:
             raise ForewaveError(
                 f"The name {path.name} does not suit the format: end it in {FORMATS[key].extensions[0]}."
             )
-        output = Output(path, key, contents) if path else None
         graphs = [view for view, box in self.graphs.items() if box.isChecked()]
-        report = report_at(second, graphs) if second else None
-        return Plan(source, project.settings, contents, output, report, apart=True, protected=protected)
+        report = report_at(second, graphs, project.settings) if second else None
+        return plan_for(
+            source, project.settings, contents, path, path and key, report=report, apart=True, protected=protected
+        )
 
     def _source(self) -> Source:
         if self.sources.currentIndex():
@@ -107,6 +146,7 @@ class Setup(QWidget):
             line.addWidget(button := QPushButton(text, autoDefault=False))
             button.clicked.connect(action)
         picks = picks_of(project)
+        self._regressors = picks.regressors
         rare = [name for name in picks.options() if name not in _USUAL_PICKS]
         self.picks = Form(picks, (*_USUAL_PICKS, *rare))
         more = _box("More reading options")
@@ -145,6 +185,8 @@ class Setup(QWidget):
         return button
 
     def _ask_output(self) -> str:
+        if self._copies:
+            return QFileDialog.getExistingDirectory(self, "Folder for the New Files")
         format = FORMATS[self.format.currentData()]
         return self._ask_to_save(self.output, format.title, format.extensions[0])
 

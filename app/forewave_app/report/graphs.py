@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
-from forewave.result import Result
 from forewave_app.figures.export import Figure
 from forewave_app.figures.style import Style
 
@@ -13,8 +12,8 @@ _EXACT = 32  # the commonest colours: those of areas and solid lines
 _SHADE = 0xF0F0F0  # colours that agree in these bits share an entry of the palette
 
 
-def graph_png(result: Result, view: str) -> bytes:
-    image, buffer = Figure.of(result, view).image(_SIZE), QBuffer()
+def graph_png(figure: Figure) -> bytes:
+    image, buffer = figure.image(_SIZE), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     image.convertToFormat(QImage.Format.Format_Indexed8, _palette(image)).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())

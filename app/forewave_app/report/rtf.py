@@ -38,6 +38,10 @@ def heading(text: str, *, new_page: bool = False) -> str:
     return rf"\pard\plain\s1\outlinelevel0\keepn{start}\sb240\sa100{{\b\fs28 {escaped(text)}}}\par" + "\n"
 
 
+def subheading(text: str) -> str:
+    return rf"\pard\plain\keepn\sb200\sa80{{\b\fs22 {escaped(text)}}}\par" + "\n"
+
+
 def row(cells: Sequence[str], shares: Sequence[float], style: str = PLAIN, right: Sequence[int] = ()) -> str:
     """One row of a table. A bold one is its header; the columns in `right` hold numbers."""
     header, shade = (r"\trhdr", r"\clcbpat4") if style == BOLD else ("", "")

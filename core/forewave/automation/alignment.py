@@ -1,6 +1,7 @@
 """Lining up the series of one table, so that a row of the output is one date for them all."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.procedures.procedure import Procedure
 from forewave.result.checks import horizon
-from forewave.transforms.pipeline import prepare
+from forewave.transforms.pipeline import Prepared, prepare
 
 _numbers = itertools.count()
 
@@ -48,12 +49,12 @@ class SharedAxis:
         return Dataset(tuple(map(moved, data.channels)), tuple(map(moved, data.regressors)))
 
 
-def reach(data: Dataset, table: Axis, settings: Procedure) -> int:
-    """The n at which the forecast of `data` ends where that of a series as long as the `table` would."""
-    series = data.series
+def reach(own: Prepared, regressors: tuple[Series, ...], table: Axis, settings: Procedure) -> int:
+    """The n at which a forecast from `own` ends where that of a series as long as the `table` would."""
+    series = own.input
     stand_in = replace(series, axis=table, y=np.resize(series.y[~np.isnan(series.y)], len(table)))
-    # The range, the hold-out and the local options all move the end, so both series go through them.
-    own, whole = prepare(series, settings).data.axis.rows, prepare(stand_in, settings)
-    rows = whole.data.axis.rows
-    behind = own[0] - rows[0] if settings.backward else rows[-1] - own[-1]
-    return horizon(whole, settings) + max(0, -(-behind // own.step))
+    # The range, the hold-out, the local options and the regressors all move the end.
+    whole = prepare(Dataset((stand_in,), regressors), settings)
+    rows, own_rows = whole.data.axis.rows, own.data.axis.rows
+    behind = own_rows[0] - rows[0] if settings.backward else rows[-1] - own_rows[-1]
+    return max(1, math.ceil((behind + horizon(whole, settings) * rows.step) / own_rows.step))

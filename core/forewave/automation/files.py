@@ -16,6 +16,7 @@ from forewave.io.formats import FORMATS
 from forewave.io.formats.atomic import PathLike
 from forewave.io.infer.columns import sheet_of, shown
 from forewave.io.reading import read_tables
+from forewave.procedures.procedure import Procedure
 from forewave.progress import report
 
 _EXTENSIONS = {extension for format in FORMATS.values() for extension in format.extensions}
@@ -24,8 +25,11 @@ _KEPT_VALUES = 4_000_000  # files beyond these are read again in their turn, so 
 
 @dataclass(frozen=True)
 class Files(Source):
+    """The `procedure` may choose its own columns, such as an input."""
+
     paths: Sequence[PathLike]
     picks: BatchReadOptions = field(default_factory=BatchReadOptions)
+    procedure: Procedure = field(default_factory=Procedure)
 
     def files(self) -> list[Path]:
         return self._files
@@ -34,11 +38,15 @@ class Files(Source):
     def _files(self) -> list[Path]:
         return list(dict.fromkeys(file for path in self.paths for file in _files_at(Path(path))))
 
-    def open(self, inspect: Inspect) -> AbstractContextManager[Stream]:
+    def labels(self) -> dict[Path, str]:
+        """A name for each file that tells it from the others."""
         files, stems = self.files(), Counter(file.stem for file in self.files())
         if not files:
             raise ForewaveError("There are no data sets. Give at least one file or folder.")
-        labels = {file: file.stem if stems[file.stem] == 1 else f"{file.parent.name}/{file.name}" for file in files}
+        return {file: file.stem if stems[file.stem] == 1 else f"{file.parent.name}/{file.name}" for file in files}
+
+    def open(self, inspect: Inspect) -> AbstractContextManager[Stream]:
+        files, labels = self.files(), self.labels()
         kept: dict[Path, list[Entry]] = {}
         skipped: list[str] = []
         count = values = 0
@@ -46,7 +54,7 @@ class Files(Source):
         def read(file: Path) -> tuple[list[Entry], list[str], int]:
             try:
                 tables = read_tables(file, self.picks)
-                entries, passed = _of_file(tables, self.picks, labels[file] if len(files) > 1 else "")
+                entries, passed = _of_file(tables, self.picks, self.procedure, labels[file] if len(files) > 1 else "")
             except ForewaveError as error:
                 if len(files) == 1:
                     raise
@@ -84,14 +92,16 @@ def _files_at(path: Path) -> list[Path]:
     return sorted(found, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.name.casefold()))
 
 
-def _of_file(tables: Sequence[Table], picks: BatchReadOptions, label: str) -> tuple[list[Entry], list[str]]:
+def _of_file(
+    tables: Sequence[Table], picks: BatchReadOptions, procedure: Procedure, label: str
+) -> tuple[list[Entry], list[str]]:
     """A set's name has the file, the sheet and the column, each only where there are several."""
     sheets = shown(tables) if picks.sheet is None else [sheet_of(tables, picks)]
     entries, skipped = [], []
     for table in sheets:
         place = [name for name in (label, table.name if len(sheets) > 1 else "") if name]
         try:
-            found, passed = entries_of(table, picks)
+            found, passed = entries_of(table, picks, procedure)
         except ForewaveError as error:
             if not place:
                 raise

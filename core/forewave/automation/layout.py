@@ -1,4 +1,4 @@
-"""The outputs of many data sets as the columns of one sheet."""
+"""The outputs of many data sets on one sheet: side by side along x, or one below another."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -27,9 +27,26 @@ def side_by_side(outcomes: Sequence[Outcome]) -> list[Column]:
                 if rows is not None:
                     values = np.full(len(x.values), np.nan, values.dtype)
                     values[rows] = column.values
-                name = outcome.name if column is outcome.main else f"{outcome.name} {column.name}"
+                name = (
+                    outcome.name if column is others[0] and column.role != "actual" else f"{outcome.name} {column.name}"
+                )
                 columns += Column(name, values, column.unit).real_parts()
     return columns
+
+
+def stacked(outcomes: Sequence[Outcome], name: str) -> Table:
+    """Tables with a row for each mode, one below another, after a column of the sets' names."""
+    tables = [outcome.table for outcome in outcomes]
+    kinds: dict[str, Column] = {}
+    for table in sorted(tables, key=lambda table: -len(table.columns)):
+        kinds |= {column.heading: column for column in table.columns if column.heading not in kinds}
+    own = [{column.heading: column.values for column in table.columns} for table in tables]
+    columns = [Column("Name", np.array([each.name for each in outcomes for _ in range(len(each.table))], dtype=object))]
+    for heading, kind in kinds.items():
+        blank = "" if kind.is_text else np.nan
+        parts = [found.get(heading, np.full(len(table), blank)) for found, table in zip(own, tables, strict=True)]
+        columns.append(replace(kind, values=np.concatenate(parts)))
+    return Table(tuple(columns), name)
 
 
 def pages(outcomes: Sequence[Outcome], most_columns: int) -> Iterator[list[Outcome]]:
@@ -73,7 +90,7 @@ def _groups(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
 
 def _common_x(group: Sequence[Outcome]) -> Column:
     """All on one grid, so equal places have equal bits."""
-    distinct = list({id(outcome.x): outcome.x for outcome in group}.values())
+    distinct = list({id(x): x for x in (outcome.table.columns[0].values for outcome in group)}.values())
     x = group[0].table.columns[0]
     return replace(x, values=np.unique(np.concatenate(distinct))) if distinct[1:] else x
 

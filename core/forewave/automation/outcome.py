@@ -11,31 +11,51 @@ from forewave.arrays import Floats, XValues
 from forewave.data.table import Column, Table
 from forewave.diagnostics.holdout import Holdout
 from forewave.errors import ForewaveError
+from forewave.models.modes.component import Component
+from forewave.notes import Note
 from forewave.procedures.procedure import Procedure
 from forewave.wording import counted, listed
 
 _NAMED = 10  # of the skipped columns
+_MORE_SCORES = {"mae": "MAE", "mape": "MAPE %", "mase": "MASE", "bias": "bias", "coverage": "coverage %"}
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`table` has x, the output stream and any extra columns; `ahead` is its predicted rows. Or else `error`."""
+    """The result of one data set, or its `error`.
+
+    Attributes
+    ----------
+    x, y : ndarray
+        The fit and the predicted points; with the content "extended", the data and the predicted points.
+    predicted_x, predicted : ndarray
+        The predicted points alone.
+    lower, upper : ndarray or None
+        Their interval, if `interval` or a content that holds it was asked for.
+    components : tuple of Component
+        The modes, if a table of them was asked for.
+    table : Table
+        What is saved of the set.
+    source, saved : Path or None
+        The file that it came from, and any file of its own that it went to.
+    """
 
     name: str
     error: str = ""
     model: str = ""
     r2: float | None = None
     held_out: Holdout | None = None
-    notes: tuple[str, ...] = ()
-    table: Table = field(default=Table(()), repr=False)
-    ahead: slice = field(default_factory=lambda: slice(0), repr=False)
-    attachment: Any = field(default=None, repr=False)
+    notes: tuple[Note, ...] = ()
     source: Path | None = None
+    saved: Path | None = None
+    lower: Floats | None = field(default=None, repr=False)
+    upper: Floats | None = field(default=None, repr=False)
+    components: tuple[Component, ...] = field(default=(), repr=False)
+    table: Table = field(default=Table(()), repr=False)
+    curve: Table = field(default=Table(()), repr=False)  # x and y
+    ahead: slice = field(default_factory=lambda: slice(0), repr=False)  # the predicted rows of the curve
     group: int | None = field(default=None, repr=False)  # the same for the series of one table that share its axis
-
-    @property
-    def main(self) -> Column:
-        return self.table.columns[1]
+    attachment: Any = field(default=None, repr=False)
 
     @property
     def status(self) -> str:
@@ -62,9 +82,9 @@ class Outcome:
         return self.y[self.ahead]
 
     def _column(self, index: int) -> XValues:
-        if self.error:
-            raise ForewaveError(f"{self.name} has no output. {self.error}")
-        return self.table.columns[index].values
+        if not self.curve.columns:
+            raise ForewaveError(f"{self.name} has no output. {self.error or f'It is in {self.saved}.'}")
+        return self.curve.columns[index].values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,11 +138,18 @@ class Batch:
             "Notes": [row.remarks for row in rows],
             "Status": [row.status for row in self] + ["not run"] * bool(self.stopped),
         }
+        held = [row.held_out for row in rows]
         numbers = {
             "r²": [row.r2 for row in rows],
-            "Hold-out RMSE": [row.held_out and row.held_out.rmse for row in rows],
-            "Hold-out / naive": [row.held_out and row.held_out.naive_ratio for row in rows],
+            "Hold-out RMSE": [scores and scores.rmse for scores in held],
+            "Hold-out / naive": [scores and scores.naive_ratio for scores in held],
         }
+        for score, name in _MORE_SCORES.items():
+            values = [scores and getattr(scores, score) for scores in held]
+            if any(value is not None for value in values) and not any(map(np.iscomplexobj, values)):
+                numbers[f"Hold-out {name}"] = values
+        if self.settings.gives == "record":
+            numbers = {}
         words = [Column(name, np.array(values, dtype=object)) for name, values in texts.items()]
         figures = [Column(name, np.array(values, dtype=float)) for name, values in numbers.items()]
         return Table((*words[:2], *figures, *words[2:]), "Summary")

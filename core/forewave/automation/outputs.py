@@ -1,6 +1,6 @@
 """The files of a run: what they can hold, which is settled before the work, and their writing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,8 +9,9 @@ from tempfile import mkdtemp
 
 import numpy as np
 
-from forewave.automation.layout import pages, rows_of, side_by_side
-from forewave.automation.outcome import Batch
+from forewave.automation.jobs import content_of
+from forewave.automation.layout import pages, rows_of, side_by_side, stacked
+from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.sources import Entry
 from forewave.data.axis import iso_text
 from forewave.data.table import Column, Table
@@ -28,6 +29,7 @@ from forewave.transforms.pipeline import prepare
 BATCH_FORMATS = ("xlsx", "xls97", "xls95", "csv", "ascii")
 _SEPARATORS = {"csv": ",", "ascii": "\t"}
 _MOST_MODELS = 60  # that Auto blends
+_WIDTHS = {"forecast": 4, "table": 6}  # columns of a set, with its x; 2 for other content
 _BLOCK = 100_000  # cells that a worker turns into text at a time
 _LEAST_ROWS = 64  # of a block, as each of its columns has a cost of its own
 
@@ -67,12 +69,14 @@ class Output:
         return [self.path, *([self.path.with_stem(f"{self.path.stem}-summary")] if self.is_text else [])]
 
     def check_rows(self, entry: Entry, settings: Procedure) -> None:
-        most = self.format.rows
-        if not most or entry.rows + (settings.n or entry.rows // 4) <= most:
+        most, content = self.format.rows, content_of(settings, self.contents)
+        if not most or content == "modes" or entry.rows + (settings.n or entry.rows // 4) <= most:
             return
         try:  # the range and the local options may shorten it
             prepared = prepare(entry.load().series, settings)
-            rows = len(prepared.data) + horizon(prepared, settings)
+            rows = len(prepared.data) * (content != "forecast") + horizon(prepared, settings) * (
+                settings.gives != "record"
+            )
         except ForewaveError:  # it fails in its turn
             return
         try:
@@ -87,8 +91,10 @@ class Output:
             raise ForewaveError(f"{format.title} has no sheets. Save as xlsx, or without a sheet each.", "format")
         if not (format.rows and format.columns):
             return None
-        models = len(getattr(settings, "order", None) or [1]) if settings.keyword == "predict" else _MOST_MODELS
-        width = 2 + contents.input + 2 * contents.interval + contents.orders * models
+        models = _MOST_MODELS if settings.chooses_model else len(getattr(settings, "order", None) or [1])
+        width = (
+            _WIDTHS.get(contents.content or "", 2 + 2 * contents.interval) + contents.input + contents.orders * models
+        )
         check_fits(format, settings.n or 0, width)
         on_a_sheet = 1 if contents.sheet_each else format.columns // width
         most = min(format.rows - 1, (format.sheets - 1) * on_a_sheet if format.sheets else format.rows)
@@ -102,21 +108,25 @@ class Output:
 
     def write(self, batch: Batch, mapper: Mapper) -> None:
         done = [outcome for outcome in batch if not outcome.error]
+        is_list = content_of(batch.settings, self.contents) == "modes"
         if self.is_text:
-            self._write_text(side_by_side(done) or [Column("x", np.zeros(0))], mapper)
+            if is_list:
+                write_table(stacked(done, "Modes"), self.path, self.format.key)
+            else:
+                self._write_text(side_by_side(done) or [Column("x", np.zeros(0))], mapper)
             with watched(None):  # the data is saved, so its summary must be too
                 write_table(batch.summary(), self.paths[1], self.format.key)
             return
-        groups = (
-            [[outcome] for outcome in done] if self.contents.sheet_each else list(pages(done, self.format.columns or 0))
-        )
-        names = [f"Data {number}" if len(groups) > 1 else "Data" for number in range(1, len(groups) + 1)]
-        sheets = [batch.summary()]
-        for name, group in zip(names, groups, strict=True):
-            columns = side_by_side(group)
-            rows = max(len(column.values) for column in columns)
-            sheets.append(rows_of(columns, 0, rows, group[0].name if self.contents.sheet_each else name))
-        write_tables(sheets, self.path, self.format.key)
+        if self.contents.sheet_each:
+            sheets = [
+                _own_sheet(outcome) if not is_list else replace(outcome.table, name=outcome.name) for outcome in done
+            ]
+        elif is_list:
+            sheets = [stacked(done, "Modes")]
+        else:
+            groups = list(pages(done, self.format.columns or 0))
+            sheets = [_sheet(group, f"Data {at}" if groups[1:] else "Data") for at, group in enumerate(groups, 1)]
+        write_tables([batch.summary(), *sheets], self.path, self.format.key)
 
     def _write_text(self, columns: list[Column], mapper: Mapper) -> None:
         """Turning numbers into text takes a third as long as fitting them, so the workers share it."""
@@ -133,6 +143,18 @@ class Output:
             for _ in tracked(tops):
                 band = [next(texts).splitlines() for _ in strips]
                 file.writelines(separator.join(parts) + "\n" for parts in zip(*band, strict=True))
+
+
+def _sheet(outcomes: Sequence[Outcome], name: str) -> Table:
+    columns = side_by_side(outcomes)
+    return rows_of(columns, 0, max(len(column.values) for column in columns), name)
+
+
+def _own_sheet(outcome: Outcome) -> Table:
+    """Columns with roles stay as they are, and so get their chart."""
+    if any(column.role for column in outcome.table.columns):
+        return replace(outcome.table, name=outcome.name)
+    return _sheet([outcome], outcome.name)
 
 
 def _body(table: Table, separator: str) -> str:

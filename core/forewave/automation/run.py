@@ -15,21 +15,21 @@ from typing import Any
 import numpy as np
 
 from forewave.automation.child import cause_of
+from forewave.automation.jobs import DataJob, Job
 from forewave.automation.outcome import Batch, Outcome
 from forewave.automation.outputs import Contents, Output, rescuing
 from forewave.automation.pool import Pool, cores
 from forewave.automation.sources import Entry, Source, Stream
-from forewave.automation.work import Attach, Job, Task
+from forewave.automation.work import Attach, Task
 from forewave.data.series import Series
+from forewave.data.table import Table
 from forewave.errors import Cancelled, ForewaveError
-from forewave.io.formats.atomic import check_targets
 from forewave.io.formats.sheet import distinct
 from forewave.linalg.threads import one_thread
 from forewave.options.declarations import Option
 from forewave.options.kinds import Integer
 from forewave.procedures.procedure import Procedure
 from forewave.progress import report, watched
-from forewave.project import takes_input
 from forewave.wording import counted, listed
 
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
@@ -69,20 +69,25 @@ class Plan:
 
     @property
     def targets(self) -> list[Path]:
+        return [*self.source.targets(), *self._files]
+
+    @property
+    def _files(self) -> list[Path]:
         return [*(self.output.paths if self.output else ()), *([self.report.path] if self.report else ())]
 
     def saved(self, batch: Batch) -> str:
         """A sentence on the files that the run left."""
         if not self.targets:
             return ""
-        return f"Saved {listed(path.name for path in batch.saved)}." if batch.saved else "Nothing was saved."
+        names = [path.name for path in batch.saved]
+        if copies := [outcome.saved for outcome in batch if outcome.saved]:
+            names.insert(0, f"{counted(len(copies), 'file')} in {copies[0].parent}")
+        return f"Saved {listed(names)}." if names else "Nothing was saved."
 
     def check(self) -> None:
         """All that can be refused without reading any data."""
-        if takes_input(self.settings):
-            raise ForewaveError("FIR needs an input for each set, and has no batch. Use AR, ARMA or Auto.")
         WORKERS.check(self.workers)
-        check_targets(self.targets, [*self.source.files(), *self.protected])
+        self.source.check(self._files, [*self.source.files(), *self.protected])
         if self.output:
             self.output.capacity(self.settings, None)
 
@@ -190,9 +195,9 @@ class Run:
                 self._submit(part)
                 return f"The output holds no more than {counted(index, 'data set')}: save as csv for more."
             if entry:
-                if job := self._load(index, entry):
+                if job := entry if isinstance(entry, Job) else self._load(index, entry):
                     part.append((index, job))
-                    points += len(job.data)
+                    points += job.points
                 index += 1
             is_full = len(part) >= self._part_size(index) or points > _MOST_IN_A_MESSAGE
             if is_full or not entry or time.monotonic() - since > _SLICE:
@@ -215,8 +220,8 @@ class Run:
             data = entry.load()
             data = replace(data, channels=(replace(data.series, name=entry.name), *data.channels[1:]))
             if entry.shared and (placed := entry.shared.placed(data)) is not None:
-                return Job(replace(blank, group=entry.shared.number), placed, entry.shared.axis)
-            return Job(blank, data)
+                return DataJob(replace(blank, group=entry.shared.number), placed, entry.shared.axis)
+            return DataJob(blank, data)
         except Cancelled:
             raise
         except Exception as error:
@@ -235,30 +240,33 @@ class Run:
                 outcomes, seconds = future.result()
                 self._seconds_each = max(seconds, 1e-6)
                 for (index, job), outcome in zip(part, outcomes, strict=True):
-                    self._keep(index, outcome, job.data.series)
+                    self._keep(index, outcome, job.shown)
             elif len(part) > 1:  # a worker died: find the set that killed it
                 for one in part:
                     self._submit([one])
             else:
                 ((index, job),) = part
-                self._keep(index, replace(job.blank, error=cause_of(error)), job.data.series)
+                self._keep(index, replace(job.blank, error=cause_of(error)), job.shown)
             del self._pending[future]
         if self.done and not self._first:  # the time to start the workers says nothing of the time left
             self._first = time.monotonic(), self.done
 
     def _keep(self, index: int, outcome: Outcome, series: Series | None) -> None:
-        self._outcomes[index] = outcome = outcome if outcome.error else self._sharing_x(outcome)
+        outcome = replace(outcome, table=self._sharing_x(outcome.table), curve=self._sharing_x(outcome.curve))
+        self._outcomes[index] = outcome
         if self._each:
             self._each(outcome, series)
 
-    def _sharing_x(self, outcome: Outcome) -> Outcome:
+    def _sharing_x(self, table: Table) -> Table:
         """Sets on the same x keep one copy of it."""
-        x, *rest = outcome.table.columns
+        if not table.columns:
+            return table
+        x, *rest = table.columns
         for values in self._last_x:
             if values.dtype == x.values.dtype and np.array_equal(values, x.values):
-                return replace(outcome, table=replace(outcome.table, columns=(replace(x, values=values), *rest)))
+                return replace(table, columns=(replace(x, values=values), *rest))
         self._last_x.appendleft(x.values)
-        return outcome
+        return table
 
     def _write(self, batch: Batch, *, shared: bool) -> Batch:
         self._stage = _SAVING

@@ -1,7 +1,7 @@
 """What a source of data sets is, and the one that is in memory."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,9 +13,11 @@ import numpy as np
 
 from forewave.automation.alignment import SharedAxis
 from forewave.automation.child import cause_of
+from forewave.automation.jobs import Job
 from forewave.data.dataset import Dataset
 from forewave.data.series import Series
 from forewave.errors import Cancelled, ForewaveError
+from forewave.io.formats.atomic import check_targets
 from forewave.io.infer.memory import as_dataset
 
 
@@ -43,9 +45,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Stream:
-    """`entries` gives None while it waits. `count` is None if it is not known. `skipped` columns hold no numbers."""
+    """`entries` gives None while it waits, and a job where the worker reads the data.
 
-    entries: Iterator[Entry | None]
+    `count` is None if it is not known. `skipped` columns hold no numbers."""
+
+    entries: Iterator[Entry | Job | None]
     count: int | None = None
     skipped: tuple[str, ...] = ()
 
@@ -57,6 +61,14 @@ class Source:
     def files(self) -> list[Path]:
         """Those that it reads, which no output may replace."""
         return []
+
+    def targets(self) -> list[Path]:
+        """The files that its jobs write."""
+        return []
+
+    def check(self, others: Sequence[Path], inputs: Sequence[Path]) -> None:
+        """Refuse to start unless its own targets and the `others` can be saved, and are none of the `inputs`."""
+        check_targets(others, inputs)
 
     def open(self, inspect: Inspect) -> AbstractContextManager[Stream]:
         """Show `inspect` each set that is known before the work starts."""

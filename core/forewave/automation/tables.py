@@ -18,6 +18,7 @@ from forewave.io.infer.pick import NO_COLUMN, ReadOptions
 from forewave.io.infer.stamps import known, stamps
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice
+from forewave.procedures.procedure import Procedure
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,15 @@ class BatchReadOptions(ReadOptions):
         return paired if self.sets == "pairs" else super().unused()
 
 
-def entries_of(table: Table, picks: BatchReadOptions) -> tuple[list[Entry], list[str]]:
+def entries_of(table: Table, picks: BatchReadOptions, procedure: Procedure) -> tuple[list[Entry], list[str]]:
     """The sets, and the names of the columns that are passed over because they hold no numbers."""
     columns = table.columns
     filled = [index for index, column in enumerate(columns) if not _is_spacer(column, index)]
+    if picks.sets != "pairs":
+        own = procedure.columns(table, picks)
+        picks = picks.changed(
+            regressors=own.regressors, **{"y": own.y, "imag": own.imag} if picks.sets == "sheets" else {}
+        )
     is_open = not (picks.given().keys() & {"sets", "x", "y", "regressors"} or picks.counts_rows)
     if picks.sets == "pairs" or (is_open and _are_pairs(table, filled)):
         if len(filled) % 2:

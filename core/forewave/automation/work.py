@@ -5,32 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from forewave.automation.alignment import reach
 from forewave.automation.child import cause_of
+from forewave.automation.jobs import Job
 from forewave.automation.outcome import Outcome
-from forewave.data.axis import Axis
-from forewave.data.dataset import Dataset
 from forewave.errors import Cancelled
 from forewave.io.formats import FORMATS, check_fits
 from forewave.linalg.threads import one_thread
 from forewave.procedures.procedure import Procedure
-from forewave.result import Extras, Result
+from forewave.result import BaseResult, Extras
 
-Attach = Callable[[Result], Any]
-
-
-@dataclass(frozen=True)
-class Job:
-    """One data set. `table` is the axis that it shares with others, and `blank` its outcome before the work."""
-
-    blank: Outcome
-    data: Dataset
-    table: Axis | None = None
+Attach = Callable[[BaseResult], Any]
 
 
 @dataclass(frozen=True)
 class Task:
-    """A Result cannot leave its process: `attach` makes from it whatever else is wanted, such as pictures."""
+    """A result is too large to keep for every set: `attach` makes from it whatever else is wanted, such as pictures."""
 
     settings: Procedure
     extras: Extras
@@ -46,22 +35,8 @@ class Task:
 
     def _outcome(self, job: Job) -> Outcome:
         try:
-            settings = self.settings
-            if job.table and job.table.rows != job.data.axis.rows:
-                settings = replace(settings, n=reach(job.data, job.table, settings))
-            result = settings.run(job.data)
-            table = result.table(self.extras)
-            check_fits(FORMATS[self.format], len(table), len(table.columns))
-            ahead = slice(result.n) if result.backward else slice(-result.n, None)
-            outcome = replace(
-                job.blank,
-                model=result.title,
-                r2=result.r2,
-                held_out=result.point_scores,
-                notes=result.notes,
-                table=table,
-                ahead=ahead,
-            )
+            result, outcome = job.run(self.settings, self.extras)
+            check_fits(FORMATS[self.format], len(outcome.table), len(outcome.table.columns))
             return replace(outcome, attachment=self.attach(result)) if self.attach else outcome
         except Cancelled:
             raise
