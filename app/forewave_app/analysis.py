@@ -2,16 +2,17 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from forewave.data.axis import Axis
+from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.progress import report
 from forewave.project import Project
-from forewave.result import Result
+from forewave.result import Extras
 from forewave_app.document import Document
 from forewave_app.page import Page, Readout
 from forewave_app.query import Answer, Query
@@ -23,11 +24,18 @@ class Outcome:
     """A result, with what the side panel shows of it, so that the GUI thread finds that ready."""
 
     project: Project
-    result: Result
+    result: Any
     readouts: Sequence[Readout]
     resolved: Mapping[str, Any]
     axis: Axis
-    columns: tuple[int, int]  # the numbers of the input and output columns in use
+
+    def table(self, content: str, extras: Extras | None = None) -> Table:
+        """What List, Copy, Save and OK give. The stream is headed as a fit, or it would pass for measured data."""
+        table: Table = self.result.table(replace(extras or Extras(), content=content) if content else None)
+        if content != "stream":
+            return table
+        x, stream, *others = table.columns
+        return replace(table, columns=(x, replace(stream, name=f"{stream.name.removesuffix(' fit')} fit"), *others))
 
 
 @dataclass
@@ -46,7 +54,7 @@ class Fit:
             if self._outcome is None:
                 project, result = self.project, self.project.run()
                 readouts, resolved = self.page.readouts(result), self.page.resolved(result)
-                self._outcome = Outcome(project, result, readouts, resolved, project.series.axis, project.columns)
+                self._outcome = Outcome(project, result, readouts, resolved, project.dataset.axis)
             return self._outcome
         finally:
             self._lock.release()
@@ -73,16 +81,21 @@ class Analysis(QObject):
         return self._pages[self.document.project.active]
 
     @property
+    def content(self) -> str:
+        chosen = self.document.project.content
+        return chosen if chosen and chosen in self.page.contents else self.page.content
+
+    @property
     def outcome(self) -> Outcome | None:
         newest = self._newest
         return newest if newest and newest.project.active == self.document.project.active else None
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> Any:
         return self.outcome.result if self.outcome else None
 
     @property
-    def current(self) -> Result | None:
+    def current(self) -> Any:
         """The result, if it matches the settings."""
         answer = self._query.current
         return answer.value.result if answer and answer.value else None
@@ -96,9 +109,9 @@ class Analysis(QObject):
     def fit(self) -> Fit:
         """That of the present settings, for work that must have their result whatever the user does next."""
         answer = self._query.current
-        return answer.question if answer else self._query.asked or Fit(self.document.project, self.page)
+        return answer.question if answer else self._query.asked or Fit(self.document.project.for_fitting, self.page)
 
-    def when_current(self, use: Callable[[Result], None]) -> None:
+    def when_current(self, use: Callable[[Any], None]) -> None:
         """Call `use` with the result of the present settings, now or once it is there."""
         if (result := self.current) is not None:
             use(result)
@@ -115,12 +128,12 @@ class Analysis(QObject):
         )
 
     def _follow(self) -> None:
-        fit = Fit(self.document.project, self.page)
+        fit = Fit(self.document.project.for_fitting, self.page)
         if fit != self._query.asked:
             if self._newest and not self._is_of_the_data(self._newest):
                 self._newest = self._seen = None
             self._query.ask(fit)
-            self._take()
+        self._take()
 
     def _take(self) -> None:
         answer = self._query.answer
@@ -132,4 +145,5 @@ class Analysis(QObject):
         """To the settings that the graph shows, so that the two match."""
         if (seen := self._seen or self._newest) and not self.problem:
             self._query.answer = Answer(Fit(seen.project, self._pages[seen.project.active], seen), seen)
-            self.document.edit("Cancel", seen.project)
+            project = self.document.project
+            self.document.edit("Cancel", replace(seen.project, content=project.content, pins=project.pins))

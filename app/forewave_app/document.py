@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
+from forewave.io.infer.pick import each_of
 from forewave.project import Project
 from forewave.reproduce import Source
 from forewave_app.revisions import Revision
@@ -83,14 +84,15 @@ class Document(QObject):
         self.push(text, replace(state, project=project), continues)
 
     def set_options(self, changes: Mapping[str, Any], continues: bool = False) -> None:
-        """Change settings. The key "procedure" goes to another procedure first."""
+        """Make the changes that `Project.with_options` takes, or say why they are refused."""
         try:
             project = self._with_options(changes)
         except ForewaveError as error:
             self.refused.emit(error)
             return
-        declared = project.settings.options()
-        text = next((declared[name].label for name in changes if name in declared), project.settings.title)
+        declared = {**project.pick.options(), **project.settings.options()}
+        labels = {name: option.label for name, option in declared.items()} | {"pins": "Pins", "content": "Output"}
+        text = next((labels[name] for name in changes if name in labels), project.settings.title)
         self.edit(text, project, continues)
 
     def would_change(self, changes: Mapping[str, Any]) -> bool:
@@ -100,8 +102,10 @@ class Document(QObject):
             return False
 
     def _with_options(self, changes: Mapping[str, Any]) -> Project:
-        options = dict(changes)
-        return self.project.using(options.pop("procedure", self.project.active)).changed(**options)
+        project = self.project
+        if changes.get("procedure", project.active) != project.active and each_of(project.pick.y)[1:]:
+            project = project.picked(y=each_of(project.pick.y)[0], imag=None)  # few procedures take several channels
+        return project.with_options(changes)
 
     def open(self, text: str, state: State) -> None:
         """Go to other data. There is nothing to save in that until it changes, unless it is in no file."""

@@ -1,5 +1,6 @@
 """Opening the window, and what holds for the whole process while it is open."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -18,6 +19,7 @@ from forewave.resources import resource
 from forewave_app import actions, theme
 from forewave_app.document import State
 from forewave_app.main_window import MainWindow
+from forewave_app.panels.adviser import Adviser
 from forewave_app.recovery import Recovery, usual_folder
 
 _AFTER_START = 300  # ms
@@ -43,6 +45,7 @@ def open_window(app: QApplication, file: str | None, sample: str) -> MainWindow:
     app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(app, theme.of_system()))
     window = MainWindow(State(Project.of_sample(sample), Source(sample=sample)))
     window.show()
+    Adviser(window.analysis, window).advised.connect(window.notes.advise)
     if file:
         actions.files.open_file(window, Path(file))
     return window
@@ -52,6 +55,8 @@ def launch(app: QApplication, file: str | None, sample: str) -> int:
     # A collection on a worker thread could destroy Qt objects there, so only the GUI thread collects.
     collector = QTimer(app, interval=2000)
     collector.timeout.connect(gc.collect)
+    if trim := sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None):
+        collector.timeout.connect(lambda: trim(0))  # glibc keeps what each thread has freed, until it is asked for it
     collector.start()
     sys.setswitchinterval(0.001)  # the GUI thread waits this long for the interpreter, at every call from Qt
     sys.excepthook = show_unexpected

@@ -18,7 +18,7 @@ class MainWindow(Window):
         self.pane.copy_wanted.connect(lambda live: actions.pictures.copy(self, live))
         self.pane.export_wanted.connect(lambda live: actions.pictures.export(self, live))
         self.panel.local_options.edit_wanted.connect(lambda index: actions.local.edit_step(self, index))
-        self.panel.columns.test.clicked.connect(lambda: actions.files.toggle_test_file(self))
+        self.panel.columns.apply_wanted.connect(lambda: actions.files.toggle_applied(self))
         recent = cast(QMenu, self.commands["recent"].menu())
         recent.aboutToShow.connect(lambda: actions.files.list_recent(self, recent))
         self.setAcceptDrops(True)

@@ -12,6 +12,7 @@ from forewave.procedures import PROCEDURES
 from forewave.samples import SAMPLES
 from forewave.transforms.catalog import STEPS
 from forewave_app import actions
+from forewave_app.panels.content import ContentBox
 from forewave_app.theme import ICON, icon
 from forewave_app.views.catalog import PAGES
 from forewave_app.widgets import menu_text
@@ -56,6 +57,9 @@ MENUS = {
         Item("open", "&Open…", lambda w: actions.files.choose_and_open(w), "Ctrl+O"),
         Item("recent", "Open &Recent", items=(LINE,)),
         Item("samples", "Open Sa&mple", items=tuple(map(_sample, SAMPLES))),
+        Item("reload", "Re&load", lambda w: actions.files.reload(w), "F5"),
+        Item("replace", "Replace &Data…", lambda w: actions.files.replace_data(w)),
+        Item("apply", "Apply to &File…", lambda w: actions.files.apply_to_file(w)),
         Item("columns", "Choose &Columns…", lambda w: actions.files.choose_columns(w)),
         Item("generate", "&Generate Signal…", lambda w: actions.data.generate(w), "Ctrl+G"),
         LINE,
@@ -95,7 +99,7 @@ MENUS = {
 }
 # Each button has the icon of its key's name, and these words.
 TOOLBAR = (
-    {"open": "Open", "paste": "Paste", "generate": "Generate"},
+    {"open": "Open", "reload": "Reload", "paste": "Paste", "generate": "Generate"},
     {"section": "Section", "detrend": "Detrend", "fourier": "Fourier", "eigen": "Eigen", "reset": "Reset"},
     {"list": "List", "copy": "Copy", "save": "Save", "ok": "OK"},
     {"automation": "Automation"},
@@ -123,6 +127,8 @@ def build(window: Window) -> None:
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     bar.toggleViewAction().setVisible(False)
     for group in TOOLBAR:
+        if "list" in group:
+            bar.addWidget(ContentBox(window.analysis))
         for key, words in group.items():
             action = commands[key]
             action.setToolTip(f"{action.iconText()}  {action.shortcut().toString()}".strip())
@@ -160,5 +166,7 @@ def _follow(window: Window) -> None:
     for place, item in enumerate(_VIEWS):
         commands[item.key].setVisible(place < len(titles))
         commands[item.key].setText(titles[place] if place < len(titles) else "")
+    commands["apply"].setEnabled(bool(window.analysis.page.apply))
+    commands["reload"].setEnabled(window.document.state.file is not None)
     for key in (*STEPS, "reset"):
         commands[key].setEnabled(window.analysis.page.steps)

@@ -68,8 +68,17 @@ class Page:
         The labels of the analysed column and of the input columns. With no `inputs`, none can be ticked.
     channels
         Whether several columns can be analysed together.
+    content, contents
+        What List, Copy, Save and OK give until the user chooses, and the choices with their labels.
+        With none, they give the result's usual table.
+    noun
+        What the result is, for the name of a saved file.
+    apply
+        The label of the button that applies the fitted model to another file; none if it cannot be applied.
     steps
         Whether the local options apply.
+    advises_auto
+        Whether a note leads to Auto where that would plainly do better.
     listed
         Whether the switch shows the procedure while another is in use.
     """
@@ -86,6 +95,11 @@ class Page:
     output: str = "Column"
     inputs: str = ""
     channels: bool = False
+    content: str = ""
+    contents: Mapping[str, str] = field(default_factory=dict)
+    noun: str = "result"
+    apply: str = "Apply to"
     steps: bool = True
+    advises_auto: bool = False
     listed: bool = True
     field: Callable[["Option"], "Field | None"] = lambda option: None

@@ -34,6 +34,14 @@ class Theme:
     ramp: tuple[str, ...]
     marks: tuple[str, ...]
 
+    def pale(self, colour: str | QColor, strength: float) -> QColor:
+        """A colour mixed with the paper's. Opaque lines are drawn several times as fast as faded ones."""
+        mixed = strength * np.array(QColor(colour).getRgb()) + (1 - strength) * np.array(QColor(self.paper).getRgb())
+        return QColor(*np.rint(mixed).astype(int).tolist())
+
+    def of_pin(self, place: int) -> str:
+        return self.marks[(place + 1) % len(self.marks)]
+
     def along(self, fraction: float) -> QColor:
         """The colour map at 0 to 1."""
         stops = np.array([QColor(stop).getRgb() for stop in self.ramp])
@@ -48,7 +56,7 @@ LIGHT = Theme(
     grid="#eceef2",
     text="#1c2027",
     muted="#646c79",
-    data="#7b8390",
+    data="#39404c",
     accent="#1f63d6",
     good="#1a7f4b",
     warning="#a35c00",
@@ -63,7 +71,7 @@ DARK = Theme(
     grid="#252830",
     text="#e6e8ec",
     muted="#9aa2b0",
-    data="#8d95a3",
+    data="#ccd2dc",
     accent="#62a5ff",
     good="#55c78a",
     warning="#f0b04e",

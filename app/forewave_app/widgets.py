@@ -1,9 +1,24 @@
 """Small pieces that panels, views and dialogs share."""
 
+from collections.abc import Collection, Mapping
 from itertools import pairwise
+from typing import Any
 
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+    QWidgetAction,
+)
 
 from forewave_app.theme import ICON, SPACE, icon
 
@@ -26,6 +41,51 @@ class Text(QLabel):
         """Show the text, and take no room when there is none."""
         self.setText(text)
         self.setVisible(bool(text))
+
+
+class TickList(QListWidget):
+    """`ticked` carries the keys of all the ticked items. A click anywhere on a row turns its tick."""
+
+    ticked = Signal(list)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self._labels: dict[Any, str] = {}
+        self.itemChanged.connect(self._report)
+
+    def display(self, labels: Mapping[Any, str], ticked: Collection[Any]) -> None:
+        self.blockSignals(True)
+        if labels != self._labels:
+            self._labels = dict(labels)
+            self.clear()
+            self.addItems(list(labels.values()))
+        for place, key in enumerate(labels):
+            self.item(place).setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
+        self.blockSignals(False)
+        self.setFixedHeight(max(1, min(len(labels), 14)) * max(self.sizeHintForRow(0), 2 * SPACE) + SPACE)
+
+    def mouseReleaseEvent(self, event: Any) -> None:
+        if item := self.itemAt(event.position().toPoint()):
+            item.setCheckState(Qt.CheckState.Unchecked if _is_ticked(item) else Qt.CheckState.Checked)
+
+    def _report(self) -> None:
+        self.ticked.emit([key for place, key in enumerate(self._labels) if _is_ticked(self.item(place))])
+
+
+def _is_ticked(item: QListWidgetItem) -> bool:
+    return item.checkState() == Qt.CheckState.Checked
+
+
+def menu_of(parent: QWidget, content: QWidget | None) -> QMenu:
+    """A menu that holds a widget, and so stays open while that is used."""
+    menu = QMenu(parent)
+    if content:
+        action = QWidgetAction(menu)
+        action.setDefaultWidget(content)
+        menu.addAction(action)
+    return menu
 
 
 def tool_button(icon_name: str, tip: str, text: str = "") -> QToolButton:

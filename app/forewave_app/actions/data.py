@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from forewave.data.table import Table
 from forewave.io.infer.pick import ReadOptions
-from forewave.project import Project, takes_input
+from forewave.project import Project
+from forewave.wording import counted, listed
 from forewave_app.actions.files import go_to
-from forewave_app.analysis import Outcome
 from forewave_app.dialogs.data_table import DataTable
 from forewave_app.dialogs.generator import GeneratorDialog
 from forewave_app.document import State
@@ -18,7 +19,7 @@ from forewave_app.window import Window
 def generate(window: Window) -> None:
     def take() -> None:
         project = Project(dialog.table, ReadOptions(x=1, y=2)).using(window.document.project.active)
-        go_to(window, "Generate Signal", State(_without_input(project), generated=True))
+        go_to(window, "Generate Signal", State(project, generated=True))
 
     dialog = GeneratorDialog(window)
     dialog.accepted.connect(take)
@@ -32,28 +33,23 @@ def show_table(window: Window) -> None:
 
 
 def accept_output(window: Window) -> None:
-    window.runner.submit("ok", "Fitting", window.analysis.fit.outcome, partial(_offer, window))
+    fit, content, project = window.analysis.fit, window.analysis.content, window.document.project
+    window.runner.submit("ok", "Fitting", lambda: fit.outcome().table(content), partial(_offer, window, project))
 
 
-def _offer(window: Window, outcome: Outcome) -> None:
-    project, result, buttons = outcome.project, outcome.result, QMessageBox.StandardButton
+def _offer(window: Window, project: Project, output: Table) -> None:
     if project != window.document.project:
         window.tell("The data was not replaced, as you have changed it or its settings since OK.")
         return
-    question = "Replace the main data table with the output?"
+    buttons, question = QMessageBox.StandardButton, "Replace the main data table with the output?"
     box = QMessageBox(QMessageBox.Icon.Question, "Forewave", question, buttons.Ok | buttons.Cancel, window)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    average = f", averaged over {len(result.models):,} models" if result.models[1:] else ""
+    box.setTextFormat(Qt.TextFormat.PlainText)
     box.setInformativeText(
-        f"The output is {len(result.fitted):,} fitted and {result.n:,} predicted points{average}. "
-        "The range, the hold-out, the noise and the local options are cleared, so that nothing applies twice. "
-        "Undo brings everything back."
+        f"The output has {counted(len(output), 'row')} of {listed(column.name for column in output.columns[:8])}. "
+        "The range, the hold-out, the noise, the local options and the pins are cleared, so that nothing applies "
+        "twice. Undo brings everything back."
     )
     box.button(buttons.Ok).setText("&Replace")
-    box.accepted.connect(lambda: window.document.edit("Replace Data", _without_input(project.with_output(result))))
+    box.accepted.connect(lambda: window.document.edit("OK", project.with_output(output)))
     box.open()
-
-
-def _without_input(project: Project) -> Project:
-    """A table of x and y has no input column for FIR."""
-    return project.using("predict") if takes_input(project.settings) else project

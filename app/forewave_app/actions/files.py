@@ -13,8 +13,9 @@ from forewave.io.formats import FORMATS
 from forewave.io.infer.dataset import has_choice
 from forewave.io.infer.pick import ReadOptions
 from forewave.io.reading import parse_text, read_tables
-from forewave.project import Project, is_project, open_project, takes_input
+from forewave.project import Project, is_project, open_project
 from forewave.reproduce import Source
+from forewave.wording import counted
 from forewave_app.actions.projects import may_close
 from forewave_app.dialogs.importer import Attempt, ImportDialog, Reader
 from forewave_app.dialogs.places import last_folder, recent, remember
@@ -72,17 +73,54 @@ def choose_columns(window: Window) -> None:
     _read(window, project.table.title, reader, pick, take, always_ask=True)
 
 
-def toggle_test_file(window: Window) -> None:
-    def take(path: Path | None, test: Table | None) -> None:
-        state = window.document.state
-        source = state.source and replace(state.source, test=path)
-        window.document.push("Test file", replace(state, project=replace(state.project, test=test), source=source))
+def reload(window: Window) -> None:
+    """Read the data's file again, keeping every setting."""
+    if path := window.document.state.file:
+        _replace_data(window, "Reload", path)
 
+
+def replace_data(window: Window) -> None:
+    if path := _choose(window, "Replace Data"):
+        _replace_data(window, "Replace Data", path.absolute())
+
+
+def _replace_data(window: Window, text: str, path: Path) -> None:
+    document, before = window.document, window.document.project
+
+    def take(new: Project) -> None:
+        state = document.state
+        if state.project.table is not before.table:  # other data has been opened meanwhile
+            return
+        project = replace(state.project, table=new.table, pick=new.pick, pins=new.pins)
+        source = Source(path, new.pick, test=state.source and state.source.test)
+        document.push(text, replace(state, project=project, source=source, file=path, generated=False))
+        remember(window, path)
+        more = len(new.table) - len(before.table)
+        change = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as many as"
+        window.tell(f"Read {counted(len(new.table), 'row')} from {path.name}, {change} before. The settings are kept.")
+
+    window.runner.submit(_LANE, "Reading", partial(before.reloaded, path), take)
+
+
+def apply_to_file(window: Window) -> None:
+    """Run the fitted model on another file."""
     project = window.document.project
-    if project.test:
-        take(None, None)
-    elif path := _choose(window, "Choose the Test File"):
-        window.runner.submit(_LANE, "Reading", lambda: project.tested_on(path).test, partial(take, path))
+    if path := _choose(window, "Apply to File"):
+        window.runner.submit(_LANE, "Reading", lambda: project.applied_to(path).test, partial(_apply, window, path))
+
+
+def toggle_applied(window: Window) -> None:
+    if window.document.project.is_applied:
+        _apply(window, None, None)
+    else:
+        apply_to_file(window)
+
+
+def _apply(window: Window, path: Path | None, table: Table | None) -> None:
+    state = window.document.state
+    project = replace(state.project, test=table, tested=state.project.active)
+    source = state.source and replace(state.source, test=path)
+    window.document.push("Apply to File", replace(state, project=project, source=source))
 
 
 def list_recent(window: Window, menu: QMenu) -> None:
@@ -108,7 +146,6 @@ def _read(
     always_ask: bool = False,
 ) -> None:
     """Read off the GUI thread, and ask only if there is a choice to make."""
-    paired = takes_input(window.document.project.settings)
 
     def work() -> tuple[Attempt, bool]:
         attempt = reader.attempt(pick)
@@ -116,7 +153,7 @@ def _read(
             if attempt.problem.option is None and not (attempt.tables and has_choice(attempt.tables, pick)):
                 raise attempt.problem
             return attempt, True
-        return attempt, always_ask or (has_choice(attempt.tables, pick) and not (paired and len(attempt.tables) == 1))
+        return attempt, always_ask or has_choice(attempt.tables, pick)
 
     def done(outcome: tuple[Attempt, bool]) -> None:
         attempt, ask = outcome

@@ -123,8 +123,8 @@ def _source(document: Document) -> Source | None:
     """Where the present data can be read: where it came from, or else in a project's file."""
     source, project = document.source, document.project
     if source and not (source.path and is_project(source.path)):
-        return replace(source, pick=project.pick)
-    test = source.test if source else None
+        return replace(source, pick=project.pick, test=source.test if project.is_applied else None)
+    test = source.test if source and project.is_applied else None
     for path, held in reversed(document.on_disk.items()):
         # The text can add to the file's choice of columns, but cannot take one back.
         columns = held.pick.given().keys() <= project.pick.given().keys()

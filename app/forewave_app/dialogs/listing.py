@@ -1,4 +1,4 @@
-"""List Data: index, time and output, following the result."""
+"""List Data: the output with an index, following the result."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -6,12 +6,13 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 
 from forewave.data.table import Column, Table
-from forewave.result import Result
+from forewave.result.base import CONTENTS
 from forewave_app.analysis import Outcome
 from forewave_app.dialogs.table_model import TableModel, table_view
+from forewave_app.panels.content import ContentBox
 from forewave_app.query import Query
 from forewave_app.theme import SPACE
-from forewave_app.widgets import Text, column
+from forewave_app.widgets import Text, column, row
 from forewave_app.window import Window
 
 
@@ -19,22 +20,24 @@ class Listing(QDialog):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
-        self._listed: Result | None = None
+        self._predicted = range(0)
         self.setWindowTitle("List Data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.model = TableModel(Table(()))
+        self.model = TableModel(Table(()), digits=9)
         self.view = table_view(self.model)
         self.view.verticalHeader().hide()
-        self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.caption = Text(tone="muted", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         role = QDialogButtonBox.ButtonRole.ActionRole
-        buttons.addButton("Go to &Forecast", role).clicked.connect(self._go_to_forecast)
+        self._go = buttons.addButton("Go to &Forecast", role)
+        self._go.clicked.connect(self._go_to_forecast)
         buttons.addButton("&Copy All", role).clicked.connect(self._copy)
         QShortcut(QKeySequence.StandardKey.Copy, self, self._copy)
-        self.setLayout(column(self.caption, self.view, buttons, margin=SPACE))
-        self.resize(64 * SPACE, 72 * SPACE)
+        top = row(self.caption, ContentBox(window.analysis))
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.view, buttons, margin=SPACE))
+        self.resize(92 * SPACE, 72 * SPACE)
         self._query = Query(self, window.runner, "Listing", _listing)
         self._query.answered.connect(self._display)
         window.analysis.changed.connect(self._refresh)
@@ -42,7 +45,7 @@ class Listing(QDialog):
 
     def _refresh(self) -> None:
         analysis = self._window.analysis
-        self._query.ask(analysis.outcome if analysis.current is not None else None)
+        self._query.ask((analysis.outcome, analysis.content) if analysis.outcome and analysis.current else None)
         self._display()
 
     def _display(self) -> None:
@@ -51,26 +54,29 @@ class Listing(QDialog):
             self.view.setEnabled(False)
             self.caption.setText(str((answer and answer.error) or self._window.analysis.problem or "Computing…"))
             return
-        self._listed, table = answer.question.result, answer.value
-        place = self.view.verticalScrollBar().value()
+        table, self._predicted = answer.value
+        place, modes = self.view.verticalScrollBar().value(), QHeaderView.ResizeMode
         self.model.set_table(table)
+        self.view.horizontalHeader().setSectionResizeMode(modes.Interactive if table.columns[8:] else modes.Stretch)
         self.view.verticalScrollBar().setValue(place)
         self.view.setEnabled(True)
-        first = self._first_predicted() + 1
-        rows = f" Rows {first:,} to {first + self._listed.n - 1:,} are predicted." if self._listed.n else ""
-        self.caption.setText(f"{self._listed.title}.{rows}")
-
-    def _first_predicted(self) -> int:
-        return 0 if not self._listed or self._listed.backward else len(self._listed.fitted)
+        rows = self._predicted
+        self._go.setVisible(0 < len(rows) < len(table))
+        predicted = f" Rows {rows[0] + 1:,} to {rows[-1] + 1:,} are predicted." if rows else ""
+        self.caption.setText(f"{answer.question[0].result.title}.{predicted}")
 
     def _go_to_forecast(self) -> None:
-        self.view.selectRow(self._first_predicted())
+        self.view.selectRow(self._predicted.start)
         self.view.scrollTo(self.view.currentIndex(), self.view.ScrollHint.PositionAtCenter)
 
     def _copy(self) -> None:
         self._window.commands["copy"].trigger()
 
 
-def _listing(outcome: Outcome) -> Table:
-    table = outcome.result.table()
-    return Table((Column("Index", np.arange(1.0, len(table) + 1)), *table.columns))
+def _listing(asked: tuple[Outcome, str]) -> tuple[Table, range]:
+    """The table with an index, and its predicted rows."""
+    outcome, content = asked
+    table = outcome.table(content)
+    rows, n = range(len(table)), outcome.resolved.get("n", 0) if content in CONTENTS else 0
+    index = Column("Index", np.arange(1.0, len(table) + 1))
+    return Table((index, *table.columns)), rows[:n] if outcome.project.settings.backward else rows[len(rows) - n :]

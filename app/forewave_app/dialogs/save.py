@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QM
 from forewave.errors import ForewaveError
 from forewave.io.formats import FORMATS, Format, format_for
 from forewave.result import Extras
+from forewave_app.panels.content import ContentBox
 from forewave_app.widgets import Text, row
 from forewave_app.window import Window
 
@@ -34,14 +35,15 @@ class SaveDialog(QFileDialog):
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         self.setNameFilters(list(self._formats))
         self.selectNameFilter(str(memory.value(remembered, _filter(own) if own else "")))
-        self.boxes = {name: QCheckBox(option.label) for name, option in Extras.options().items()}
-        for name, option in Extras.options().items():
-            self.boxes[name].setToolTip(option.help)
+        self.content = ContentBox(window.analysis)
+        flags = {name: option for name, option in Extras.options().items() if name != "content"}
+        self.boxes = {name: QCheckBox(option.label, toolTip=option.help) for name, option in flags.items()}
         self.problem = Text(tone="error", wrap=True)
         self.problem.hide()
         grid = cast(QGridLayout, self.layout())
-        grid.addWidget(Text("Also save:"), line := grid.rowCount(), 0)
-        grid.addLayout(row(*self.boxes.values(), None), line, 1)
+        grid.addWidget(Text("Output:"), line := grid.rowCount(), 0)
+        more = [Text("and", "muted"), *self.boxes.values()] if "stream" in window.analysis.page.contents else []
+        grid.addLayout(row(self.content, *more, None), line, 1)
         grid.addWidget(self.problem, line + 1, 0, 1, 3)
         self.filterSelected.connect(self._follow_format)
         self.accepted.connect(lambda: memory.setValue(remembered, self.selectedNameFilter()))
@@ -51,7 +53,7 @@ class SaveDialog(QFileDialog):
 
     @property
     def extras(self) -> Extras:
-        return Extras(**{name: box.isChecked() for name, box in self.boxes.items()})
+        return Extras().changed(**{name: box.isChecked() for name, box in self.boxes.items()})
 
     def format_key(self, path: str) -> str:
         """The extension decides. The chosen format only tells apart those that share one."""

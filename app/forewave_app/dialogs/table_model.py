@@ -39,8 +39,14 @@ class TableModel(QAbstractTableModel):
             return None
         column, row = self.table.columns[index.column()], index.row()
         value = column.values[row]
-        if column.is_text or np.isnan(value):
+        if column.codes is not None and column.problem:
+            return column.labels[code] if (code := column.codes[row]) >= 0 else ""
+        if column.is_text:
+            return str(value or "")
+        if np.isnan(value):
             return ""
+        if column.is_complex:
+            return f"{value:.{self._digits // 2}g}" if role == roles.DisplayRole else str(complex(value)).strip("()")
         if column.is_dates:  # with its neighbours, so that midnight is written as the other times are
             return str(iso_text(column.values[max(0, row - 1) : row + 2])[min(row, 1)]).replace("T", " ")
         return f"{value:.{self._digits}g}" if role == roles.DisplayRole else repr(float(value))

@@ -1,5 +1,6 @@
 """One editor for each kind of option."""
 
+from collections.abc import Collection, Mapping
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
@@ -9,9 +10,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QComboB
 from forewave.data.axis import Axis
 from forewave.errors import ForewaveError
 from forewave.options.declarations import Option
-from forewave.options.kinds import Choice, Flag, Integer, Number, Position
+from forewave.options.kinds import Choice, Flag, Floor, Integer, Number, Position
 from forewave_app.forms import lengths
-from forewave_app.widgets import Text, decimal_mark, row
+from forewave_app.widgets import Text, TickList, decimal_mark, menu_of, row
 
 _TYPING_PAUSE = 500  # ms
 
@@ -62,6 +63,26 @@ class ComboBox(_Scrollable, QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
+
+
+class TickBox(ComboBox):
+    """Names the ticked items, and opens on a list of them all."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.list = TickList(name)
+        self.ticked = self.list.ticked
+        self._menu = menu_of(self, self.list)
+        self.addItem("")
+
+    def display(self, labels: Mapping[Any, str], ticked: Collection[Any]) -> None:
+        self.list.display(labels, ticked)
+        self.setItemText(0, ", ".join(label for key, label in labels.items() if key in ticked) or "None")
+
+    def showPopup(self) -> None:
+        self.list.setFixedWidth(max(self.width(), min(self.list.sizeHintForColumn(0) + 24, 2 * self.width())))
+        self._menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        self.list.setFocus()
 
 
 class Slider(_Scrollable, QSlider):
@@ -193,7 +214,7 @@ class TextField(Field):
     def read(self, text: str) -> Any:
         if not text or text.lower() == self.option.unset.lower():
             return self.option.default
-        if isinstance(self.option.kind, Number | Position):
+        if isinstance(self.option.kind, Number | Position | Floor):
             return text.replace(decimal_mark(), ".")
         return text
 
@@ -250,9 +271,17 @@ class FlagField(Field):
         self.box.setChecked(bool(value))
 
 
+class FloorField(TextField):
+    """Here None is a choice, and an empty entry stands for "auto"."""
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        self.entry.display("" if value == self.option.default else self.option.kind.text(value), "Auto")
+        self.unit.say("or none")
+
+
 def field_for(option: Option) -> Field:
     if isinstance(option.kind, Choice):
         return ChoiceField(option, dict(option.kind.labels))
     if isinstance(option.kind, Flag):
         return ChoiceField(option, {True: "On", False: "Off"}) if option.unset else FlagField(option)
-    return TextField(option)
+    return FloorField(option) if isinstance(option.kind, Floor) else TextField(option)

@@ -57,6 +57,7 @@ class Notes(QWidget):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis, self._news = analysis, ""
+        self._advice: Note | None = None
         self.first = NoteLine(analysis.document)
         self.first.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.more = tool_button("up", "Read all the notes", "Notes")
@@ -90,10 +91,16 @@ class Notes(QWidget):
             return [Note(str(problem), "problem", "warning", problem.remedy)] if problem.remedy else []
         notes = list(reversed(analysis.result.notes)) if analysis.result else []
         notes = [note if isinstance(note, Note) else Note(note) for note in notes]
+        notes += [self._advice] if self._advice else []
         source = analysis.document.state.source
         if source and source.sample and (credit := SAMPLES[source.sample].credit):
             notes.insert(0, Note(f"Data: {credit}", "credit", "routine"))
         return sorted(notes, key=lambda note: (-SEVERITIES.index(note.severity), not note.remedy))
+
+    def advise(self, note: Note | None) -> None:
+        """Add a note that was worked out after the result."""
+        self._advice = note
+        self._display()
 
     def tell(self, news: str) -> None:
         """Show `news` for a moment in place of the notes."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from forewave.options.declarations import Option
 from forewave.project import Project
 from forewave.result import Result
+from forewave.result.base import CONTENTS
 from forewave_app.page import ADVANCED, Entry, Page, Readout
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def fit_readout(result: Result, caveat: str = "") -> Readout:
 
 def holdout_readout(result: Result) -> Readout:
     title = "Hold-out RMSE"
-    if not (held := result.held_out):
+    if not (held := result.point_scores):
         return Readout(
             title, remark="Hold out points, or drag a handle", tip="The error on points kept from the model."
         )
@@ -81,6 +82,9 @@ _FORECAST = Page(
     titles={"criteria": "Selection"},
     lengths=("n", "holdout", "period", "lags"),
     inputs="Known inputs",
+    content="table",
+    contents=CONTENTS,
+    noun="forecast",
 )
 AR = replace(
     _FORECAST,
@@ -102,10 +106,12 @@ AR = replace(
         "backtest": Entry("backtest", "BacktestView", "Back-test"),
     },
     titles={},
+    content="stream",
+    advises_auto=True,
     lengths=(*_FORECAST.lengths, "order"),
     field=_sweep_field,
 )
-ARMA = _FORECAST
+ARMA = replace(_FORECAST, advises_auto=True)
 AUTO = replace(_FORECAST, titles={"criteria": "Candidates"})
 FIR = replace(
     _FORECAST,
@@ -114,5 +120,6 @@ FIR = replace(
     lengths=("holdout", "taps"),
     output="Output",
     inputs="Input",
+    apply="Test file",
     field=_sweep_field,
 )

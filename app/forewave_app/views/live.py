@@ -1,5 +1,6 @@
 """Keeps a view in step with the analysis while it is visible, and veils it while it is not up to date."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -11,7 +12,7 @@ from forewave_app.analysis import Analysis, Outcome
 from forewave_app.query import Query
 from forewave_app.views.catalog import VIEWS
 from forewave_app.views.links import Links
-from forewave_app.views.view import View
+from forewave_app.views.view import ProjectOptions, View
 from forewave_app.widgets import column
 
 _PATIENCE = 250  # ms before a picture that is being replaced is veiled
@@ -96,6 +97,9 @@ class LiveView(QWidget):
             return
         view = self.view
         if outcome := self._analysis.outcome:
+            if isinstance(view.options, ProjectOptions):
+                pinned = replace(outcome.project, pins=self._analysis.document.project.pins)
+                view.options = replace(view.options, project=pinned)
             self._query.ask((outcome, view.options if self._has_drawn else view.first_options()))
         self._update_veil()
 

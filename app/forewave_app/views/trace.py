@@ -81,6 +81,11 @@ class Trace(Thinned, pg.PlotCurveItem):
         if "style" not in pen:
             self.setSegmentedLineMode("on")
         self.detail = 1.0
+        self._is_dense = False
+
+    @property
+    def colour(self) -> QColor:
+        return QColor(self.opts["pen"].color())
 
     def set(self, *data: Floats) -> None:
         self._summary: tuple[Floats, Floats] | None = None
@@ -97,6 +102,8 @@ class Trace(Thinned, pg.PlotCurveItem):
         if screen and self.opts["antialias"] and self.detail == 1:
             self.opts["pen"] = pg.mkPen(pen)
             self.opts["pen"].setWidthF(pen.widthF() * screen.devicePixelRatio())
+        elif self._is_dense and pen.widthF() > 1:
+            self.opts["pen"] = pg.mkPen(pen.color())
         super().paint(painter, option, screen)
         self.opts["pen"] = pen
 
@@ -111,7 +118,8 @@ class Trace(Thinned, pg.PlotCurveItem):
         left, right = self.getViewBox().viewRange()[0]
         width = (right - left) / columns
         # Under a few samples a column, strokes would look coarser than the line itself.
-        if len(x) <= pixels // 2 or x[-1] - x[0] > len(x) * width / _DENSE:
+        self._is_dense = len(x) > pixels // 2 and x[-1] - x[0] < len(x) * width / _DENSE
+        if not self._is_dense:
             self.setData(x, np.clip(y, *bounds), connect="finite", antialias=len(x) <= 2 * columns)
             return
         if x[-1] - x[0] < len(x) * width / _COARSE:

@@ -1,5 +1,6 @@
 """What every view is: a computation on a result, and a drawing of what that gives."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, Signal
@@ -7,12 +8,20 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from forewave.options.declarations import Options
+from forewave.project import Project
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.painters import paint_scene
 from forewave_app.views.plot import Canvas, Plot
 from forewave_app.widgets import Text, column, holding, row
 
 Data = TypeVar("Data")
+
+
+@dataclass(frozen=True)
+class ProjectOptions(Options):
+    """For a view that shows the pins too. The window keeps `project` up to date; the command has none."""
+
+    project: Project | None = None
 
 
 class View(QWidget, Generic[Data]):
@@ -79,6 +88,15 @@ class View(QWidget, Generic[Data]):
         if self.canvas.isVisible():
             scene.prepareForPaint()
             paint_scene(painter, scene, QRectF(corner, self.canvas.size()))
+
+    def pin(self) -> None:
+        """For a view with `ProjectOptions`: pin the settings that it shows."""
+        if project := self.options.project:
+            self.edited.emit({"pins": project.with_pin().pins}, False)
+
+    def unpin(self, place: int) -> None:
+        pins = self.options.project.pins
+        self.edited.emit({"pins": pins[:place] + pins[place + 1 :]}, False)
 
     def set_options(self, options: Options) -> None:
         self.options = options

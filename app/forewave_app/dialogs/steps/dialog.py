@@ -8,8 +8,7 @@ from PySide6.QtCore import QTimer
 
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
-from forewave.io.infer.pair import pair_from
-from forewave.project import Project, takes_input
+from forewave.project import Project
 from forewave.settings import Settings
 from forewave.transforms.pipeline import after_step, before_step
 from forewave.transforms.step import Step
@@ -34,9 +33,7 @@ class StepDialog(PreviewDialog):
         super().__init__(window, window.runner, step.title, Form(step))
         self._document, self._panel = window.document, window.panel
         self._project = project = window.document.project
-        self._settings = (
-            project.settings.changed(direction="forward") if takes_input(project.settings) else project.settings
-        )
+        self._settings = project.settings
         self._earlier, self._later = self._settings.steps[:index], self._settings.steps[index + replaces :]
         self._before = cache(partial(_given, project, self._settings, index))
         self.graph: StepGraph = _GRAPHS.get(step.keyword, StepGraph)()
@@ -101,6 +98,5 @@ class StepDialog(PreviewDialog):
 
 
 def _given(project: Project, settings: Settings, index: int) -> Series:
-    paired = takes_input(project.settings)
-    data = pair_from(project.table, project.pick, settings.given().get("u"))[1] if paired else project.series
-    return before_step(data, settings, index)
+    """The first channel stands for the others."""
+    return before_step(project.dataset.series, settings, index)

@@ -9,10 +9,11 @@ from forewave.arrays import Floats
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
 from forewave_app.views.plot import Plot
-from forewave_app.views.prediction.scene import Scene
+from forewave_app.views.prediction.scene import FEW, Scene
 from forewave_app.views.trace import Trace
 
-FEW = 8  # more than this get a colour bar, and a label only under the mouse
+LABELLED = 8  # more than this get a label only under the mouse
+_STRENGTH = 0.6  # of their colours, so that the average stands out
 _REACH = 8  # pixels
 
 
@@ -20,7 +21,7 @@ class Members:
     def __init__(self, plot: Plot, theme: Theme) -> None:
         self._plot, self._theme = plot, theme
         self.traces: list[Trace] = []
-        self.labels = [self._label() for _ in range(FEW)]
+        self.labels = [self._label() for _ in range(LABELLED)]
         self.pointer = self._label()
         self._lit = plot.add(Trace(theme.text, 2))
         self._lit.setZValue(8)
@@ -37,20 +38,21 @@ class Members:
             trace.hide()
             trace.set(np.zeros(0), np.zeros(0))
         for trace, (index, line) in zip(self.traces, scene.members.items(), strict=False):
-            trace.setPen(self._colour(index))
-            trace.detail = min(1.0, FEW / 2 / len(scene.members))
+            trace.setPen(self._theme.pale(self._colour(index), _STRENGTH))
+            trace.detail = min(1.0, FEW / len(scene.members))
             trace.set(*line)
             trace.show()
         self.point_at(None)
         self._place_labels()
-        if scene.members and not scene.of_orders and len(models) > FEW // 2:
+        if scene.of_orders and scene.members:
+            first, last = (models[end].order for end in (0, -1))
+            return [Key(f"Order {first}", mark="ramp", end=str(last))]
+        if len(scene.members) > LABELLED:
             return [Key(f"{len(models)} models, heaviest", mark="ramp", end="lightest")]
-        if scene.members and len(models) > FEW:
-            return [Key(models[0].label, mark="ramp", end=models[-1].label.removeprefix("Order "))]
         return [Key(models[index].label, self._colour(index)) for index in scene.members]
 
     def point_at(self, point: QPointF | None) -> None:
-        """ReadOptions out the curve under the mouse."""
+        """Pick out the curve under the mouse."""
         nearest = None
         if point is not None and self._scene and self._labelled:
             reach = _REACH * self._plot.box.viewRect().height() / self._plot.box.height()
@@ -75,14 +77,17 @@ class Members:
         return label
 
     def _colour(self, index: int) -> QColor:
-        return self._theme.along(index / max(1, len(self._scene.result.models) - 1) if self._scene else 0)
+        """An order's place in the sweep, or a model's place among those in sight."""
+        scene = self._scene
+        places = [] if not scene else range(len(scene.result.models)) if scene.of_orders else list(scene.members)
+        return self._theme.along(places.index(index) / max(1, len(places) - 1) if places else 0)
 
     def _place_labels(self) -> None:
         """At the far end of each curve, or the edge of the plot, pushed apart where they would overlap."""
         for label in self.labels:
             label.hide()
         scene, box = self._scene, self._plot.box
-        if not (scene and scene.members and scene.of_orders and self._labelled and len(scene.members) <= FEW):
+        if not (scene and scene.members and scene.of_orders and self._labelled and len(scene.members) <= LABELLED):
             return
         (left, right), (bottom, top) = box.viewRange()
         ahead, backward = scene.forecast[0], scene.result.backward
@@ -95,7 +100,7 @@ class Members:
         floor = bottom - line / 2
         for place, (label, (y, index)) in enumerate(zip(self.labels, ends, strict=False)):
             floor = min(max(y, floor + line), top - (len(ends) - place - 0.5) * line)
-            label.setText(scene.result.models[index].label.removeprefix("Order "))
+            label.setText(str(scene.result.models[index].order))
             label.border = pg.mkPen(self._colour(index))
             label.setAnchor((1.2 if backward == beyond else -0.2, 0.5))
             label.setPos(x, floor)

@@ -1,4 +1,4 @@
-"""A strip that shows the whole of a long series, and the part that the graph has in sight."""
+"""A strip that shows the whole of a series, and the part that the graph has in sight."""
 
 import pyqtgraph as pg
 
@@ -13,9 +13,8 @@ class Overview(pg.ViewBox):
         super().__init__(border=theme.line, enableMouse=False, enableMenu=False)
         self._plot = plot
         self.disableAutoRange()
-        self._data, self._forecast = Trace(theme.data), Trace(theme.accent)
-        self._data.detail = self._forecast.detail = 0.6
-        self.region = pg.LinearRegionItem(brush=faded(theme.accent, 0.2), pen=pg.mkPen(theme.accent, width=2))
+        self._data, self._forecast = Trace(theme.muted), Trace(theme.accent)
+        self.region = pg.LinearRegionItem(brush=faded(theme.accent, 0.12), pen=pg.mkPen(theme.accent))
         for item in (self._data, self._forecast, self.region):
             self.addItem(item, ignoreBounds=True)
         self.region.sigRegionChanged.connect(self._move_plot)
@@ -24,12 +23,11 @@ class Overview(pg.ViewBox):
 
     def display(self, scene: Scene | None) -> None:
         self.setVisible(scene is not None)
-        self.setFixedHeight(5 * SPACE if scene else 0)
+        self.setFixedHeight(7 * SPACE // 2 if scene else 0)
         if scene:
             self._data.set(*scene.input)
             self._forecast.set(*scene.forecast)
-            x, ahead = scene.input[0], scene.forecast[0]
-            self.setRange(xRange=(min(x[0], ahead[0]), max(x[-1], ahead[-1])), padding=0)
+            self.setRange(xRange=scene.whole_span, padding=0)
             self.setYRange(*self._data.extent(), padding=0.1)
 
     def mouseClickEvent(self, event: pg.GraphicsScene) -> None:

@@ -1,6 +1,8 @@
 """Drawing the prediction graph."""
 
 from dataclasses import replace
+from itertools import zip_longest
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -11,14 +13,15 @@ from forewave.arrays import Floats
 from forewave.diagnostics.error_bars import ErrorBars
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
-from forewave_app.views.prediction.members import FEW, Members
+from forewave_app.views.prediction.members import LABELLED, Members
 from forewave_app.views.prediction.overview import Overview
-from forewave_app.views.prediction.scene import LONG, PredictionOptions, Scene, scene_of
+from forewave_app.views.prediction.scene import PARTS, PredictionOptions, Scene, scene_of
 from forewave_app.views.prediction.tools import Tools
 from forewave_app.views.trace import Band, Bars, Dots, Trace, nearest
 from forewave_app.views.view import View
 
 _LABEL_ROOM = 0.04  # of the width
+_LONGEST_KEY = 48  # characters
 
 
 class PredictionView(View[Scene]):
@@ -36,17 +39,19 @@ class PredictionView(View[Scene]):
         self._tint = plot.add(pg.LinearRegionItem(brush=faded(theme.accent, 0.05), pen=pg.mkPen(None), movable=False))
         self._origin = plot.add(pg.InfiniteLine(pen=pg.mkPen(theme.accent, style=Qt.PenStyle.DashLine)))
         self.band = plot.add(Band(faded(theme.accent, 0.16)))
-        self.input = plot.add(Trace(faded(theme.data, 0.45)))
-        self.data, self._data_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=200))
-        self.fit, self.against = plot.add(Trace(faded(theme.accent, 0.75))), plot.add(Trace(theme.marks[0]))
+        self.input = plot.add(Trace(theme.pale(theme.data, 0.3)))
+        self.fit = plot.add(Trace(theme.pale(theme.accent, 0.6)))
+        self.against = plot.add(Trace(theme.pale(theme.marks[0], 0.7)))
         self.members = Members(plot, theme)
-        self.pins = [plot.add(Trace(colour, 2)) for colour in (*theme.marks[1:], theme.text)]
-        self.bars = plot.add(Bars(theme.text))
-        self.held_out = plot.add(Dots(theme.muted, None, most=600))
+        self.pins: list[Trace] = []
+        self.bars = plot.add(Bars(theme.muted))
         self.forecast = plot.add(Trace(theme.accent, 2))
-        self._forecast_dots = plot.add(Dots(theme.accent, theme.accent, 4, most=40))
-        self.filled = plot.add(Dots(theme.warning, theme.warning, 7, "x"))
-        for item in (*self.pins, self.bars, self.held_out, self.forecast, self._forecast_dots, self.filled):
+        self._forecast_dots = plot.add(Dots(theme.accent, theme.accent, 5, most=40))
+        self.filled = plot.add(Trace(theme.warning, 2))
+        self.data, self._data_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=150))
+        self.held_out, self._held_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.paper, most=80))
+        front = self.bars, self.forecast, self._forecast_dots, self.filled, self.data, self._data_dots
+        for item in (*front, self.held_out, self._held_dots):  # what was measured lies on top
             item.setZValue(5)
         self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "|>"), ("x_end", "<|"))}
         self._dragging = False
@@ -60,10 +65,11 @@ class PredictionView(View[Scene]):
         source = result.prepared.input
         if not self.scene or self.scene.result.prepared.input is not source:
             plot.zoomed = False
-            plot.name_x(source.axis)
-            plot.left.name(source.name, source.unit)
+        plot.name_x(source.axis)
+        plot.left.name(f"{source.name}, {self.options.part}" if scene.is_complex else source.name, source.unit)
         self.scene = scene
         if not self._dragging:  # the axes must hold still under the mouse
+            self.overview.display(None if scene.x_span == scene.whole_span else scene)
             self._frame(scene)
             for handle, x in zip(self.handles.values(), scene.handles, strict=True):
                 handle.setBounds(scene.input[0][[0, -1]].tolist())
@@ -73,28 +79,33 @@ class PredictionView(View[Scene]):
         ahead = scene.forecast[0]
         self._tint.setRegion((ahead[0], ahead[-1]))
         self._origin.setValue(ahead[-1 if result.backward else 0])
-        whole = len(scene.data[0]) == len(source) and np.array_equal(scene.data[1][:99], source.y[:99], equal_nan=True)
-        pins = [pin.line for pin in scene.pins]
+        while len(self.pins) < len(scene.pins):
+            self.pins.append(plot.add(Trace(self.theme.text)))
+            self.pins[-1].setZValue(4)
+        for trace, place in zip(self.pins, scene.pins, strict=False):
+            trace.setPen(self.theme.of_pin(place), width=1.5)
         contents: dict[Any, tuple[Floats, ...] | None] = {
-            self.input: None if whole and not result.settings.steps else scene.input,
+            self.input: scene.left_out,
             self.data: scene.data,
             self._data_dots: scene.data,
             self.fit: scene.fit,
             self.against: scene.against,
             self.filled: scene.filled,
             self.held_out: scene.held_out,
+            self._held_dots: tuple(
+                values[slice(-1) if result.backward else slice(1, None)] for values in scene.held_out
+            ),
             self.forecast: scene.forecast,
-            self._forecast_dots: (result.predicted_axis.numbers, result.predicted),
+            self._forecast_dots: scene.predicted,
             self.band: scene.band,
             self.bars: scene.bars,
-            **dict(zip(self.pins, pins + [None] * len(self.pins), strict=False)),
+            **dict(zip_longest(self.pins, (line for _label, line in scene.pins.values()))),
         }
         for item, content in contents.items():
             item.setVisible(bool(content and len(content[0])))
             item.set(*content or [np.zeros(0)] * len(item.full))
         member_keys = self.members.display(scene, self.options.labels)
         plot.legend.set(self._keys(scene, member_keys))
-        self.overview.display(scene if len(source) > LONG else None)
         self.tools.display(scene)
 
     def become_figure(self, zoom: Any) -> None:
@@ -107,21 +118,21 @@ class PredictionView(View[Scene]):
         theme, result = self.theme, scene.result
         filtered = " of the filtered signal" if any(step.filters for step in result.settings.steps) else ""
         interval = f"{result.settings.level:g}% prediction interval{filtered}"
-        forecast = "Average" if len(result.models) > 1 else "Prediction"
+        forecast = f"Average of {len(result.models)} orders" if scene.of_orders and result.models[1:] else "Forecast"
         keys = [
             Key("Data", theme.data).naming("data", self.data, self._data_dots, self.input),
-            Key("Held out", theme.muted, "ring").naming("held-out", self.held_out),
-            Key("Filled gap", theme.warning, "cross").naming("gaps", self.filled),
-            Key("Fit", theme.accent).naming("fit", self.fit),
-            Key("Reverse fit" if scene.of_orders else "Start-up", theme.marks[0]).naming("fit", self.against),
+            Key("Held out", theme.data, "ring").naming("held-out", self.held_out, self._held_dots),
+            Key("Filled gap", theme.warning, "thick").naming("gaps", self.filled),
+            Key("Fit", self.fit.colour).naming("fit", self.fit),
+            Key("Reverse fit" if scene.of_orders else "Start-up", self.against.colour).naming("fit", self.against),
             Key(forecast, theme.accent, "thick").naming("forecast", self.forecast, self._forecast_dots),
             Key(interval, faded(theme.accent, 0.25), "area").naming("interval", self.band),
-            Key(_bars_name(self.options.error_bars), theme.text, "bar").naming("error-bars", self.bars),
+            Key(_bars_name(self.options.error_bars), theme.muted, "bar").naming("error-bars", self.bars),
         ]
         members = [key.naming("orders", *self.members.traces, *self.members.labels) for key in member_keys]
         pins = [
-            Key(pin.label, trace.opts["pen"].color(), "thick").naming("pins", trace)
-            for pin, trace in zip(scene.pins, self.pins, strict=False)
+            Key(shorten(label, _LONGEST_KEY, placeholder="…"), trace.colour, "thick").naming("pins", trace)
+            for (label, _line), trace in zip(scene.pins.values(), self.pins, strict=False)
         ]
         return [*(key for key in keys if key.items[0].isVisible()), *members, *pins]
 
@@ -156,7 +167,9 @@ class PredictionView(View[Scene]):
         """The orders' labels get room beyond the end of the forecast."""
         (left, right), ahead = scene.x_span, scene.forecast[0]
         room = (
-            (right - left) * _LABEL_ROOM * (self.options.labels and scene.of_orders and 0 < len(scene.members) <= FEW)
+            (right - left)
+            * _LABEL_ROOM
+            * (self.options.labels and scene.of_orders and 0 < len(scene.members) <= LABELLED)
         )
         if scene.result.backward:
             left = min(left, max(left, ahead[0]) - room)
@@ -176,7 +189,8 @@ class PredictionView(View[Scene]):
             index = nearest(x, point.x())
             if x[0] - (x[1] - x[0]) < point.x() < x[-1] + (x[1] - x[0]):
                 parts = parts or [f"x {series.axis.text(index)}"]
-                parts += [f"{name} {series.y[index]:.6g}"] if np.isfinite(series.y[index]) else []
+                value = PARTS[self.options.part if scene.is_complex else "real"](series.y[index])
+                parts += [f"{name} {value:.6g}"] if np.isfinite(value) else []
         self.readout.setText("   ".join(parts))
 
 

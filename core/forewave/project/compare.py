@@ -1,0 +1,168 @@
+"""Several forecasts of one project's data, scored on the same points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from forewave.arrays import Floats
+from forewave.data.series import Series
+from forewave.data.table import Table
+from forewave.diagnostics.backtest import Backtest
+from forewave.diagnostics.holdout import Holdout, score_holdout
+from forewave.errors import ForewaveError
+from forewave.notes import Note, Remedy
+from forewave.procedures.backtest import backtest
+from forewave.progress import tracked
+from forewave.project.project import Project
+from forewave.result import Result
+from forewave.wording import counted, listed
+
+T = TypeVar("T")
+
+_REMEMBERED = 64  # answers for each table
+_ORIGINS = 3  # at which Auto must win before it is advised
+_PLAINLY = 0.75  # of the error, over those origins
+_LONGEST_PAST, _LONGEST_TEST = 20_000, 1000  # points that the advice gives Auto, and scores
+
+# A pin is fitted once, though the settings beside it change many times.
+_answers: WeakKeyDictionary[Table, dict[Any, Any]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A forecast, with its scores on the shared hold-out; or the `problem` that kept it out."""
+
+    label: str
+    forecast: Series | None = None
+    scores: Holdout | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`own_choice` says that the user holds nothing out, so that the points were chosen here."""
+
+    present: Entrant
+    pins: tuple[Entrant, ...]
+    baselines: tuple[Entrant, ...]
+    own_choice: bool
+
+
+def label_of(project: Project, result: Result) -> str:
+    """What sets a forecast apart from others of the same data."""
+    settings, declared = project.settings, project.settings.options()
+    title = result.title if result.title.startswith(settings.title) else f"{settings.title} {result.title}"
+    names = [name for name in ("x_start", "snr") if name in settings.given()]
+    parts = [f"{declared[name].label} {declared[name].kind.text(getattr(settings, name))}" for name in names]
+    parts += [step.describe() for step in settings.steps]
+    if regressors := result.prepared.regressors:
+        parts.append(f"with {listed(dict.fromkeys(each.name.partition(' = ')[0] for each in regressors))}")
+    return "; ".join([title, *parts])
+
+
+def entrant(project: Project, known: tuple[Project, Result] | None = None) -> Entrant:
+    """The project's forecast. A `known` result saves a fit if it is that of the same settings."""
+
+    def work(project: Project) -> Entrant:
+        try:
+            result = known[1] if known and _key(known[0]) == _key(project) else project.run()
+        except ForewaveError as error:
+            return Entrant(project.settings.title, problem=str(error))
+        forecast = replace(result.prepared.data, axis=result.predicted_axis, y=result.predicted)
+        return Entrant(label_of(project, result), forecast, result.held_out)
+
+    return _once(project, "forecast", work)
+
+
+def compare(project: Project, result: Result) -> Comparison:
+    """Each pin is fitted again without the points that the present settings hold out, and is scored on those."""
+    if own_choice := result.point_scores is None:
+        if project.is_applied:
+            raise ForewaveError("A model that is applied to another file has no hold-out to be compared on.")
+        count = _test_length(result)
+        result = (project := project.changed(holdout=count, n=count)).run()
+    if result.point_scores is None:
+        raise ForewaveError("There are no measured points under the forecast: hold some out.")
+    pins = tuple(entrant(_aligned(pin, project, result.n), (project, result)) for pin in tracked(project.pinned))
+    past, actual = result.prepared.turned(result.prepared.data.y), result.prepared.input.on(result.predicted_axis)
+
+    def repeating(label: str, period: int) -> Entrant:
+        path: Floats = result.prepared.turned(np.resize(past[-period:], result.n))
+        return Entrant(label, None, score_holdout(actual, path, past, result.season))
+
+    baselines = [repeating("The last value", 1)]
+    if 1 < result.season <= len(past):
+        baselines.append(repeating(f"The last season, of {counted(result.season, 'point')}", result.season))
+    return Comparison(entrant(project, (project, result)), pins, tuple(baselines), own_choice)
+
+
+def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backtest] | None]:
+    """Each pin's label and back-test, over the present range and horizon; None for one that cannot be tested."""
+
+    def work(pin: Project) -> tuple[str, Backtest] | None:
+        try:
+            own = pin.run()
+            return label_of(pin, own), backtest(own)
+        except ForewaveError:
+            return None
+
+    pins = (_aligned(pin, project, result.n) for pin in project.pinned)
+    return [_once(pin, "back-test", work) for pin in pins]
+
+
+def auto_advice(project: Project, result: Result) -> Note | None:
+    """A note that leads to Auto, if that does plainly better on the data's own past. No held-out point is used."""
+    count, axis, settings = min(_test_length(result), _LONGEST_TEST), result.prepared.data.axis, project.settings
+    auto, errors = project.using("auto"), []
+    if len(axis) > _LONGEST_PAST:
+        edge = {"x_end": axis.text(_LONGEST_PAST)} if result.backward else {"x_start": axis.text(-_LONGEST_PAST)}
+        auto = auto.changed(**edge)
+    for origin in tracked(range(1, _ORIGINS + 1)):
+        trials = (each.changed(holdout=settings.holdout + origin * count, n=count) for each in (auto, project))
+        theirs, ours = (_once(trial, "error", _error) for trial in trials)
+        if np.isnan(theirs + ours):  # too few points are left
+            break
+        if theirs >= ours:
+            return None
+        errors.append((theirs, ours))
+    theirs, ours = np.hypot.reduce(errors) if errors else (0, 0)
+    if not theirs < _PLAINLY * ours or ours < 1e-9 * np.abs(result.prepared.data.y).max():
+        return None
+    gain = min(99, round(100 * (1 - theirs / ours)))
+    text = f"Auto suits this data better: on the data's own past, its forecasts had {gain}% less error than these."
+    return Note(text, "auto-is-better", "info", Remedy("Use Auto", procedure="auto"))
+
+
+def _error(project: Project) -> float:
+    try:
+        scores = project.run().point_scores
+    except ForewaveError:
+        return np.nan
+    return float(scores.rmse) if scores else np.nan
+
+
+def _test_length(result: Result) -> int:
+    return max(1, min(result.n or len(result.prepared.data), len(result.prepared.data) // 6))
+
+
+def _aligned(pin: Project, project: Project, n: int) -> Project:
+    """The pin, predicting the same points as the project."""
+    names = "direction", "holdout", "level", "x_start" if project.settings.backward else "x_end"
+    return pin.changed(n=project.settings.n or n, **{name: getattr(project.settings, name) for name in names})
+
+
+def _key(project: Project) -> tuple[Any, ...]:
+    return project.pick, project.settings, project.test if project.is_applied else None
+
+
+def _once(project: Project, what: str, work: Callable[[Project], T]) -> T:
+    answers, key = _answers.setdefault(project.table, {}), (what, *_key(project))
+    if key in answers:
+        return cast(T, answers[key])
+    if len(answers) >= _REMEMBERED:
+        answers.clear()
+    answers[key] = answer = work(project)
+    return answer

@@ -1,0 +1,121 @@
+"""Projects from files, and to the .forewave file."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from forewave.data.table import Table
+from forewave.errors import ForewaveError
+from forewave.io.formats import Layout, archive
+from forewave.io.formats.atomic import PathLike, replacing
+from forewave.io.infer.columns import sheet_of
+from forewave.io.infer.dataset import as_in_version_1, data_from
+from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import read_tables
+from forewave.notes import Note
+from forewave.options.declarations import Options
+from forewave.procedures import PROCEDURES
+from forewave.project.project import Pin, Project
+
+
+def is_project(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == archive.EXTENSION
+
+
+def within_table(pick: ReadOptions) -> dict[str, Any]:
+    """The given options that still apply once the table has been read."""
+    return {name: value for name, value in pick.given().items() if name not in (*Layout.options(), "sheet")}
+
+
+def save_project(project: Project, path: PathLike) -> None:
+    """If it fails, the old file is still whole."""
+    if not is_project(path):
+        raise ForewaveError(f"The name of a project ends in {archive.EXTENSION}: change {Path(path).name}.")
+    header = {
+        "pick": _saved(project.pick),
+        "active": project.active,
+        "tested": project.tested,
+        "content": project.content,
+        "pins": [
+            {"procedure": pin.settings.keyword, "settings": _saved(pin.settings), "regressors": pin.regressors}
+            for pin in project.pins
+        ],
+        "procedures": {keyword: _saved(settings) for keyword, settings in project.procedures.items()},
+    }
+    tables = {"data": project.table} | ({} if project.test is None else {"test": project.test})
+    with replacing(path) as draft:
+        archive.write(draft, header, tables)
+
+
+def open_project(path: PathLike) -> Project:
+    try:
+        header, tables = archive.read(Path(path))
+        with archive.checked():
+            return _restored(_migrated(header, tables["data"]) if header["version"] == 1 else header, tables)
+    except ForewaveError as error:
+        raise ForewaveError(f"Could not open {Path(path).name}. {error}") from None
+    except OSError as error:
+        raise ForewaveError(f"Could not open {path}: {error.strerror or error}.") from None
+
+
+def load(path: PathLike, **options: Any) -> Project:
+    """A saved project, or a new one on any data file. The options are those of `read`."""
+    if is_project(path):
+        return open_project(path).picked(**options)
+    pick = ReadOptions().changed(**options)
+    table = sheet_of(tables := read_tables(path, pick), pick)
+    if len(tables) > 1:
+        table = replace(table, notes=(*table.notes, Note(f'The data is from the sheet "{table.name}".', "sheet")))
+    return Project(table, pick)
+
+
+def read(path: PathLike, **options: Any) -> Any:
+    """A series from a data file, a .sig file or a project, which remembers its columns.
+
+    `x` and `y` name columns, or number them from 1. The other options are the fields of `ReadOptions`.
+    Several channels, complex values or regressors give a Dataset.
+    """
+    project = load(path, **options)
+    return data_from(project.table, project.pick)
+
+
+def _migrated(header: Mapping[str, Any], data: Table) -> dict[str, Any]:
+    """A header of version 1 as one of version 2.
+
+    Version 1 had no pins and no content, gave a test file to FIR alone, and guessed the y column by another rule.
+    """
+    pick = ReadOptions().changed(**header["pick"])
+    pick = pick if header["active"] == "fir" else as_in_version_1(data, pick)
+    return {**header, "pick": _saved(pick), "tested": "fir", "content": None, "pins": []}
+
+
+def _restored(header: Mapping[str, Any], tables: Mapping[str, Table]) -> Project:
+    pick, saved = ReadOptions().changed(**header["pick"]), header["procedures"]
+    pins = (
+        Pin(
+            PROCEDURES[pin["procedure"]]().changed(**pin["settings"]),
+            pick.changed(regressors=pin["regressors"]).regressors,
+        )
+        for pin in header["pins"]
+    )
+    procedures = {keyword: kind().changed(**saved.get(keyword, {})) for keyword, kind in PROCEDURES.items()}
+    return Project(
+        tables["data"],
+        pick,
+        header["active"],
+        procedures,
+        tables.get("test"),
+        header["tested"],
+        header["content"],
+        tuple(pins),
+    )
+
+
+def _saved(options: Options) -> dict[str, Any]:
+    """Every option, so that a later change of a default cannot change the numbers."""
+    values = {name: getattr(options, name) for name in options.options()}
+    return {
+        name: value if isinstance(value, str | int | float | None) else options.options()[name].kind.text(value)
+        for name, value in values.items()
+    }
