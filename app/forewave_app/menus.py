@@ -67,6 +67,7 @@ MENUS = {
         Item("project", "Save &Project", lambda w: actions.projects.save(w), "Ctrl+Shift+S"),
         Item("project-as", "Save Project &As…", lambda w: actions.projects.save_as(w)),
         Item("picture", "&Export Figure…", lambda w: actions.pictures.export(w), "Ctrl+E"),
+        Item("report", "Save Repor&t…", lambda w: actions.pictures.save_report(w)),
         Item("automation", "A&utomation…", lambda w: actions.automation.open_dialog(w)),
         LINE,
         Item("quit", "&Quit", lambda w: w.close(), "Ctrl+Q"),
