@@ -15,6 +15,7 @@ from forewave.diagnostics.floor import shows_floor
 from forewave.diagnostics.holdout import Holdout, score_holdout
 from forewave.diagnostics.selection import Selection
 from forewave.diagnostics.subspace import Subspace
+from forewave.intervals.calibration import Calibration
 from forewave.intervals.prediction import forecast_errors, prediction_interval
 from forewave.io.infer.memory import as_dataset
 from forewave.models.model import Blend
@@ -58,6 +59,7 @@ class Result(BaseResult):
     blend: Blend
     n: int
     select: Callable[[], Selection]  # a function of a module, or a partial of one, so that the result pickles
+    calibrate: Callable[[], Calibration] = Calibration  # likewise; by default the formula stands
     subspace: Subspace | None = None
 
     def __repr__(self) -> str:
@@ -152,9 +154,14 @@ class Result(BaseResult):
         return self.output.y
 
     @cached_property
+    def calibration(self) -> Calibration:
+        """How the models' out-of-sample errors correct their formula. `apply` keeps it."""
+        return self.calibrate()
+
+    @cached_property
     def standard_errors(self) -> Floats:
         """Of the forecast, nearest point first: in the units that the models saw, but with differences undone."""
-        return forecast_errors(self.prepared, self.blend, self.n)
+        return forecast_errors(self.prepared, self.blend, self.paths, self.calibration)
 
     def interval(self, level: float | None = None) -> tuple[Floats, Floats]:
         """The lower and upper limits that should hold `level` per cent of the true future samples."""
@@ -169,10 +176,8 @@ class Result(BaseResult):
     def _band(self, level: float) -> Floats:
         if not self.n:
             return np.zeros((2, 0))
-        middle = self.blend.average(self.paths)
-        return self._floored(
-            prediction_interval(self.prepared, middle, self.standard_errors, self.blend.df_resid, level)
-        )
+        middle, df = self.blend.average(self.paths), self.calibration.df(self.blend.df_resid)
+        return self._floored(prediction_interval(self.prepared, middle, self.standard_errors, df, level))
 
     @property
     def lower(self) -> Floats:
