@@ -9,6 +9,7 @@ from forewave.procedures.arma import arma
 from forewave.procedures.auto import auto
 from forewave.procedures.backtest import backtest
 from forewave.procedures.fir import fir
+from forewave.procedures.modes import modes
 from forewave.procedures.predict import predict
 from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
@@ -58,6 +59,7 @@ __all__ = [
     "batch",
     "fir",
     "load",
+    "modes",
     "open_project",
     "predict",
     "read",

@@ -39,6 +39,7 @@ SAMPLES = {
     "ring-down": Sample(
         "Two decaying oscillations", "ring-down.sig", {"algorithm": "data-svd-fwd", "order": 60, "signal": 4}
     ),
+    "beam": Sample("A struck beam, three sensors", "beam.csv", {}, procedure="modes", pick=ReadOptions(y=(2, 3, 4))),
     "coloured-noise": Sample("Coloured noise, AR(2)", "coloured-noise.sig", {"order": 2, "n": 40}),
     "sunspots": Sample(
         "Yearly sunspot numbers, 1700–2008",

@@ -3,7 +3,10 @@
 from forewave.procedures.arma import Arma
 from forewave.procedures.auto import Auto
 from forewave.procedures.fir import Fir
+from forewave.procedures.modes import Modes
 from forewave.procedures.predict import Predict
 from forewave.procedures.procedure import Procedure
 
-PROCEDURES: dict[str, type[Procedure]] = {procedure.keyword: procedure for procedure in (Predict, Arma, Fir, Auto)}
+PROCEDURES: dict[str, type[Procedure]] = {
+    procedure.keyword: procedure for procedure in (Predict, Arma, Fir, Auto, Modes)
+}
