@@ -109,7 +109,10 @@ class Blend(Model):
 
     def paths(self, history: History, n: int) -> Floats:
         """Each model's forecast, one a row."""
-        return np.array([model.forecast(history, n) for model in tracked(self.models)])
+        paths = np.empty((len(self.models), n), np.result_type(history.values, float))
+        for path, model in zip(paths, tracked(self.models), strict=True):
+            path[:] = model.forecast(history, n)
+        return paths
 
     def forecast(self, history: History, n: int) -> Floats:
         return self.average(self.paths(history, n))

@@ -87,7 +87,9 @@ def limits(result: "Result") -> list[Note]:
 def course(result: "Result") -> list[Note]:
     """A note on a forecast that runs away, grows as the data does, or dies out."""
     models, turned = result.blend.models, result.prepared.turned
-    if diverging := [models[index] for index in result.diverging]:
+    # An exact fit only carries on what the data does, however fast that is.
+    diverging = [models[index] for index in result.diverging if not _is_exact(models[index], result.prepared)]
+    if diverging:
         verb = "diverge: their forecasts grow" if diverging[1:] else "diverges: its forecast grows"
         unstable = any(map(_growth, diverging))
         text = f"{result.blend.named(diverging)} {verb} far beyond the data."
@@ -101,6 +103,11 @@ def course(result: "Result") -> list[Note]:
         text = "The forecast decays to a flat line at the mean. That is what the model implies that far ahead."
         return [Note(text, "flat")]
     return []
+
+
+def _is_exact(model: Model, prepared: Prepared) -> bool:
+    parts = [part for _, part in model.linear_parts()]
+    return parts == [model] and not prepared.inverses and parts[0].is_exact(prepared.values)
 
 
 def _growth(model: Model) -> float:

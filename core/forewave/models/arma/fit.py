@@ -12,7 +12,7 @@ from forewave.arrays import Floats, standardize
 from forewave.linalg.descent import Optimum, descend
 from forewave.models.arma.likelihood import Likelihood, check_size
 from forewave.models.arma.model import ArmaModel, Estimate
-from forewave.models.arma.pem import PredictionError
+from forewave.models.arma.pem import PredictionError, liveliest
 from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.arma.starts import first_guess, starting_points
 
@@ -68,7 +68,7 @@ def search(
     optima: list[Optimum] = []
     run_up = 4 * (error.first + spec.reach)
     if error.count > 8 * (_STRETCH + run_up):
-        trial = replace(error, values=_liveliest(error.values, _STRETCH + run_up))
+        trial = replace(error, values=liveliest(error.values, _STRETCH + run_up))
         points = [*guesses, first_guess(error.values, spec)]
         return _finish(error, search(trial, starts, seed, guesses, _ROUGH), points, tolerance)
     sample = _SAMPLE + run_up
@@ -78,12 +78,6 @@ def search(
             point = descend(short, point, spec.bounds, 1e-4).point
         optima.append(descend(error, point, spec.bounds, tolerance, _distinct(optima), len(optima) / count))
     return optima
-
-
-def _liveliest(values: Floats, length: int) -> Floats:
-    """The stretch that weighs most in the loss, and so is no silence."""
-    stretches = values[: len(values) // length * length].reshape(-1, length)
-    return np.asarray(stretches[np.diff(stretches).var(axis=1).argmax()])
 
 
 def _finish(
