@@ -22,6 +22,9 @@ def add_flags(parser: argparse.ArgumentParser, title: str, options: type[Options
         elif isinstance(kind, Steps):
             flag, how = "--step", {"action": "append", "metavar": "STEP"}
             words += f" Repeat it for each: {', '.join(STEPS)}; as in detrend:linear or difference:1,12."
+        elif kind.repeats:
+            flag, how = flag.removesuffix("s"), {"action": "append", "metavar": name.upper().removesuffix("S")}
+            words += " It may be repeated."
         elif isinstance(kind, Choice):
             words += f" One of: {', '.join(kind.labels)}."
         if declared.default not in (None, (), False):

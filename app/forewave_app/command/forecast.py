@@ -36,7 +36,7 @@ def add(commands: Any) -> None:
         output = add_output(parser)
         output.add_argument("--json", action="store_true", help="print the whole result as JSON, in place of CSV")
         output.add_argument("--summary", action="store_true", help="print the model and its scores, in place of CSV")
-        add_flags(parser, "model and forecast", procedure)
+        add_flags(parser, "options" if procedure.omits else "model and forecast", procedure, procedure.omits)
         add_flags(parser, "reading the file", ReadOptions)
         add_flags(parser, "what the output holds", Extras)
         add_figure_flags(parser, VIEWS)

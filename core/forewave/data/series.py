@@ -19,6 +19,7 @@ class Series:
     name: str = "y"
     unit: str = ""
     notes: tuple[Note, ...] = ()
+    encoding: str = ""  # of the sound file that it came from, as in a Table
 
     @property
     def x(self) -> XValues:

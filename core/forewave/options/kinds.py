@@ -6,13 +6,15 @@ import numbers
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 
 class Kind:
     """`check` takes a value or its `text`, and raises ValueError or TypeError if it is not what is `wanted`."""
+
+    repeats: ClassVar[bool] = False  # it is a list, whose flag is given once for each item, in the singular
 
     @property
     def wanted(self) -> str:

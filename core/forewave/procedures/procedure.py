@@ -24,6 +24,7 @@ class Procedure(Settings):
     title: ClassVar[str]
     summary: ClassVar[str]
     gives: ClassVar[Literal["forecast", "modes", "record"]] = "forecast"
+    omits: ClassVar[tuple[str, ...]] = ()  # shared options that mean nothing to it, and so have no flag
     origins: ClassVar[int] = 16  # the most that a back-test of it may use
 
     def run(self, data: Dataset) -> Any:
