@@ -136,14 +136,6 @@ def _zipped(names: list[str], named: str) -> str:
     return "npz" if names and all(name.endswith(".npy") for name in names) else "packed"
 
 
-def __getattr__(name: str) -> Any:
-    if name not in ("read_tables", "parse_text"):
-        raise AttributeError(name)
-    from forewave.io import reading
-
-    return getattr(reading, name)
-
-
 def format_for(path: PathLike, format: str | None = None) -> Format:
     """The format to save in: the one named, or else that of the extension. The two must not disagree."""
     saved = [format for format in FORMATS.values() if format.writer]
