@@ -1,13 +1,13 @@
 """The prediction interval: where the true future samples will lie."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from forewave.arrays import Floats
+from forewave.data.history import History
+from forewave.intervals.calibration import Calibration
 from forewave.intervals.trend_errors import trend_errors
 from forewave.linalg.threads import one_thread
-from forewave.models.model import Model
+from forewave.models.model import Blend
 from forewave.transforms.detrend import Retrend
 from forewave.transforms.log import Exponential
 from forewave.transforms.pipeline import Prepared
@@ -19,23 +19,46 @@ def prediction_interval(prepared: Prepared, middle: Floats, errors: Floats, df_r
 
     with np.errstate(over="ignore", invalid="ignore"):  # the band of a diverging model may be endless
         reach = stdtrit(df_resid, 0.5 + level / 200) * np.where(np.isnan(errors), np.inf, errors)
+        if np.iscomplexobj(middle):  # the real and the imaginary part share the error
+            reach = reach * ((1 + 1j) / np.sqrt(2))
         band = prepared.restore_band(np.array([middle - reach, middle, middle + reach]), level)
     return prepared.turned(band[::2])
 
 
 @one_thread()
 @np.errstate(over="ignore", invalid="ignore")
-def forecast_errors(prepared: Prepared, model: Model, n: int, differences: Sequence[int] = ()) -> Floats:
-    """The SD of the forecast's errors, in the units that the model saw but with all differences undone."""
-    errors = model.standard_errors(prepared.history, n, (*prepared.differences, *differences))
+def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration: Calibration = Calibration()) -> Floats:  # noqa
+    """The SD of the errors of the blend of `paths`, in the units that the models saw but with all differences undone."""
+    paths = blend.paths(prepared.history, paths) if isinstance(paths, int) else paths
+    history, n = prepared.history, paths.shape[1]
+    formula = blend.standard_errors(history, n, prepared.differences)
+    errors = calibration.corrected(formula, covariates(history, paths, blend.weights, calibration.period))
     values, scale, undone = prepared.series.y, 1.0, 0
     for inverse in reversed(prepared.inverses):
         if isinstance(inverse, Exponential):  # a trend under a later log is in other units
             break
         if isinstance(inverse, Retrend):
-            lags = (*prepared.differences[: len(prepared.differences) - undone], *differences)
+            lags = prepared.differences[: len(prepared.differences) - undone]
             added = trend_errors(inverse, prepared.turned(values), errors[0] * scale, n, undone, lags)
             errors, scale = np.hypot(errors, added / scale), scale * inverse.scale
         values, undone = inverse.fit(values), undone + len(inverse.differences)
     # Filled points fit too well, so they are not counted as evidence.
     return np.asarray(errors / np.sqrt(1 - prepared.filled.mean()))
+
+
+def covariates(history: History, paths: Floats, weights: Floats, period: int) -> dict[str, Floats]:
+    """What the noise may follow at each step of a forecast: the models' disagreement, the level and the time of day."""
+    n, middle = paths.shape[1], weights @ paths
+    found = {"disagreement": disagreement(paths, weights)} if weights[1:].any() else {}
+    found["level"] = np.abs(middle) if np.iscomplexobj(middle) else middle
+    if history.axis.is_dates and history.axis.sampling.unit in ("hour", "working hour", "minute", "second"):
+        clock = history.since(len(history) - 1).clock(n)[1:]
+        found["phase"] = (clock - clock.astype("datetime64[D]")) / np.timedelta64(1, "D")
+    elif period > 1:
+        found["phase"] = (len(history) + np.arange(n)) % period / period
+    return found
+
+
+def disagreement(paths: Floats, weights: Floats) -> Floats:
+    """The weighted SD of the paths at each step."""
+    return np.asarray(np.hypot.reduce(np.sqrt(weights)[:, None] * np.abs(paths - weights @ paths)))
