@@ -51,20 +51,20 @@ def gain_unit(result: "SystemResult", index: int) -> str:
     return f"{output or 1}/{given}" if given else output
 
 
-def equation(result: "SystemResult", digits: int = 5) -> str:
-    """As in y = 2 + (0.5 z^-1) / (1 - 0.9 z^-1) u."""
+def equation(result: "SystemResult", digits: int = 5, most: int | None = None) -> str:
+    """As in y = 2 + (0.5 z^-1) / (1 - 0.9 z^-1) u. A polynomial of more than `most` terms is cut short."""
     plant = result.plant
-    below = f" / ({_polynomial(plant.a.tolist(), digits)})" * bool(plant.order)
+    below = f" / ({_polynomial(plant.a.tolist(), digits, most)})" * bool(plant.order)
     terms = [f"{plant.offset:.{digits}g}"] * (plant.has_offset and not plant.integrates)
     named = zip(result.model.names, plant.b.tolist(), strict=True)
-    terms += [f"({_polynomial(b, digits)}){below} {name}" for name, b in named if any(b)]
+    terms += [f"({_polynomial(b, digits, most)}){below} {name}" for name, b in named if any(b)]
     return f"{result.prepared.series.name} = {' + '.join(terms) or 0}"
 
 
-def _polynomial(coefficients: list[float], digits: int) -> str:
+def _polynomial(coefficients: list[float], digits: int, most: int | None) -> str:
     terms = [f"{value:.{digits}g}" + f" z^-{lag}" * bool(lag) for lag, value in enumerate(coefficients) if value]
-    if len(terms) > _MOST_TERMS:
-        terms[_MOST_TERMS - 2 : -1] = ["…"]
+    if most and len(terms) > most:
+        terms[most - 2 : -1] = ["…"]
     return " + ".join(terms).replace("+ -", "- ")
 
 
@@ -72,4 +72,8 @@ def blocks(result: "SystemResult") -> list[Block]:
     rows = [(each.name, number(each.value), number(each.error, 3), each.unit) for each in quantities(result)]
     fits = {"the processed points": result.training_fit, "the predicted points": result.test_fit}
     lines = [f"The simulation fits {fit:.1f}% on {name}." for name, fit in fits.items() if fit is not None]
-    return [Block("Plant", [equation(result), *lines], [("Quantity", "Value", "Std. error", "Unit"), *rows])]
+    return [
+        Block(
+            "Plant", [equation(result, most=_MOST_TERMS), *lines], [("Quantity", "Value", "Std. error", "Unit"), *rows]
+        )
+    ]

@@ -1,0 +1,92 @@
+"""A plant's poles and zeros, and its transfer function with the figures that follow from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from forewave.models.system.export import LANGUAGES
+from forewave.procedures.system_result import SystemResult
+from forewave.procedures.system_summary import equation, quantities
+from forewave.wording import counted
+from forewave_app.theme import Theme
+from forewave_app.views.diagnostic import ModelOptions, pick
+from forewave_app.views.grid import Rows
+from forewave_app.views.model import ModelView
+from forewave_app.views.model_sheet import Sheet, coefficient_rows
+from forewave_app.views.roots import Placed, RootsView
+
+_SHORT = 8  # terms of a polynomial on the screen
+
+
+def place_poles(result: Any, options: ModelOptions) -> Placed:
+    plant = cast(SystemResult, result).plant
+    groups = [("Root", "Pole", plant.poles)]
+    groups += [("Zero", name, plant.zeros(index)) for index, name in enumerate(result.model.names)]
+    kinds = np.array([kind for kind, _, roots in groups for _ in roots], dtype=str)
+    owners, roots = [owner for _, owner, roots in groups for _ in roots], np.concatenate([part[2] for part in groups])
+    return Placed(result, pick(result, ""), kinds, owners, roots, (roots[:0], roots[:0]))
+
+
+class PolesView(RootsView):
+    title = "Poles and zeros"
+    compute = staticmethod(place_poles)
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.model.hide()
+
+    def draw(self, placed: Placed) -> None:
+        super().draw(placed)
+        zeros = placed.roots[placed.kinds == "Zero"]
+        text = (
+            f"{counted(len(placed.roots) - len(zeros), 'pole')} and {counted(len(zeros), 'zero')}, besides the delay."
+        )
+        outside = np.count_nonzero(np.abs(zeros) > 1)
+        self.conclude(text + f" With {outside} outside the circle, the plant is not minimum-phase." * bool(outside))
+
+
+@dataclass(frozen=True, eq=False)
+class PlantSheet(Sheet):
+    def equation(self, digits: int | None = None, fits: Callable[[str], bool] = bool) -> str:
+        result = cast(SystemResult, self.result)
+        return equation(result, digits, _SHORT).replace("-", "−") if digits else equation(result, 17)
+
+
+def sheet_of(result: Any, options: ModelOptions) -> PlantSheet:
+    plant = cast(SystemResult, result).plant
+    lags, first = np.arange(float(plant.b.shape[1])), plant.b[0]
+    cells = [(each.name, each.value, each.error, each.unit) for each in quantities(result)]
+    return PlantSheet(
+        result,
+        pick(result, ""),
+        terms=(),
+        coefficients=coefficient_rows(result.model.coefficients()),
+        stems={result.model.names[0]: (lags, first)},
+        note=result.title + ". The plant is that of the transformed series." * bool(result.prepared.inverses),
+        components=Rows(("Quantity", "Value", "Std. error", "Unit"), cells, (".5g", ".2g", "")),
+        axes=("Lag", "Numerator"),
+    )
+
+
+class PlantView(ModelView):
+    title = "Plant"
+    compute = staticmethod(sheet_of)
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.model.hide()
+        self.copy.setToolTip("Copy the transfer function as code, or a table, in full precision")
+        self.components.setAccessibleName("Gain, delay and dynamics")
+        self.components.setToolTip("")
+
+    def draw(self, sheet: Sheet) -> None:
+        super().draw(sheet)
+        menu = self.copy.menu()
+        menu.addSeparator()
+        for language, name in LANGUAGES.items():
+            code = cast(Any, sheet.result).transfer_function(language)
+            menu.addAction(f"Transfer function for {name}", partial(QGuiApplication.clipboard().setText, code))

@@ -1,0 +1,95 @@
+"""The main graph of a plant: its inputs, above the output and the simulation."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, cast
+
+import numpy as np
+
+from forewave.arrays import Floats, standardize
+from forewave.data.series import Series
+from forewave.procedures.system_result import SystemResult
+from forewave_app.theme import Theme
+from forewave_app.views.diagnostic import span
+from forewave_app.views.legend import Key
+from forewave_app.views.prediction.scene import Line, PredictionOptions, Scene, scene_of
+from forewave_app.views.prediction.view import PredictionView
+from forewave_app.views.trace import Trace
+
+_NAMES = {"Fit": "Simulation", "Prediction": "Predicted"}
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation(Scene):
+    """A second record is drawn after the first. Inputs of different units are standardized to share a plot."""
+
+    inputs: tuple[Series, ...] = ()
+    lines: tuple[Line, ...] = ()
+    second: bool = False
+
+
+def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
+    result = cast(SystemResult, result)
+    if trial := result.trial:
+        result, options = result.tried(trial, apart=False), replace(options, transformed=False)
+    scene = scene_of(result, options)
+    inputs = result.prepared.inputs if options.transformed else result.prepared.regressors
+    lines = []
+    for index, each in enumerate(inputs):
+        x, y = each.axis.numbers, each.y
+        if trial:
+            later = trial.prepared.regressors[index].on(trial.last(result.n).axis)
+            x, y = result.axis.numbers, np.append(each.on(result.prepared.data.axis), later)
+        lines.append((x, y if _share_a_unit(inputs) else _standardized(y)))
+    x_span = span(scene.input[0][[0, -1]], scene.result.axis.numbers[[0, -1]])
+    y_span = span(scene.input[1], scene.data[1], scene.fit[1], scene.forecast[1], scene.y_span)
+    parts = {field.name: getattr(scene, field.name) for field in fields(scene)} | {"x_span": x_span, "y_span": y_span}
+    return Simulation(**parts, inputs=inputs, lines=tuple(lines), second=trial is not None)
+
+
+def _share_a_unit(inputs: tuple[Series, ...]) -> bool:
+    return len(inputs) == 1 or (bool(inputs[0].unit) and len({each.unit for each in inputs}) == 1)
+
+
+def _standardized(values: Floats) -> Floats:
+    _, mean, scale = standardize(values[~np.isnan(values)])
+    return (values - mean) / scale
+
+
+class SimulationView(PredictionView):
+    title = "Simulation"
+    compute = staticmethod(simulation_of)
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.canvas.ci.removeItem(self.plot)
+        self.canvas.ci.addItem(self.plot, 1, 0)
+        self.above = above = self.canvas.add_plot(0, 0)
+        above.box.setMouseEnabled(False, False)
+        above.bottom.setStyle(showValues=False)
+        self.plot.box.sigXRangeChanged.connect(lambda _, shown: above.box.setXRange(*shown, padding=0))
+        for row, (plot, share) in enumerate(((above, 1), (self.plot, 3))):
+            plot.align()
+            plot.setPreferredHeight(0)
+            self.canvas.ci.layout.setRowStretchFactor(row, share)
+        self.inputs: list[Trace] = []
+        for name in ("orders", "fits", "labels", "bars"):
+            self.tools.toggles[name].hide()
+
+    def draw(self, scene: Scene) -> None:
+        super().draw(scene)
+        scene, theme = cast(Simulation, scene), self.theme
+        while len(self.inputs) < len(scene.lines):
+            self.inputs.append(self.above.add(Trace(theme.marks[(len(self.inputs) + 1) % len(theme.marks)])))
+        for index, trace in enumerate(self.inputs):
+            trace.set(*scene.lines[index] if index < len(scene.lines) else (np.zeros(0),) * 2)
+        first, left, right = scene.inputs[0], *self.plot.box.viewRange()[0]
+        self.above.left.name("Input", first.unit if _share_a_unit(scene.inputs) else "scaled")
+        self.above.frame((left, right), span(*(y for _, y in scene.lines)), (0, 0.1))
+        # The strip of the second plot would part the two, so all the keys stand above the first.
+        names = _NAMES | {"Held out": "Second record"} if scene.second else _NAMES
+        keys = [replace(key, text=names.get(key.text, key.text)) for key in self.plot.legend.keys]
+        named = zip(scene.inputs, self.inputs, strict=False)
+        self.above.legend.set(
+            [*(Key(u.name, trace.opts["pen"].color()).naming("input", trace) for u, trace in named), *keys]
+        )
+        self.plot.legend.set([])

@@ -1,0 +1,91 @@
+"""What the window shows for System, and for FIR."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from forewave.models.modes.table import rounded
+from forewave.options.declarations import Option
+from forewave.procedures.system_result import SystemResult
+from forewave.procedures.system_summary import gain_unit
+from forewave_app.page import ADVANCED, Entry, Page, Readout
+
+if TYPE_CHECKING:
+    from forewave_app.forms.fields import Field
+
+_POOR_FIT = 50.0
+
+
+def _fit(result: SystemResult) -> Readout:
+    tip = "100 (1 − |error| / |y − mean|) for the simulation, which uses the inputs alone. 100 is exact."
+    if result.fit is None:
+        return Readout("Fit", remark="Constant output", tip=tip)
+    title, remark = "Fit", "Hold out points to test it"
+    if result.test_fit is not None and result.point_scores:
+        title, remark = "Test fit", f"MAE {result.point_scores.mae:.4g}"
+        remark += "" if result.training_fit is None else f"\n{result.training_fit:.1f}% in training"
+    figure = f"{result.fit:.1f}%" if result.fit > -1000 else f"{result.fit:.2g}%"
+    return Readout(title, figure, remark, tip, result.fit < _POOR_FIT)
+
+
+def _gain(result: SystemResult) -> Readout:
+    plant, axis, name = result.plant, result.prepared.series.axis, result.model.names[0]
+    tip = f"The steady change of the output for one unit of {name}. The Plant view has all the figures."
+    if not plant.b[0].any() or plant.integrates:
+        return Readout("Gain", remark="Does not settle" if plant.integrates else "No effect", tip=tip)
+    error = float(plant.gain_errors[0])
+    spread = "" if math.isnan(error) else f"± {error:.2g} "
+    delay = f"Delay {plant.delays[0] * axis.step:.4g} {axis.step_unit}"
+    return Readout("Gain", str(rounded(float(plant.gains[0]))), f"{spread}{gain_unit(result, 0)}\n{delay}".strip(), tip)
+
+
+def _resolved(result: SystemResult) -> dict[str, Any]:
+    plant = result.plant
+    taps = plant.b.shape[1]
+    return {
+        "order": (plant.order or taps - int(plant.delays.min()),),
+        "delay": tuple(plant.delays.tolist()),
+        "taps": (taps,),
+    }
+
+
+def _field(option: Option) -> "Field | None":
+    from forewave_app.forms.ar_fields import SweepField
+
+    return SweepField(option) if option.name == "taps" else None
+
+
+SYSTEM = Page(
+    graph="simulation",
+    tabs=("step", "bode", "poles", "plant", "criteria", "cross", "residuals", "acf"),
+    groups={
+        "Model": ("structure", "order", "delay", "taps"),
+        "Range": ("x_start", "x_end", "holdout"),
+        ADVANCED: ("level", "floor", "snr", "seed"),
+    },
+    readouts=lambda result: (_fit(result), _gain(result)),
+    resolved=_resolved,
+    views={
+        "simulation": Entry("system.simulation", "SimulationView"),
+        "step": Entry("system.responses", "StepView", "Step"),
+        "bode": Entry("system.responses", "BodeView", "Bode"),
+        "poles": Entry("system.plant", "PolesView", "Poles"),
+        "plant": Entry("system.plant", "PlantView", "Plant"),
+        "cross": Entry("system.responses", "CrossView", "Input test"),
+    },
+    titles={"criteria": "Selection"},
+    elsewhere=("u",),
+    lengths=("holdout", "delay", "taps"),
+    output="Output",
+    inputs="Inputs",
+    field=_field,
+)
+# A project that was saved with FIR in use opens on it. Otherwise FIR is a structure of System.
+FIR = replace(
+    SYSTEM,
+    tabs=("criteria", *(tab for tab in SYSTEM.tabs if tab != "criteria")),
+    groups={**SYSTEM.groups, "Model": ("taps",)},
+    views={},
+    inputs="Input",
+    listed=False,
+)
