@@ -11,6 +11,7 @@ from forewave.procedures.backtest import backtest
 from forewave.procedures.fir import fir
 from forewave.procedures.modes import modes
 from forewave.procedures.predict import predict
+from forewave.procedures.system import system
 from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
 from forewave.samples import sample
@@ -65,5 +66,6 @@ __all__ = [
     "read",
     "sample",
     "save_project",
+    "system",
     "write",
 ]

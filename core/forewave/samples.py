@@ -54,6 +54,13 @@ SAMPLES = {
         "C. D. Keeling and T. P. Whorf (2004), Carbon Dioxide Information Analysis Center, "
         "Oak Ridge National Laboratory. Public domain; copied from statsmodels.",
     ),
+    "motor": Sample(
+        "A motor's speed and its drive",
+        "motor.csv",
+        {"holdout": 300},
+        procedure="system",
+        pick=ReadOptions(y=3, regressors=2),
+    ),
 }
 
 
