@@ -55,3 +55,12 @@ def test_growth_is_that_of_the_largest_root(i, order, size):
     roots = roots_of(ar)
     assert growth_per_step(ar) == pytest.approx(max(0, np.abs(roots).max() - 1), rel=3e-3)
     assert_allclose(coefficients_of(roots, real=not i), ar, atol=1e-10)
+
+
+@pytest.mark.parametrize("level", [0, 0.1])
+def test_the_roots_of_a_long_model_are_the_companion_matrix_s(i, level):
+    z = lines(1200, i) + level * noise(1200, i)
+    ar = np.append(factorize([Lagged.autoregression(z, True)], 320).solve().weights, [0, 0])
+    distances = np.abs(roots_of(ar)[:, None] - np.roots(np.append(1, -ar)))
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-9
+    assert i or set(roots_of(ar).tolist()) == set(roots_of(ar).conj().tolist())

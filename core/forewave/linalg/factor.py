@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ class Factor:
 
     def decompose(self, keep: int | None = None) -> tuple[Numbers, Floats, Numbers]:
         """U, s and V^H of the lag columns, without rounding noise and with at most `keep` singular values."""
-        u, s, vt = (None if self.regular else _low_rank_svd(self.block, self.cutoff)) or _svd(self.block)
+        u, s, vt = self._whole_svd
         # Centring leaves noise the size of what it removed, even where nothing else is left.
         removed = np.abs(self.r[: self.lead, self.lead : -1]).max(initial=0.0)
         rank = min(int(np.count_nonzero(s > self.cutoff * max(s[0], removed))), keep or len(s))
@@ -123,6 +124,10 @@ class Factor:
     def nested_rss(self) -> Floats:
         """The residual sums of squares of 0, 1, ... taps, all on this factor's rows."""
         return np.cumsum(squared(self.r[::-1, -1]))[::-1][self.lead :]
+
+    @cached_property
+    def _whole_svd(self) -> tuple[Numbers, Floats, Numbers]:
+        return (None if self.regular else _low_rank_svd(self.block, self.cutoff)) or _svd(self.block)
 
     def _has_full_rank(self) -> bool:
         return self.regular or routine("trcon", self.r)(self.r[:-1, :-1])[0] > 4 * self.taps * self.cutoff

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from forewave.arrays import Bools, Floats
+from forewave.arrays import EPS, Bools, Floats
 from forewave.linalg.routines import Numbers
 from forewave.progress import report
 
@@ -12,11 +12,48 @@ Roots = NDArray[np.complex128]
 # Rounding splits a root of multiplicity m by about eps^(1/m), but leaves the mean of the pieces accurate.
 _CLUSTER = 2e-3
 _ROUNDING = 1e-9
+_LONG, _ROUNDS, _BLOCK = 150, 60, 64
 _QUICK = 100  # up to this order, the roots cost no more than a bisection
 
 
 def roots_of(ar: Numbers) -> Roots:
-    return np.roots(np.append(1.0, -ar)).astype(complex)
+    """The companion matrix's eigenvalues. Those take seconds at a high order, where Aberth's method goes first."""
+    polynomial = np.append(1.0, -ar)
+    found = _aberth(np.trim_zeros(polynomial)) if np.count_nonzero(ar) > _LONG else None
+    return np.roots(polynomial).astype(complex) if found is None else np.pad(found, (0, len(ar) - len(found)))
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def _aberth(polynomial: Numbers) -> Roots | None:
+    """All roots at once, in O(p^2) a round, each until its value is rounding (Bini, 1996). None if they do not settle."""
+    order = len(polynomial) - 1
+    roots = abs(polynomial[-1]) ** (1 / order) * np.exp(2j * np.pi * (np.arange(order) + 0.3) / order)
+    moving = np.ones(order, bool)
+    for _ in range(_ROUNDS):
+        for block in np.array_split(np.flatnonzero(moving), 1 + moving.sum() // _BLOCK):
+            report(1 - moving.mean())
+            newton, moving[block] = _newton_steps(polynomial, roots[block])
+            repulsion = 1 / (roots[block, None] - roots)
+            repulsion[np.arange(len(block)), block] = 0
+            roots[block] -= newton / (1 - newton * repulsion.sum(axis=1))
+        if not moving.any():
+            return roots if np.iscomplexobj(polynomial) else _in_conjugate_pairs(roots)
+    return None
+
+
+def _newton_steps(polynomial: Numbers, points: Roots) -> tuple[Roots, Bools]:
+    """P / P' at each point, and whether P there exceeds its rounding error. Outside the circle, powers of 1/z serve."""
+    order, inside = len(polynomial) - 1, np.abs(points) <= 1
+    powers = np.vander(np.where(inside, points, 1 / points), order + 1)
+    powers[~inside] = powers[~inside, ::-1]
+    values, slopes = powers @ polynomial, powers @ (polynomial * np.arange(order, -1, -1))
+    return points * values / slopes, ~(np.abs(values) <= 4 * order * EPS * (np.abs(powers) @ np.abs(polynomial)))
+
+
+def _in_conjugate_pairs(roots: Roots) -> Roots | None:
+    upper, real = roots[roots.imag > _ROUNDING], roots[np.abs(roots.imag) <= _ROUNDING].real
+    paired = np.append(np.column_stack([upper, upper.conj()]), real)
+    return paired if len(paired) == len(roots) else None
 
 
 def moduli(roots: Roots) -> Floats:

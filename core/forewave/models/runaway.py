@@ -16,6 +16,7 @@ from forewave.arrays import Bools, Floats
 _ROUNDING = 1e-9  # of the level: the least range that constant data is taken to have
 _SLACK = 1.5  # growth is measured roughly, so a forecast may show this much more, at a rate a quarter higher
 _JUMP = 2  # points at the end that could be a spike or a step: growth must show without them too
+_STEPS = 10_000  # at which a long forecast's limits are worked out
 _FOLDS = (2, 4, 16, 256)  # growth is timed by how long the data's range took to widen so many times
 
 
@@ -91,7 +92,8 @@ def _allowance(values: NDArray[Any], n: int) -> Floats:
     """How many ranges below and above the data the next n values may lie: two rows."""
     bottom, _, span = _bounds(values)
     low, high = ((side - bottom) / span for side in _extremes(values, values))
-    steps, tenth = np.arange(1.0, n + 1), len(low) // 10 + 1
+    stride, tenth = 1 + n // _STEPS, len(low) // 10 + 1
+    steps = np.arange(stride, n + stride, stride, dtype=float)
     drift = abs(high[-tenth:].mean() - high[:tenth].mean()) / max(1, len(low) - tenth)
     ranges = np.maximum.accumulate(high) - np.minimum.accumulate(low)
     growth = np.tile(drift * steps, (2, 1))
@@ -102,7 +104,7 @@ def _allowance(values: NDArray[Any], n: int) -> Floats:
         if fold == 2 or (sides.all() and start > len(ranges) / 4):
             widening = np.minimum(*(_widening(r, fold, steps) for r in (ranges, ranges[: max(3, len(low) - _JUMP)])))
             growth[sides] = np.maximum(growth[sides], widening)
-    return np.asarray(np.maximum(1.0, _SLACK * growth))
+    return np.repeat(np.maximum(1.0, _SLACK * growth), stride, axis=1)[:, :n]
 
 
 def _widening(ranges: Floats, fold: float, steps: Floats) -> Floats:
