@@ -3,19 +3,17 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import interpolate, signal, stats
+from scipy import interpolate, stats
 from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa import stattools
 
 import forewave as fw
-from forewave.diagnostics.components import modes, rates, trend
+from forewave.diagnostics.components import of_roots, rates
 from forewave.diagnostics.correlation import acf, correlogram, ljung_box, pacf
 from forewave.diagnostics.normality import LEVELS, histogram, snp
 from forewave.diagnostics.pooling import pooled_mean, pooled_rms
 from forewave.diagnostics.residuals import Residuals
-from forewave.diagnostics.spectrum import periodogram, spectrum
 from forewave.diagnostics.surface import Grid, mesh, nodes
-from forewave.models.sinusoids.model import fit_sinusoids
 from signals import ar_process, noise, tones
 
 SCALES = [(0, 1), (0, 1e-170), (0, 1e170), (1e9, 1)]
@@ -161,32 +159,9 @@ def test_singular_values_are_those_of_the_lowest_orders_centred_matrix():
     assert found.suggested() == 4
 
 
-@pytest.mark.parametrize("count", [255, 256])
-def test_periodogram_matches_scipy(count):
-    y = tones(count)
-    f, density = signal.periodogram(y, window="hann")
-    found = periodogram(y)
-    assert_allclose(found[0], f[1:])
-    assert_allclose(found[1][:-1], 10 * np.log10(density[1:-1]), atol=1e-8)
-
-
-def test_model_spectrum_matches_freqz_in_the_datas_units():
-    model = fw.arma(ar_process(), order=(2, 1)).blend.models[0]
-    f, db = spectrum(model, step=0.01).model
-    response = signal.freqz([1, *model.ma], [1, *-model.ar], f, fs=100)[1]
-    assert_allclose(db, 10 * np.log10(2 * 0.01 * model.sigma**2 * np.abs(response) ** 2), atol=1e-8)
-
-
-def test_fir_spectrum_is_the_gain_of_its_taps():
-    u, taps = noise(400), [1.0, -0.5, 0.25]
-    f, db = spectrum(fw.fir(u, signal.lfilter(taps, 1, u), 3).model).model
-    assert_allclose(db, 20 * np.log10(np.abs(signal.freqz(taps, 1, f, fs=1)[1])), atol=1e-8)
-
-
-@pytest.mark.parametrize(("offset", "scale"), SCALES)
-def test_peaks_lie_at_the_tones(offset, scale):
-    f, _ = spectrum(fw.predict(offset + scale * tones(2000), order=30).blend).peaks
-    assert_allclose(f, np.array([0.3, 0.71]) / (2 * np.pi), rtol=1e-3)
+def components_of(result, step=1.0):
+    model = result.models[0]
+    return of_roots(model.roots, result.prepared.values, model.sigma, step, backward=result.backward)
 
 
 def test_rates_of_a_root():
@@ -205,21 +180,14 @@ def test_components_recover_damped_sinusoids_and_a_real_root(algorithm):
         + sum(a * np.exp(-d * t) * np.cos(2 * np.pi * f * t + phase) for f, a, phase, d in truth)
     )
     result = fw.predict(y, order=5, algorithm=algorithm)
-    found = modes(result.blend.models[0], 0.01, backward=result.backward)
+    found = components_of(result, 0.01)
     rows = [(part.frequency, part.amplitude, part.phase, part.damping) for part in found.signal]
     assert_allclose(sorted(rows), [(0, 0.5, 0, 2), *truth], atol=1e-5)
 
 
 def test_noise_does_not_inflate_the_amplitude_of_a_steady_tone():
-    found = modes(fw.predict(tones(20_000), order=20, algorithm="data-svd-fwd").blend.models[0])
+    found = components_of(fw.predict(tones(20_000), order=20, algorithm="data-svd-fwd"))
     assert_allclose([part.amplitude for part in found.signal[:2]], [1, 0.5], rtol=0.15)
-
-
-@pytest.mark.parametrize("way", [1, -1])
-def test_trend_under_sinusoids(way):
-    t = 0.5 * np.arange(400)
-    y = 7 + 0.03 * t + np.sin(t) + 1e-6 * noise(400)
-    assert_allclose(trend(fit_sinusoids(y[::way], 10), 0.5, backward=way < 0), [7, 0.03], rtol=1e-5)
 
 
 def test_pooling_averages_runs_of_nearly_equal_length():

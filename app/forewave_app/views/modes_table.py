@@ -1,7 +1,7 @@
 """The table of components, as every view shows it, and one of its rows as a curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ DEFINITION = (
 class ComponentRows(Rows):
     """Shown rounded to the errors, and copied in full, with the errors in columns of their own."""
 
-    table: ComponentTable = ComponentTable(())
+    table: ComponentTable = field(default_factory=lambda: ComponentTable(()))
 
     @classmethod
     def of(cls, table: ComponentTable) -> "ComponentRows":
