@@ -53,8 +53,9 @@ def test_the_real_part_of_a_phased_decay_is_a_lorentzian(delay):
     phase = -np.degrees(1.0) if delay else None
     f, levels = Fourier("real", phase=phase, phase_slope=-360 * delay).suited(y, y[0]).of(y)
     near = np.abs(f + 0.2) < 0.002
-    lorentzian = abs(y[0]) * 0.01 / (0.01**2 + (2 * np.pi * (f + 0.2)) ** 2) / 4000
-    assert_allclose(levels[near], lorentzian[near], rtol=1e-3 + 0.04 * bool(delay))
+    gap = 2 * np.pi * (f + 0.2)
+    lorentzian = abs(y[0]) * np.exp(-1j * gap * delay) / (0.01 + 1j * gap) / 4000
+    assert_allclose(levels[near], lorentzian.real[near], rtol=2e-3)
 
 
 def test_extending_a_truncated_decay_parts_its_lines():
