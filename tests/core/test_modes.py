@@ -12,7 +12,7 @@ import forewave as fw
 from forewave.data.axis import Axis
 from forewave.models.modes.tides import FREQUENCIES
 from forewave.output import plain
-from ringing import noise, ringing
+from ringing import misses, noise, ringing
 
 ROWS = np.array([(0.1, 0.004, 1.0, 0.3), (0.104, 0.006, 0.5, 1.0), (0.3, 0.01, 0.3, 2.0)])
 SHAPES = np.array([[1, -0.5, 0], [0.4, 1, -0.7], [0, 0, 1]])
@@ -73,7 +73,8 @@ def test_the_first_points_of_a_complex_decay_are_restored_and_the_rest_kept():
     true = ringing(rows, 256, True)
     y = (true + hiss(256, 2, True)) * np.append([0.1, -0.3, 1.5j, 0.7], np.ones(252))
     result = fw.modes(y, holdout=4, n=4, direction="backward")
-    assert_allclose(frequencies(result), [-0.3, -0.297, 0.2], atol=1e-5)
+    missed, stated = misses(result.components, [(f, d, a * np.exp(-4 * d), p + 8 * np.pi * f) for f, d, a, p in rows])
+    assert np.abs(missed / stated).max() < 3
     assert_allclose(result.predicted, true[:4], atol=0.01)
     assert_array_equal(result.extended.y[4:], y[4:])
     unasked = fw.modes(y)

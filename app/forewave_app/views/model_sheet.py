@@ -16,6 +16,7 @@ from forewave.models.modes.table import ComponentTable
 from forewave.result import Result
 from forewave_app.views.diagnostic import ModelOptions, Picked, frequency_unit, pick, whole_name
 from forewave_app.views.grid import Rows
+from forewave_app.views.modes_table import ComponentRows
 
 
 class Term(NamedTuple):
@@ -49,7 +50,7 @@ class Sheet:
     coefficients: Rows
     stems: dict[str, tuple[Floats, Floats]]
     note: str
-    components: Rows = field(default_factory=Rows)
+    components: ComponentRows = field(default_factory=ComponentRows)
     polynomials: dict[str, str] = field(default_factory=dict)
     axes: tuple[str, str] = ("Lag", "Coefficient")
     lagged: bool = True  # the stems stand at whole numbers
@@ -136,7 +137,8 @@ def _resonances(result: Result, model: Model) -> Modes:
     if len(parts) != 1 or (part := parts[0][1]) is not model or len(part.ar) > MOST_ROOTS:
         return Modes()
     values, level = result.prepared.values, bool(part.constant)
-    return of_roots(part.roots, values, part.sigma, series.axis.step, level=level, backward=result.backward)
+    step, spread = series.axis.step, part.ar_covariance_root
+    return of_roots(part.roots, values, part.sigma, step, level=level, backward=result.backward, covariance_root=spread)
 
 
 def _polynomials(model: Model) -> dict[str, str]:
@@ -153,7 +155,6 @@ def _coefficients(coefficients: Sequence[Coefficient]) -> Rows:
     return Rows(("Term", "Value", "Std. error", "t", "p"), cells, (".7g", ".3g", ".3g", ".2g"))
 
 
-def _components(result: Result, found: Modes) -> Rows:
+def _components(result: Result, found: Modes) -> ComponentRows:
     series = result.prepared.series
-    table = ComponentTable(found.signal, series.axis.step_unit, series.unit, noise=found.noise)
-    return Rows(table.headings, table.cells())
+    return ComponentRows.of(ComponentTable(found.signal, series.axis.step_unit, series.unit, noise=found.noise))
