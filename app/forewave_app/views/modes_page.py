@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from forewave.options.declarations import Option
 from forewave.procedures.modes_result import ModesResult
+from forewave.result.base import CONTENTS
 from forewave_app.page import ADVANCED, Entry, Page, Readout
 from forewave_app.views.forecast_pages import fit_readout, holdout_readout
 
@@ -41,5 +42,8 @@ PAGE = Page(
         "stabilization": Entry("stabilization", "StabilizationView", "Stabilization"),
     },
     channels=True,
+    content="modes",
+    contents={"modes": CONTENTS["modes"]} | CONTENTS,
+    noun="modes",
     field=_field,
 )

@@ -54,7 +54,7 @@ class SpectrumView(Diagnostic):
         self.controls.addWidget(self.numbers)
 
         self.plot = plot = self.add_plot(self._describe)
-        colours = {"measured": faded(theme.data, 0.8), "extended": theme.marks[0], "model": theme.accent}
+        colours = {"measured": theme.muted, "extended": theme.marks[0], "model": theme.accent}
         self.traces = {key: plot.add(Trace(colour, 1 + (key == "model"))) for key, colour in colours.items()}
         self.traces["model"].detail = 2  # enough to draw it smooth
         self.traces["extended"].setZValue(-1)
@@ -110,7 +110,7 @@ class SpectrumView(Diagnostic):
         self._place_labels()
         keys = {
             "model": Key(spectra.picked.label, theme.accent, "thick"),
-            "measured": Key("Periodogram" if spectra.fourier.quantity == "density" else "Measured", theme.data),
+            "measured": Key("Periodogram" if spectra.fourier.quantity == "density" else "Measured", theme.muted),
             "extended": Key(f"Extended by {spectra.result.n:,}", theme.marks[0]),
         }
         shown = [key for name, key in keys.items() if name in spectra.curves]

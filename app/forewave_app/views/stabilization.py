@@ -46,7 +46,7 @@ class StabilizationView(Diagnostic):
         self.reset.clicked.connect(lambda: self.edited.emit({"guesses": None}, False))
         self.controls.addWidget(self.reset)
         self.plot = plot = self.add_plot(self._describe)
-        self.spectrum = plot.add(Trace(faded(theme.data, 0.6)))
+        self.spectrum = plot.add(Trace(faded(theme.muted, 0.7)))
         self.lines = plot.add(Stems(theme.marks[1], 1))
         self.others = plot.add(Cloud(theme.muted, None, 3, "x"))
         self.stable = plot.add(Cloud(theme.accent, theme.accent, 4))
@@ -81,7 +81,7 @@ class StabilizationView(Diagnostic):
                 Key("Mode", theme.marks[1]),
                 Key("Stable pole", theme.accent, "dot"),
                 Key("Other pole", theme.muted, "cross"),
-                Key("Spectrum (dB)", theme.data),
+                Key("Spectrum (dB)", theme.muted),
             ]
         )
         self.conclude("True modes stand in columns. Click a mode's line to remove it, or anywhere else to add one.")
