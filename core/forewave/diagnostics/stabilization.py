@@ -7,7 +7,7 @@ import numpy as np
 
 from forewave.arrays import Bools, Floats
 from forewave.models.modes.noise import Samples
-from forewave.models.modes.starts import shift_exponents, subspace
+from forewave.models.modes.starts import shift_exponents, stretch_covariance
 from forewave.progress import tracked
 
 _WINDOW = 256
@@ -28,14 +28,16 @@ class Stabilization:
 def stabilization(values: Samples, modes: int, step: float = 1.0) -> Stabilization:
     """ESPRIT's poles at each order, to well beyond that of so many `modes`. `values` has one channel a row."""
     count, poles_a_mode = values.shape[1], 1 if np.iscomplexobj(values) else 2
-    z = values - values.mean(axis=1, keepdims=True) * (poles_a_mode - 1)
+    z = values - values[:, count // 2 :].mean(axis=1, keepdims=True) * (poles_a_mode - 1)
     sizes = np.abs(z).max(axis=1, keepdims=True)
     window = min(count // 2, _WINDOW)
-    vectors = subspace(z / np.where(sizes, sizes, 1.0), window)[1]
+    covariance = stretch_covariance(z / np.where(sizes, sizes, 1.0), window)
     highest = min(window - 1, _MOST_ORDERS, max(_LEAST_ORDERS, 2 * modes * poles_a_mode))
     rows, previous = [np.zeros((4, 0))], np.zeros(0, complex)
     for order in tracked(range(poles_a_mode, highest + 1, poles_a_mode)):
-        poles = shift_exponents(vectors[:, :order])
+        # The stretches lengthen with the order, or the noise would offer the same poles to each.
+        length = max(order + 1, window * (order + 2) // (highest + 2))
+        poles = shift_exponents(np.linalg.eigh(covariance[:length, :length])[1][:, -order:])
         moves = np.abs(poles[:, None] - previous).min(axis=1, initial=np.inf)
         stable = moves < _STEADY * (np.minimum(np.abs(poles.real), math.pi / window) + 1 / count)
         rows.append(np.array([np.full(len(poles), order), poles.imag / math.tau / step, -poles.real / step, stable]))

@@ -17,13 +17,18 @@ _RANGE = 1e-10  # of the eigenvalues
 _LEAKAGE = 4.0  # a peak must be this many times what stronger ones leak into it, as their dampings are only guessed
 
 
-def subspace(values: Samples, window: int) -> tuple[Floats, Samples]:
-    """The eigenvalues and vectors of the covariance of all channels' stretches of `window` samples, largest first."""
+def stretch_covariance(values: Samples, window: int) -> Samples:
+    """That of all channels' stretches of `window` samples."""
     covariance = np.zeros((window, window), values.dtype)
     for channel in values:
         stretches = np.ascontiguousarray(sliding_window_view(channel[:_SUBSPACE_ROWS], window))
         covariance += stretches.T @ stretches.conj()
-    powers, vectors = np.linalg.eigh(covariance)
+    return covariance
+
+
+def subspace(values: Samples, window: int) -> tuple[Floats, Samples]:
+    """The eigenvalues and vectors of that covariance, largest first."""
+    powers, vectors = np.linalg.eigh(stretch_covariance(values, window))
     return powers[::-1], vectors[:, ::-1]
 
 
