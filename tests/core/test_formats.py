@@ -20,7 +20,6 @@ from forewave.io.formats import (
     FORMATS,
     check_fits,
     limits,
-    parse_text,
     replacing,
     spss,
     systat,
@@ -29,7 +28,7 @@ from forewave.io.formats import (
     write_table,
     write_tables,
 )
-from forewave.io.reading import read_tables
+from forewave.io.reading import parse_text, read_tables
 from forewave.progress import watched
 
 
