@@ -94,7 +94,7 @@ def _single(result: Result, picked: Picked) -> Sheet:
     remarks += ["y is the transformed series."] * bool(prepared.inverses)
     trends = [described for inverse in prepared.inverses if (described := inverse.terms())]
     remarks += [f"The trend is {equation}." for equation, _ in trends]
-    rows = _coefficients([*coefficients, *(replace(c, name=f"Trend {c.name}") for _, each in trends for c in each)])
+    rows = coefficient_rows([*coefficients, *(replace(c, name=f"Trend {c.name}") for _, each in trends for c in each)])
     components = _components(result, Modes(waves) if waves else _resonances(result, model))
     sheet = Sheet(result, picked, terms, rows, _stems(coefficients), " ".join(remarks), components, _polynomials(model))
     if not waves:
@@ -148,7 +148,7 @@ def _polynomials(model: Model) -> dict[str, str]:
     return {name: str((terms + 0.0).tolist()) for name, terms in found.items() if len(terms) > 1}
 
 
-def _coefficients(coefficients: Sequence[Coefficient]) -> Rows:
+def coefficient_rows(coefficients: Sequence[Coefficient]) -> Rows:
     if not any(c.error for c in coefficients):
         return Rows(("Term", "Value"), [(c.name, c.value) for c in coefficients], (".7g",))
     cells = [(c.name, c.value, c.error, c.t, c.p) for c in coefficients]
