@@ -1,5 +1,6 @@
 """Modes as a forecasting model of one channel."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -37,8 +38,9 @@ class ChannelModes(Model):
         return np.asarray(self._decay(history, self.start).extend(n, backward=history.backward)[0])
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
-        """There are no `differences`: the procedure refuses them."""
-        return np.asarray(self._decay(history, self.start).standard_errors(n, backward=history.backward)[0])
+        """Those of both parts together, in complex data. There are no `differences`: the procedure refuses them."""
+        decay = self._decay(history, self.start)
+        return np.asarray(decay.standard_errors(n, backward=history.backward)[0] * math.sqrt(decay.fit.parts))
 
     def residuals(self, history: History) -> Floats:
         residuals = self._decay(history, self.start).residuals[0]
