@@ -8,6 +8,7 @@ from forewave.models.modes.table import rounded
 from forewave.options.declarations import Option
 from forewave.procedures.system_result import SystemResult
 from forewave.procedures.system_summary import gain_unit
+from forewave.result.base import CONTENTS
 from forewave_app.page import ADVANCED, Entry, Page, Readout
 
 if TYPE_CHECKING:
@@ -78,6 +79,10 @@ SYSTEM = Page(
     lengths=("holdout", "delay", "taps"),
     output="Output",
     inputs="Inputs",
+    content="table",
+    contents=CONTENTS,
+    noun="simulation",
+    apply="Test file",
     field=_field,
 )
 # A project that was saved with FIR in use opens on it. Otherwise FIR is a structure of System.

@@ -52,7 +52,7 @@ class FirResult(SystemResult):
         return self.model.rank
 
     def predict(self, u: Any) -> Floats:
-        """The taps and the offset applied to another input: its len(u) - len(taps) + 1 valid outputs, NaN near a gap."""
+        """The len(u) - len(taps) + 1 valid outputs for another input, with the offset; NaN near a gap."""
         values = as_series(u).y
         if len(values) < len(self.taps):
             raise ForewaveError(

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from forewave.data.series import Series
+from forewave.io.infer.heading import split_unit
 from forewave.models.modes.table import frequency_unit
 from forewave.result.summary import Block, number
 
@@ -22,7 +24,7 @@ class Quantity(NamedTuple):
 
 def quantities(result: "SystemResult") -> list[Quantity]:
     """Each input's gain and delay, the offset, and the dynamics of each pole."""
-    plant, output = result.plant, result.prepared.series.unit
+    plant, output = result.plant, _unit(result, result.prepared.series)
     time = result.prepared.series.axis.step_unit
     found = []
     for index, each in enumerate(result.prepared.inputs):
@@ -35,7 +37,8 @@ def quantities(result: "SystemResult") -> list[Quantity]:
     )
     for place, pole in enumerate(result.dynamics, 1):
         which = f" {place}" * (len(result.dynamics) > 1)
-        found.append(Quantity(f"Time constant{which}", pole.time_constant, pole.time_constant_error, time))
+        name = "Time constant" if pole.natural_frequency is None else "Decay time"
+        found.append(Quantity(f"{name}{which}", pole.time_constant, pole.time_constant_error, time))
         if pole.natural_frequency is not None and pole.damping_ratio is not None:
             frequency = pole.natural_frequency, pole.natural_frequency_error, frequency_unit(time)
             found.append(Quantity(f"Natural frequency{which}", *frequency))
@@ -47,8 +50,13 @@ def quantities(result: "SystemResult") -> list[Quantity]:
 
 
 def gain_unit(result: "SystemResult", index: int) -> str:
-    output, given = result.prepared.series.unit, result.prepared.inputs[index].unit
+    output, given = _unit(result, result.prepared.series), _unit(result, result.prepared.inputs[index])
     return f"{output or 1}/{given}" if given else output
+
+
+def _unit(result: "SystemResult", series: Series) -> str:
+    """A unit in the column's name holds only while no step has changed the values."""
+    return series.unit or ("" if result.prepared.steps else split_unit(series.name)[1])
 
 
 def equation(result: "SystemResult", digits: int = 5, most: int | None = None) -> str:

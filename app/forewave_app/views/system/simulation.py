@@ -15,7 +15,7 @@ from forewave_app.views.prediction.scene import Line, PredictionOptions, Scene, 
 from forewave_app.views.prediction.view import PredictionView
 from forewave_app.views.trace import Trace
 
-_NAMES = {"Fit": "Simulation", "Prediction": "Predicted"}
+_INPUTS_SHARE = 0.17  # of the height
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
     result = cast(SystemResult, result)
     if trial := result.trial:
         result, options = result.tried(trial, apart=False), replace(options, transformed=False)
-    scene = scene_of(result, options)
+    scene = scene_of(result, replace(options, whole=True))
     inputs = result.prepared.inputs if options.transformed else result.prepared.regressors
     lines = []
     for index, each in enumerate(inputs):
@@ -40,9 +40,7 @@ def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
             later = trial.prepared.regressors[index].on(trial.last(result.n).axis)
             x, y = result.axis.numbers, np.append(each.on(result.prepared.data.axis), later)
         lines.append((x, y if _share_a_unit(inputs) else _standardized(y)))
-    x_span = span(scene.input[0][[0, -1]], scene.result.axis.numbers[[0, -1]])
-    y_span = span(scene.input[1], scene.data[1], scene.fit[1], scene.forecast[1], scene.y_span)
-    parts = {field.name: getattr(scene, field.name) for field in fields(scene)} | {"x_span": x_span, "y_span": y_span}
+    parts = {field.name: getattr(scene, field.name) for field in fields(scene)}
     return Simulation(**parts, inputs=inputs, lines=tuple(lines), second=trial is not None)
 
 
@@ -67,13 +65,14 @@ class SimulationView(PredictionView):
         above.box.setMouseEnabled(False, False)
         above.bottom.setStyle(showValues=False)
         self.plot.box.sigXRangeChanged.connect(lambda _, shown: above.box.setXRange(*shown, padding=0))
-        for row, (plot, share) in enumerate(((above, 1), (self.plot, 3))):
-            plot.align()
-            plot.setPreferredHeight(0)
-            self.canvas.ci.layout.setRowStretchFactor(row, share)
+        above.align()
+        self.plot.align()
+        self.canvas.ci.geometryChanged.connect(self._share_height)
         self.inputs: list[Trace] = []
-        for name in ("orders", "fits", "labels", "bars"):
-            self.tools.toggles[name].hide()
+        self.tools.toggles["whole"].hide()
+
+    def _share_height(self) -> None:
+        self.above.box.setFixedHeight(_INPUTS_SHARE * self.canvas.ci.size().height())
 
     def draw(self, scene: Scene) -> None:
         super().draw(scene)
@@ -83,13 +82,12 @@ class SimulationView(PredictionView):
         for index, trace in enumerate(self.inputs):
             trace.set(*scene.lines[index] if index < len(scene.lines) else (np.zeros(0),) * 2)
         first, left, right = scene.inputs[0], *self.plot.box.viewRange()[0]
-        self.above.left.name("Input", first.unit if _share_a_unit(scene.inputs) else "scaled")
+        self.above.left.name(*(("Input", first.unit) if _share_a_unit(scene.inputs) else ("Scaled",)))
         self.above.frame((left, right), span(*(y for _, y in scene.lines)), (0, 0.1))
         # The strip of the second plot would part the two, so all the keys stand above the first.
-        names = _NAMES | {"Held out": "Second record"} if scene.second else _NAMES
-        keys = [replace(key, text=names.get(key.text, key.text)) for key in self.plot.legend.keys]
+        names = {self.fit: "Simulation", self.forecast: "Predicted"}
+        names |= {self.held_out: "Second record"} if scene.second else {}
+        keys = [replace(key, text=names.get(key.items[0], key.text)) for key in self.plot.legend.keys]
         named = zip(scene.inputs, self.inputs, strict=False)
-        self.above.legend.set(
-            [*(Key(u.name, trace.opts["pen"].color()).naming("input", trace) for u, trace in named), *keys]
-        )
+        self.above.legend.set([*(Key(u.name, trace.colour).naming("input", trace) for u, trace in named), *keys])
         self.plot.legend.set([])

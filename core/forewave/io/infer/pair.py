@@ -17,7 +17,7 @@ from forewave.wording import counted
 
 
 def with_inputs(table: Table, pick: ReadOptions, u: Wanted | None = None) -> ReadOptions:
-    """`pick` for a model of inputs and an output. Its regressors are the inputs; else `u` is, or else one is guessed."""
+    """`pick` for a model of inputs and an output. The inputs are its regressors, or else `u`, or else a guess."""
     inputs = u if pick.regressors is None or is_none(pick.regressors) else pick.regressors
     numbers, pick = _guess(table, pick.changed(regressors=None), inputs)
     return pick.changed(regressors=numbers, imag=NO_COLUMN)

@@ -81,6 +81,16 @@ class Estimate:
             self.colour.polynomial.sum() ** 2 * self.fit.record.count / np.prod(1 - self.colour.reflections**2)
         )
 
+    def beats(self, other: "Estimate", index: int) -> bool:
+        """Whether its MDL is lower than that of a model with other lags for one input.
+
+        A smooth input fits a shifted numerator almost as well, with large coefficients that cancel. So between
+        numerators of one length their size counts too, as it does in the evidence under a normal prior.
+        """
+        terms, sizes = len(self.shape.lags[index]), [float(np.sum(each.fit.b[index] ** 2)) for each in (self, other)]
+        alike = terms == len(other.shape.lags[index]) > 1 and min(sizes) > 0
+        return self.mdl + (terms * math.log(sizes[0] / sizes[1]) if alike else 0.0) < other.mdl
+
     def does_as_well_as(self, best: "Estimate") -> bool:
         """Whether the other's lead is within its standard error (Vuong, 1989), beyond what MDL allows for normal noise.
 

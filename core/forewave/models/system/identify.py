@@ -30,7 +30,7 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Identified:
-    """A plant and how it was found. Its `simulated` output starts from the fitted state, and misses by about `sigma`."""
+    """A plant and how it was found. Its `simulated` output starts from the fitted state, and errs by `sigma`."""
 
     plant: Plant
     structure: str

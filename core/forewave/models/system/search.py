@@ -21,6 +21,7 @@ from forewave.models.system.regression import HIGHEST_ORDER, Record, Regression,
 from forewave.progress import report
 
 _PATIENCE = 2  # orders tried beyond the best; a resonance needs two more poles at once
+_NEAR = 3.0  # a move is tried if it promises an MDL within this of the present one
 _MARGIN = 4  # how far one move may shift either end of an input's lags
 _LONG = 16  # the order of the ARX model that finds the delay
 LONGEST_FIR = 100
@@ -99,7 +100,7 @@ class Search:
             for shape in self._moves(best.fit, index):
                 if shape not in tried:
                     tried.add(shape)
-                    if (other := self.refitted(replace(best.fit, shape=shape))).mdl < best.mdl:
+                    if (other := self.refitted(replace(best.fit, shape=shape))).beats(best, index):
                         best, settled = other, 0
                         break
             index = (index + 1) % len(best.shape.lags)
@@ -144,7 +145,7 @@ class Search:
             windows.append(range(span.start, span.start))
         now = criterion(fit.loss * fit.record.count, fit.record.count, shape)
         ranked = ranked_lags(fit, index, span, windows)
-        return [other for score, other in ranked[:2] if score < now + 1 and other != shape]
+        return [other for score, other in ranked[:3] if score < now + _NEAR and other != shape]
 
 
 def _mdl(estimate: Estimate) -> float:
