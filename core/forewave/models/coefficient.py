@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,6 @@ class Coefficient:
         from scipy.special import stdtr
 
         return None if self.t is None else float(2 * stdtr(self.df_resid, -abs(self.t)))
+
+    def as_data(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("name", "value", "error", "t", "p")}

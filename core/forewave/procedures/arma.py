@@ -1,18 +1,23 @@
 """ARMA identification."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
+from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
+from forewave.diagnostics.stationarity import needed_differences
 from forewave.linalg.threads import one_thread
 from forewave.models.arma.fit import fit_arma, spec_of
+from forewave.models.arma.model import ArmaModel
 from forewave.models.arma.order import Candidates, all_orders, balanced_orders
 from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.model import Blend
+from forewave.models.regression.gls import autoregressive, fit_regression
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
@@ -21,11 +26,13 @@ from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.result.checks import horizon
 from forewave.settings import LinearSettings
+from forewave.transforms.difference import Difference
 from forewave.transforms.pipeline import Prepared, prepare
 from forewave.wording import counted
 
 HIGHEST_ORDER = 30
 MOST_SEASONS = 3
+_MOST_DIFFERENCES = 3
 LONGEST_PERIOD = 400
 _CRITERIA = {"validation": "Cross-validation", "aic": "AIC", "mdl": "MDL"}
 _CANCELLING = Note(
@@ -34,17 +41,33 @@ _CANCELLING = Note(
 
 
 @dataclass(frozen=True)
-class Seasonal(Integers):
-    each: Integer = Integer(0, LONGEST_PERIOD)  # noqa: RUF009
-    length: int | None = 3
+class Order(Integers):
+    each: Integer = Integer(0, HIGHEST_ORDER)  # noqa: RUF009
 
     @property
     def wanted(self) -> str:
-        return f"P,Q,period such as 0,1,12: P and Q up to {MOST_SEASONS}, the period from 2 to {LONGEST_PERIOD}"
+        return f"p,q or p,d,q such as 2,1: p and q up to {HIGHEST_ORDER}, and d up to {_MOST_DIFFERENCES}"
+
+    def check(self, value: Any) -> tuple[int, ...]:
+        checked = super().check(value)
+        require(len(checked) == 2 or (len(checked) == 3 and checked[1] <= _MOST_DIFFERENCES))
+        return checked
+
+
+@dataclass(frozen=True)
+class Seasonal(Integers):
+    each: Integer = Integer(0, LONGEST_PERIOD)  # noqa: RUF009
+
+    @property
+    def wanted(self) -> str:
+        return (
+            f"P,Q,period or P,D,Q,period such as 0,1,12: P, D and Q up to {MOST_SEASONS}, "
+            f"the period from 2 to {LONGEST_PERIOD}"
+        )
 
     def check(self, value: Any) -> tuple[int, ...]:
         *seasons, period = checked = super().check(value)
-        require(max(seasons) <= MOST_SEASONS and (period > 1 or not any(seasons)))
+        require(len(seasons) in (2, 3) and max(seasons) <= MOST_SEASONS and (period > 1 or not any(seasons)))
         return checked
 
 
@@ -56,9 +79,10 @@ class Arma(Procedure, LinearSettings):
 
     order: tuple[int, int] | None = option(
         None,
-        Integers(Integer(0, HIGHEST_ORDER), 2),
+        Order(),
         "Order p,q",
-        "How many past values and past errors predict the next, as in 2,1. Left out, it is selected.",
+        "How many past values and past errors predict the next, as in 2,1. With three numbers, as in 0,1,1, the "
+        "middle one is d, which becomes a Difference step. Left out, it is selected.",
         unset="Select",
     )
     max_order: int = option(5, Integer(1, 12), "Highest order", "The candidates go up to this p and q.")
@@ -82,8 +106,15 @@ class Arma(Procedure, LinearSettings):
         None,
         Seasonal(),
         "Seasonal P,Q,period",
-        "Seasonal AR and MA terms that multiply the others, as in 0,1,12.",
+        "Seasonal AR and MA terms that multiply the others, as in 0,1,12. With four numbers, as in 0,1,1,12, the "
+        "second is D, which becomes a Difference step.",
         unset="None",
+    )
+    choose_differences: bool = option(
+        False,
+        Flag(),
+        "Choose d and D",
+        "Difference the data as far as a unit-root test and the strength of its season call for.",
     )
     method: str = option(
         "pem",
@@ -99,6 +130,28 @@ class Arma(Procedure, LinearSettings):
         "How many starting points the search tries. Left out, it stops early when they agree.",
         unset="Auto",
     )
+
+    def __post_init__(self) -> None:
+        """A typed d or D takes the place of the steps' differences of that kind."""
+        super().__post_init__()
+        order, seasonal = list(self.order or ()), list(self.seasonal or ())
+        d, seasonal_d = order.pop(1) if len(order) == 3 else None, seasonal.pop(1) if len(seasonal) == 4 else None
+        if d is None and seasonal_d is None:
+            return
+        given = [lag for step in self.steps if isinstance(step, Difference) for lag in step.lags]
+        lags = [lag for lag in given if lag == 1] if d is None else [1] * d
+        lags += [lag for lag in given if lag > 1] if seasonal_d is None else seasonal[-1:] * seasonal_d
+        steps = [step for step in self.steps if not isinstance(step, Difference)]
+        steps += [Difference(tuple(lags))] if lags else []
+        for name, value in ("order", order), ("seasonal", seasonal):
+            object.__setattr__(self, name, tuple(value) or None)
+        object.__setattr__(self, "steps", self.options()["steps"].check(steps))
+
+    def changed(self, **changes: Any) -> Self:
+        """`difference="auto"` is short for `choose_differences`."""
+        if str(changes.get("difference")) == "auto":
+            changes |= {"difference": None, "choose_differences": True}
+        return super().changed(**changes)
 
     @property
     def chooses_model(self) -> bool:
@@ -117,38 +170,82 @@ class Arma(Procedure, LinearSettings):
     @one_thread()
     def run(self, data: Dataset) -> Result:
         prepared = prepare(data, self)
-        values, constant = prepared.values, self.has_constant(len(prepared.differences))
-        candidates = self._candidates(prepared, constant)
+        constant = self.has_constant(len(prepared.differences))
+        n = horizon(prepared, self)
+        # The order and the differences are chosen on what the regressors leave under AR noise.
+        rough = prepared
+        if prepared.inputs and (self.choose_differences or not self.order):
+            rough = prepared.less(fit_regression(prepared.history, autoregressive(), constant))
+        if self.choose_differences:
+            settings, note = self._differenced(rough)
+            result: Result = settings.run(data)
+            return replace(result, settings=self).noted(note)
+
         if self.order:
-            spec, guesses, notes = self._spec_that_fits(self.order, constant, len(values)), [], []
+            spec, guesses, notes = self._spec_that_fits(self.order, constant, len(prepared.values)), [], []
             if (spec.p, spec.q) != self.order:
-                most = f"the most that {counted(len(values), 'point')} can fit"
-                text = f"The order was reduced to ({spec.p},{spec.q}), {most}."
-                notes.append(Note(text, "order-reduced"))
+                most = f"the most that {counted(len(prepared.values), 'point')} can fit"
+                notes.append(Note(f"The order was reduced to ({spec.p},{spec.q}), {most}.", "order-reduced"))
         else:
+            candidates = self._candidates(rough, constant)
             spec, guess = candidates.best(self.select)
             guesses, notes = [guess], [Note(self._choice_note(spec, candidates), "order", "routine")]
-        model = fit_arma(
-            values,
-            (spec.p, spec.q),
-            self.seasonal,
-            constant=constant,
-            method=self.method,
-            starts=self.starts,
-            seed=self.seed,
-            guesses=guesses,
-        )
-        title = f"{spec.label}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
+
+        def fit(values: Floats, starts: int | None) -> ArmaModel:
+            return fit_arma(
+                values,
+                (spec.p, spec.q),
+                self.seasonal,
+                constant=constant,
+                method=self.method,
+                starts=starts,
+                seed=self.seed,
+                guesses=guesses,
+            )
+
+        def noise(left: Floats) -> tuple[Callable[[Floats], Floats], int]:
+            model = fit(left, 0 if guesses else 1)
+            guesses[:] = [model.estimate.point]
+            return model.whitened, spec.size - 1
+
+        if prepared.inputs:
+            start = rough.effects.regression if rough.effects else None
+            prepared = prepared.less(fit_regression(prepared.history, noise, constant, start))
+        model = fit(prepared.values, self.starts)
         notes.append(Note(model.status, "search", "routine" if model.converged and not model.on_boundary else "info"))
         return Result(
             settings=self,
-            title=title,
+            title=self._title(spec, prepared),
             notes=(*notes, *[_CANCELLING] * model.cancelling),
             prepared=prepared,
             blend=Blend.equal([model]),
-            n=horizon(prepared, self),
-            select=partial(_table, candidates, spec, self.select),
+            n=n,
+            select=partial(
+                _table, self._candidates(prepared, constant) if self.order else candidates, spec, self.select
+            ),
         ).checked()
+
+    def _differenced(self, prepared: Prepared) -> tuple["Arma", Note]:
+        """The settings with the differences that the tests call for. A seasonal one comes with a seasonal MA term."""
+        axis = prepared.series.axis
+        period = self.season or (axis.sampling.season if axis.rows.step == 1 else None) or 1
+        d, seasonal_d = needed_differences(prepared.values, period if period <= LONGEST_PERIOD else 1)
+        lags = (1,) * d + (period,) * seasonal_d
+        seasonal = self.seasonal or ((0, 1, period) if seasonal_d else None)
+        steps = (*self.steps, Difference(lags)) if lags else self.steps
+        text = f"The tests for a unit root and a season chose d = {d} and D = {seasonal_d}."
+        return replace(self, choose_differences=False, seasonal=seasonal, steps=steps), Note(text, "order", "routine")
+
+    def _title(self, spec: ArmaSpec, prepared: Prepared) -> str:
+        """With differences, in Box and Jenkins' notation."""
+        name, lags = spec.label, prepared.differences
+        period = self.season or max(lags, default=1)
+        if lags and set(lags) <= {1, period}:
+            name = f"ARIMA({spec.p},{lags.count(1)},{spec.q})"
+            big_p, big_q, _ = self.seasonal or NO_SEASON
+            name += f"({big_p},{lags.count(period)},{big_q})[{period}]" * (period > 1)
+        name += f" with {counted(len(prepared.inputs), 'regressor')}" * bool(prepared.inputs)
+        return f"{name}, {'exact likelihood' if self.method == 'ml' else 'prediction error'}"
 
     def _spec(self, order: tuple[int, int], constant: bool) -> ArmaSpec:
         return spec_of(*order, self.seasonal or NO_SEASON, constant)
@@ -207,6 +304,7 @@ def arma(
     *,
     order: Numbers | None = None,
     seasonal: Numbers | None = None,
+    choose_differences: bool = False,
     max_order: int = 5,
     select: Literal["validation", "aic", "mdl"] = "validation",
     grid: bool = False,

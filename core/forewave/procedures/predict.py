@@ -14,6 +14,7 @@ from forewave.models.ar.forward_backward import ForwardBackward
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArAverage, ArModel
 from forewave.models.ar.order import automatic, best_signal, highest_order
+from forewave.models.regression.gls import autoregressive, fit_regression
 from forewave.models.runaway import runs_away
 from forewave.notes import Note, Remedy
 from forewave.options.declarations import option
@@ -146,6 +147,9 @@ class Predict(Procedure, LinearSettings):
         self._refuse_long_work(orders)
         highest = orders[-1] if orders else min(highest_order(count), (count - 1) // 2)
         constant = self.has_constant(len(prepared.differences))
+        if prepared.inputs:
+            noise = autoregressive(orders[-1] if orders else None)
+            prepared = prepared.less(fit_regression(prepared.history, noise, constant))
         estimator = method.estimator(prepared.values, highest, constant, method.normal)
         signal = (self.signal or best_signal(estimator.system)) if method.svd else None
 
@@ -215,7 +219,7 @@ class Predict(Procedure, LinearSettings):
 
 
 def _runs_away(prepared: Prepared, path: Floats) -> bool:
-    return bool(runs_away(prepared.turned(prepared.data.y), prepared.restore_forecast(path)))
+    return bool(runs_away(*prepared.judged(path)))
 
 
 @declared(Predict)

@@ -18,6 +18,7 @@ from forewave.diagnostics.subspace import Subspace
 from forewave.intervals.calibration import Calibration
 from forewave.intervals.prediction import forecast_errors, prediction_interval
 from forewave.io.infer.memory import as_dataset
+from forewave.models.coefficient import Coefficient
 from forewave.models.model import Blend
 from forewave.models.modes.component import Component
 from forewave.models.runaway import excess
@@ -161,7 +162,14 @@ class Result(BaseResult):
     @cached_property
     def standard_errors(self) -> Floats:
         """Of the forecast, nearest point first: in the units that the models saw, but with differences undone."""
-        return forecast_errors(self.prepared, self.blend, self.paths, self.calibration)
+        errors = forecast_errors(self.prepared, self.blend, self.paths, self.calibration)
+        effects = self.prepared.effects
+        return np.hypot(errors, effects.errors(self.n, self.prepared.differences)) if effects else errors
+
+    @property
+    def effects(self) -> tuple[Coefficient, ...]:
+        """For each regressor, the change in y for one unit more of it, with its `name`, `error`, `t` and `p`."""
+        return self.prepared.effects.slopes if self.prepared.effects else ()
 
     def interval(self, level: float | None = None) -> tuple[Floats, Floats]:
         """The lower and upper limits that should hold `level` per cent of the true future samples."""
@@ -235,7 +243,8 @@ class Result(BaseResult):
     @cached_property
     def excess(self) -> Floats:
         """How far each model's forecast leaves the data, as a share of what the data explains."""
-        return excess(self.prepared.turned(self.prepared.data.y), self.prepared.turned(self.forecasts))
+        values, paths = self.prepared.judged(self.paths)
+        return excess(values, paths if self.prepared.effects else self._floored(paths))
 
     @property
     def diverging(self) -> list[int]:
@@ -256,7 +265,7 @@ class Result(BaseResult):
 
     def transformed(self) -> Self:
         """The same result in the units that the models saw, with no step undone."""
-        prepared = replace(self.prepared, input=self.prepared.series, inverses=(), steps=())
+        prepared = replace(self.prepared, input=self.prepared.series, inverses=(), steps=(), effects=None)
         return replace(self, prepared=prepared, settings=replace(self.settings, floor=None))
 
     def apply(self, data: Any, n: int | None = None, *, regressors: Any = None) -> Self:
@@ -308,5 +317,6 @@ class Result(BaseResult):
             "extended": self.extended.y,
             "r2": self.r2,
             "held_out": self.held_out and asdict(self.held_out),
+            "effects": [effect.as_data() for effect in self.effects],
             "models": [member.as_data() for member in self.models],
         }

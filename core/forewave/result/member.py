@@ -38,8 +38,6 @@ class Member:
         return self.model.residuals(self.prepared.history)
 
     def as_data(self) -> dict[str, Any]:
-        table = [
-            {"name": c.name, "value": c.value, "error": c.error, "t": c.t, "p": c.p} for c in self.model.coefficients()
-        ]
+        table = [coefficient.as_data() for coefficient in self.model.coefficients()]
         own = {"label": self.model.label, "weight": self.weight, "predicted": self.predicted}
         return own | self.model.as_data() | {"coefficients": table}

@@ -14,10 +14,12 @@ from forewave.data.history import History
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.models.model import Model
+from forewave.models.regression.model import Regression
 from forewave.notes import Note
 from forewave.progress import tracked
 from forewave.restoration.gaps import filled
 from forewave.settings import NO_NOISE, Settings
+from forewave.transforms.effects import Effects
 from forewave.transforms.inputs import matched, stepped, where_known
 from forewave.transforms.log import Log
 from forewave.transforms.segment import FEWEST_POINTS, segment, trimmed, without_holdout
@@ -41,7 +43,7 @@ class Prepared:
     """`series` is what the models see of `input`, and `inputs` what they see of its regressors.
 
     Each of the `steps` has one of the `inverses`, and one for each regressor among the `input_inverses`.
-    `unfilled` keeps each stage that had gaps, with its gaps.
+    `unfilled` keeps each stage that had gaps, with its gaps. Any `effects` come last among the inverses.
     """
 
     input: Series
@@ -53,6 +55,13 @@ class Prepared:
     regressors: tuple[Series, ...] = ()
     inputs: tuple[Series, ...] = ()
     input_inverses: tuple[tuple[Inverse, ...], ...] = ()
+    effects: Effects | None = None
+
+    def less(self, regression: Regression) -> "Prepared":
+        """With the regressors' effect taken out of the series, so that any model can forecast the rest."""
+        effects = Effects(regression, self.history)
+        series = self.series.with_y(self.series.y - effects.past).noted(*regression.notes())
+        return replace(self, series=series, inverses=(*self.inverses, effects), effects=effects)
 
     @property
     def filtered(self) -> bool:
@@ -111,6 +120,13 @@ class Prepared:
     @property
     def differences(self) -> tuple[int, ...]:
         return tuple(lag for inverse in self.inverses for lag in inverse.differences)
+
+    def judged(self, paths: Floats) -> tuple[Floats, Floats]:
+        """The values and the forecasts by which a runaway is judged, in the direction of prediction.
+
+        They are in the data's units, unless regressors act: those may rightly take a forecast anywhere.
+        """
+        return (self.values, paths) if self.effects else (self.turned(self.data.y), self.restore_forecast(paths))
 
     def fit_of(self, model: Model) -> Floats:
         """A model's fit, in the input's units and oldest first."""
@@ -183,7 +199,10 @@ def prepare(
         for row, each in enumerate(regressors)
     ]
     fitted = _fitted_to(series.axis, inverses)
-    return Prepared(source, series, backward, steps, fitted, tuple(unfilled), regressors, *zip(*inputs, strict=True))
+    prepared = Prepared(
+        source, series, backward, steps, fitted, tuple(unfilled), regressors, *zip(*inputs, strict=True)
+    )
+    return prepared.less(like.effects.regression) if like and like.effects else prepared
 
 
 def before_step(data: Series, settings: Settings, index: int) -> Series:

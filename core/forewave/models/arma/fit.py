@@ -50,7 +50,7 @@ def fit_arma(
         check_size(spec, len(values))
     z, offset, scale = standardize(values, centred=constant)
     error = PredictionError(z, spec, spec.memory)
-    optima = search(error, starts or _usual_starts(spec, len(values)), seed, guesses)
+    optima = search(error, _usual_starts(spec, len(values)) if starts is None else starts, seed, guesses)
     likelihood = Likelihood(z, spec) if method == "ml" and min(o.loss for o in optima) > 0 else None
     if likelihood:
         optima = _most_likely(likelihood, error, optima, seed)

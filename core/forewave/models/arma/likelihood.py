@@ -26,12 +26,13 @@ _MOST_WORK = 2_000_000_000  # products in one evaluation
 class Evaluation:
     """`loss` is `variance` times the Nth root of the covariance's determinant, and falls as the likelihood rises.
 
-    `shocks` are the expected e[t], given all the values.
+    `shocks` are the expected e[t], given all the values. With the `start`, they are the values made white.
     """
 
     loss: float
     variance: float
     shocks: Floats
+    start: Floats
     gradient: Callable[[], Floats]
 
 
@@ -87,7 +88,7 @@ class Likelihood:
             by_terms: Floats = np.concatenate([[by_mean], by_ar, by_ma])
             return by_terms @ spec.jacobian(around) * (2 * loss / count)
 
-        return Evaluation(loss, squares / count, shocks, gradient)
+        return Evaluation(loss, squares / count, shocks, prior @ past, gradient)
 
     def objective(self, hessian: Floats) -> Objective:
         """For one descent: a guess at the Hessian, which each step improves (BFGS with Powell's damping)."""

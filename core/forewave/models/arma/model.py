@@ -123,6 +123,14 @@ class ArmaModel(LinearModel):
     def remarks(self) -> tuple[str, ...]:
         return (*super().remarks(), self.status)
 
+    def whitened(self, values: Floats) -> Floats:
+        """The linear filter whose sum of squares the fit minimised, without the constant."""
+        estimate = self.estimate
+        point = np.append(0.0, estimate.point[1:])
+        if estimate.likelihood and (exact := Likelihood(values, estimate.spec).evaluate(point)):
+            return np.append(exact.start, exact.shocks)
+        return PredictionError(values, estimate.spec, estimate.spec.memory).errors(point)
+
     def residuals(self, history: History) -> Floats:
         estimate = self.estimate
         return estimate.scale * estimate.errors((history.values - estimate.offset) / estimate.scale)

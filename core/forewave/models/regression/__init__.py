@@ -1,0 +1,1 @@
+"""The effect of known inputs on a series."""
