@@ -25,7 +25,7 @@ def roots_of(ar: Numbers) -> Roots:
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def _aberth(polynomial: Numbers) -> Roots | None:
-    """All roots at once, in O(p^2) a round, each until its value is rounding (Bini, 1996). None if they do not settle."""
+    """All roots at once, in O(p^2) a round (Bini, 1996). None if they do not settle at the level of rounding."""
     order = len(polynomial) - 1
     roots = abs(polynomial[-1]) ** (1 / order) * np.exp(2j * np.pi * (np.arange(order) + 0.3) / order)
     moving = np.ones(order, bool)
