@@ -12,7 +12,7 @@ from forewave.models.modes import tides
 from forewave.models.modes.design import Channel
 from forewave.models.modes.model import fit_modes
 from forewave.models.modes.noise import Colour
-from forewave.models.sinusoids.projection import Projection, Shape, Tone
+from forewave.models.sinusoids.projection import Projection, Shape, Target, Tone, ToneFit
 from ringing import COLOURS, NAMES, misses, noise, ringing, trial
 
 ROWS = np.array([(0.1, 0.004, 1.0, 0.3), (0.104, 0.006, 0.5, 1.0), (0.3, 0.01, 0.3, 2.0)])
@@ -66,6 +66,11 @@ def test_estimates_and_errors_are_those_of_scipys_curve_fit(is_complex):
     missed, stated = misses(found(y).components, best.reshape(-1, 4))
     assert_allclose(stated.ravel(), np.sqrt(covariance.diagonal()), rtol=0.005)
     assert np.abs(missed / stated).max() < 0.05
+    if not is_complex:
+        tones = tuple(Tone((2 * np.pi * f, d, 0.0)) for f, d, _, _ in ROWS)
+        fit = ToneFit(Target(y, np.arange(600)), Shape(600, 0, tones)).refined(1e-3)
+        errors = fit.shape.errors(fit.weights, fit.variance * fit.covariance) / [2 * np.pi, 1, 1, 1]
+        assert_allclose(errors.ravel(), np.sqrt(covariance.diagonal()), rtol=0.02)
 
 
 @pytest.mark.parametrize("colour", ["white", "resonant"])

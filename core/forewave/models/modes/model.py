@@ -16,7 +16,7 @@ from forewave.models.modes.component import Component
 from forewave.models.modes.fit import ModeFit
 from forewave.models.modes.noise import Colour, Samples, colour_of
 from forewave.models.modes.starts import matched
-from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Shape, Tone
+from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Shape, Tone, polar_errors
 from forewave.models.uncertainty import free_response, horizons
 from forewave.wording import counted
 
@@ -103,28 +103,22 @@ class Decay:
         for index, tone in enumerate(fit.tones):
             shape = np.asarray(shapes[:, index] * self.scales)
             channel = int(np.abs(shape).argmax())
-            size, angle = cmath.polar(shapes[channel, index])
-            # The errors along the complex amplitude and across it are those of its size and of its phase.
-            turned = slopes[channel, index] * cmath.rect(1, -angle)
-            paths = np.array([turned.real, turned.imag])
-            ways = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
-            variances = (ways @ held[channel, index] @ ways.T + paths @ covariance @ paths.T).diagonal()
-            along, across = np.sqrt(np.abs(variances)).tolist()
+            paths = np.array([slopes[channel, index].real, -slopes[channel, index].imag])
             frequency = math.remainder(tone.rates[FREQUENCY], math.tau)
+            sine = fit.parts == 2 or abs(frequency) not in (0.0, math.pi)
+            spread = held[channel, index] + paths @ covariance @ paths.T
+            size_error, phase_error = polar_errors(complex(shapes[channel, index]), spread, sine=sine)
             if fit.parts == 1 and frequency < 0:
-                frequency, angle, shape = -frequency, -angle, shape.conj()
-            if fit.parts == 1 and frequency in (0.0, math.pi):  # there is no sine, and the phase is only a sign
-                along, across = math.sqrt(abs(held[channel, index, 0, 0] + paths[0] @ covariance @ paths[0])), 0.0
-            scale = float(self.scales[channel])
+                frequency, shape = -frequency, shape.conj()
             found.append(
                 Component(
                     frequency / math.tau,
-                    size * scale,
-                    angle + 0.0,
+                    float(abs(shape[channel])),
+                    cmath.phase(shape[channel]) + 0.0,
                     tone.rates[DAMPING],
                     frequency_error=errors.get((index, FREQUENCY), 0.0) / math.tau,
-                    amplitude_error=along * scale,
-                    phase_error=across / size if size else math.nan,
+                    amplitude_error=size_error * float(self.scales[channel]),
+                    phase_error=phase_error,
                     damping_error=errors.get((index, DAMPING), 0.0),
                     shape=shape,
                     name=self.model.names.get(tone.rates[FREQUENCY], ""),

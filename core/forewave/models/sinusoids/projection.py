@@ -85,6 +85,18 @@ class Shape:
         cosines, sines = weights[self.terms :].reshape(2, -1)
         return np.asarray(cosines - 1j * sines)
 
+    def errors(self, weights: Floats, covariance: Floats) -> Floats:
+        """The SDs of each line's frequency, damping, amplitude and phase, from the `covariance` of a `ToneFit`."""
+        size, errors = len(weights), np.zeros((len(self.lines), 4))
+        for column, (index, rate) in enumerate(self.free, size):
+            if rate != SWEEP:
+                multiples = np.array(self.tones[index].harmonics) if rate == FREQUENCY else 1
+                errors[self.span(index), rate] = multiples * math.sqrt(abs(covariance[column, column]))
+        for line, amplitude in enumerate(self.amplitudes(weights).tolist()):
+            pair = slice(self.terms + line, size, len(self.lines))
+            errors[line, 2:] = polar_errors(amplitude, covariance[pair, pair], sine=bool(self.lines[line, FREQUENCY]))
+        return errors
+
     def powers(self, times: Ints) -> Floats:
         centred = times * (2 / self.count) - 1
         return np.array([np.ones(len(times)), centred, centred * centred][: self.terms]).reshape(-1, len(times))
@@ -135,6 +147,18 @@ class Shape:
         steps = np.arange(math.isqrt(stop) + 1)
         exponents = (1j * self.lines[:, FREQUENCY] - self.lines[:, DAMPING])[:, None] * steps
         return np.exp(exponents * len(steps)), np.exp(exponents)
+
+
+def polar_errors(amplitude: complex, covariance: Floats, *, sine: bool = True) -> tuple[float, float]:
+    """The SDs of an amplitude's size and phase, from the covariance of its cosine's and its sine's weights.
+
+    Where there is no `sine`, the phase is only a sign.
+    """
+    if not sine or not amplitude:
+        return math.sqrt(abs(covariance[0, 0])), 0.0 if amplitude else math.nan
+    ways = np.array([[amplitude.real, -amplitude.imag], [amplitude.imag, amplitude.real]]) / abs(amplitude)
+    along, across = np.sqrt(np.abs((ways @ covariance @ ways.T).diagonal())).tolist()
+    return along, across / abs(amplitude)
 
 
 class Design(Protocol):
