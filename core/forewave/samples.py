@@ -40,6 +40,7 @@ SAMPLES = {
         "Two decaying oscillations", "ring-down.sig", {"algorithm": "data-svd-fwd", "order": 60, "signal": 4}
     ),
     "beam": Sample("A struck beam, three sensors", "beam.csv", {}, procedure="modes", pick=ReadOptions(y=(2, 3, 4))),
+    "fid": Sample("An NMR decay of six lines, cut short", "fid.csv", {"n": 768}),
     "coloured-noise": Sample("Coloured noise, AR(2)", "coloured-noise.sig", {"order": 2, "n": 40}),
     "sunspots": Sample(
         "Yearly sunspot numbers, 1700–2008",
