@@ -48,6 +48,13 @@ SAMPLES = {
         {"order": 9, "n": 33},
         "National Geophysical Data Center (NOAA). Public domain; copied from statsmodels.",
     ),
+    "ice-cream": Sample(
+        "Monthly sales, with the weather and promotions (simulated)",
+        "ice-cream.csv",
+        {},
+        procedure="auto",
+        pick=ReadOptions(y="Sales", regressors=("Temperature", "Promotion")),
+    ),
     "co2": Sample(
         "Weekly CO2 at Mauna Loa, 1958–2001",
         "co2.csv",

@@ -70,7 +70,7 @@ def _has_signal_space(project: Project) -> bool:
 
 _FORECAST = Page(
     graph="prediction",
-    tabs=("criteria", "residuals", "acf", "roots", "spectrum", "model", "backtest"),
+    tabs=("effects", "criteria", "residuals", "acf", "roots", "spectrum", "model", "backtest"),
     groups={
         "Model": (),
         "Range": ("x_start", "x_end", "holdout"),
@@ -88,10 +88,11 @@ _FORECAST = Page(
 )
 AR = replace(
     _FORECAST,
-    tabs=("residuals", "acf", "criteria", "roots", "subspace", "surface", "spectrum", "model", "backtest"),
+    tabs=("effects", "residuals", "acf", "criteria", "roots", "subspace", "surface", "spectrum", "model", "backtest"),
     readouts=lambda result: (fit_readout(result, "Means less under Bwd" * result.backward), holdout_readout(result)),
     views={
         "prediction": Entry("prediction", "PredictionView"),
+        "effects": Entry("effects", "EffectsView", "Inputs", lambda project: project.pick.regressors is not None),
         "residuals": Entry("residuals", "ResidualsView", "Residuals"),
         "histogram": Entry("residuals", "HistogramView"),
         "snp": Entry("residuals", "SnpView"),

@@ -71,7 +71,7 @@ def summary_blocks(result: "Result") -> list[Block]:
             blocks.append(coefficient_block("Trend", described[1], [described[0]]))
     if effects := prepared.effects:
         forms = [f"{name}: {effects.regression.form(index)}" for index, name in enumerate(effects.regression.names)]
-        lines = [f"The change in {prepared.series.name} for one unit more of each, on average", *forms]
+        lines = ["Each value is the lasting change for one unit more of the regressor, on average.", *forms]
         blocks.append(coefficient_block("Regressors", result.effects, lines))
     members = result.models
     if members[1:]:
