@@ -8,16 +8,14 @@ import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
-from test_views import click, show  # noqa: F401
 
 import forewave as fw
-from driving import settle, shown, type_into
+from driving import click, settle, shown, type_into
 from forewave.data.table import Column, Table
 from forewave_app.cli import main
 from forewave_app.views.modes_fields import FrequenciesField
 from ringing import noise, ringing
 
-# ruff: noqa: F811
 BEAM = [9.0, 56.4, 157.9, 309.5]
 LEFT = Qt.MouseButton.LeftButton
 

@@ -60,6 +60,7 @@ def test_the_table_reads_rounded_and_saves_in_full():
     assert (columns["Frequency (Hz)"][0], columns["Frequency error (Hz)"][0]) == (12.39911, 0.00123)
     assert all(text in table.latex() for text in (r"$12.3991 \pm 0.0012$", r"a\&b", r"m\_x"))
     assert table.latex().isascii()
+    assert "> 2500" in str(ComponentTable([replace(PART, damping=0.0002)]))
     assert json.loads(json.dumps(Component(0.0, 1.0, 0.0, 0.0).as_dict(), allow_nan=False))["q"] is None
 
 

@@ -1,7 +1,6 @@
-"""The editor of a list of frequencies."""
+"""The editors of a list of frequencies, and of the channel that is shown."""
 
 import re
-from functools import partial
 from typing import Any, cast
 
 from PySide6.QtWidgets import QToolButton
@@ -10,7 +9,7 @@ from forewave.data.axis import Axis
 from forewave.models.modes.table import frequency_unit
 from forewave.options.declarations import Option
 from forewave.procedures.modes import Frequencies
-from forewave_app.forms.fields import TextField
+from forewave_app.forms.fields import ChoiceField, TextField
 from forewave_app.widgets import decimal_mark
 
 
@@ -23,11 +22,11 @@ class FrequenciesField(TextField):
         for name in cast(Frequencies, option.kind).presets:
             self.presets[name] = button = QToolButton(text=name.capitalize(), checkable=True)
             button.setToolTip(f"Hold the frequencies of the {name} that the record can resolve")
-            button.clicked.connect(partial(self._preset, name))
+            button.clicked.connect(lambda _=False, name=name: self._preset(name))
             self.line.addWidget(button)
 
-    def _preset(self, name: str, on: bool) -> None:
-        self.edited.emit(name if on else None, False)
+    def _preset(self, name: str) -> None:
+        self.edited.emit(name if self.presets[name].isChecked() else None, False)
 
     def display(self, value: Any, resolved: Any = None) -> None:
         super().display(value, resolved)
@@ -42,3 +41,15 @@ class FrequenciesField(TextField):
 
     def _unit(self, axis: Axis) -> str:
         return frequency_unit(axis.step_unit)[:8]
+
+
+class ChannelField(ChoiceField):
+    """By name, once the result has given the names."""
+
+    def __init__(self, option: Option) -> None:
+        super().__init__(option, {})
+
+    def display(self, value: Any, resolved: Any = None) -> None:
+        self.offer(dict(enumerate(resolved or [str(number + 1) for number in range(value)], 1)))
+        super().display(min(value, self.box.count()))
+        self.box.setEnabled(self.box.count() > 1)

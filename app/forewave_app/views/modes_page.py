@@ -21,9 +21,10 @@ def _readouts(result: ModesResult) -> tuple[Readout, ...]:
 
 
 def _field(option: Option) -> "Field | None":
-    from forewave_app.views.modes_fields import FrequenciesField
+    from forewave_app.views.modes_fields import ChannelField, FrequenciesField
 
-    return FrequenciesField(option) if option.name in ("frequencies", "guesses") else None
+    editor = {"frequencies": FrequenciesField, "guesses": FrequenciesField, "channel": ChannelField}.get(option.name)
+    return editor(option) if editor else None
 
 
 PAGE = Page(
@@ -36,7 +37,11 @@ PAGE = Page(
         ADVANCED: ("level", "floor", "snr", "seed"),
     },
     readouts=_readouts,
-    resolved=lambda result: {"n": result.n, "count": len(result.components)},
+    resolved=lambda result: {
+        "n": result.n,
+        "count": len(result.components),
+        "channel": result.component_table.channels,
+    },
     views={
         "modes": Entry("modes", "ModesView", "Modes"),
         "stabilization": Entry("stabilization", "StabilizationView", "Stabilization"),

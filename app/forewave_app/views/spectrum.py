@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtWidgets import QMenu, QToolButton, QWidgetAction
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton, QWidgetAction
 
 from forewave.diagnostics.spectrum import QUANTITIES, WINDOWS, Fourier
 from forewave.wording import listed
@@ -42,7 +42,7 @@ class SpectrumView(Diagnostic):
         self.form = Form(self.options.fourier, ("zero_fill", "phase", "phase_slope"))
         self.form.setMinimumWidth(32 * SPACE)
         self.form.edited.connect(self._take_form)
-        more = QToolButton(text="Fill and Phase", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        more = QPushButton("Fill and Phase")
         more.setToolTip("Zero filling, and the phase correction of the real and imaginary parts")
         more.setMenu(QMenu(more))
         action = QWidgetAction(more)

@@ -75,6 +75,13 @@ class _Quantity(NamedTuple):
         error = getattr(part, f"{self.attribute}_error", math.nan)
         return self.factor * getattr(part, self.attribute), self.factor * error
 
+    def rounded(self, part: Component) -> Rounded:
+        """A damping within two errors of zero gives Q only a lower limit."""
+        if self.attribute == "q" and abs(part.damping_ratio) < (reach := 2 * part.damping_ratio_error):
+            limit = rounded(float(f"{0.5 / (part.damping_ratio + reach):.2g}"), digits=6)
+            return limit._replace(value=f"> {limit.value}")
+        return rounded(*self.of(part), self.digits)
+
     @property
     def heading(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
@@ -129,7 +136,7 @@ class ComponentTable:
         return ["Mode", *(quantity.heading for quantity in self._quantities), *self._shaped]
 
     def _rounded(self, part: Component) -> list[Rounded]:
-        return [rounded(*quantity.of(part), quantity.digits) for quantity in self._quantities]
+        return [quantity.rounded(part) for quantity in self._quantities]
 
     def _shape(self, part: Component) -> list[tuple[str, int]]:
         """Each channel's amplitude and phase in degrees, relative to the largest."""
