@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from forewave.arrays import Ints, XValues
-from forewave.data.axis import Zone
+from forewave.data.axis import DATES, Zone, iso_text
 from forewave.errors import ForewaveError
 from forewave.notes import Note
 
@@ -57,6 +57,19 @@ class Column:
         parts = {"real": self.values.real, "imag": self.values.imag}
         return tuple(replace(self, name=f"{self.name} {part}", values=values) for part, values in parts.items())
 
+    def as_written(self) -> "Column":
+        """Text, times of day and dates with an offset from UTC as text again, much as their file had them."""
+        if self.texts is not None:
+            return Column(self.name, self.texts, self.unit)
+        if self.is_dates and self.zone and self.zone.offset is not None and not self.zone.is_guess:
+            cells = self.zone.localized(self.values).astype(str).to_numpy(object)
+        elif self.is_clock and not np.any((self.values < 0) | (self.values >= 86_400)):
+            times = np.rint(np.nan_to_num(self.values) * 1e6).astype(np.int64).astype(DATES)
+            cells = np.array([text.partition("T")[2] or "00:00:00" for text in iso_text(times)], object)
+        else:
+            return self
+        return Column(self.name, np.where(np.isnan(self.values), "", cells))
+
     @property
     def heading(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
@@ -84,3 +97,6 @@ class Table:
     def in_real_parts(self) -> "Table":
         """With two columns for each complex one, since few formats hold complex numbers."""
         return replace(self, columns=tuple(part for column in self.columns for part in column.real_parts()))
+
+    def as_written(self) -> "Table":
+        return replace(self, columns=tuple(column.as_written() for column in self.in_real_parts().columns))

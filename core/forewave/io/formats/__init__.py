@@ -182,7 +182,7 @@ def check_fits(format: Format, rows: int = 0, columns: int = 0, sheets: int = 1)
 def _writer(tables: Sequence[Table], format: Format) -> Callable[[BinaryIO], object]:
     if not tables or not all(table.columns for table in tables) or not format.writer:
         raise ForewaveError("There is nothing to save: a table needs at least one column.")
-    tables = [table.in_real_parts() for table in tables]
+    tables = [table.as_written() for table in tables]
     check_fits(format, max(map(len, tables)), max(len(table.columns) for table in tables), len(tables))
     return partial(format.writer, tables)
 
@@ -206,4 +206,4 @@ def table_bytes(table: Table, format: str) -> bytes:
 
 
 def table_text(table: Table, separator: str = ",", decimal: str = ".") -> str:
-    return "".join(text_writer.pieces(table.in_real_parts(), separator, decimal))
+    return "".join(text_writer.pieces(table.as_written(), separator, decimal))

@@ -77,8 +77,8 @@ def data_from(table: Table, pick: ReadOptions) -> Series | Dataset:
     return data if data.channels[1:] or data.regressors or np.iscomplexobj(data.series.y) else data.series
 
 
-def dataset_from(table: Table, pick: ReadOptions) -> Dataset:
-    """The columns on an even axis, oldest first. Gaps are NaN, but the first and last values are known."""
+def dataset_from(table: Table, pick: ReadOptions, *, trim: bool = True) -> Dataset:
+    """The columns on an even axis, oldest first. Gaps are NaN, and those at the ends go if it may `trim`."""
     choice = choose(table, pick)
     parts = zip_longest(choice.channels, choice.imag)
     channels = [_channel(table, index, imag, pick) for index, imag in parts]
@@ -101,11 +101,12 @@ def dataset_from(table: Table, pick: ReadOptions) -> Dataset:
     notes += [note.reworded(f"In {column.name}: {note}") for column in others for note in column.notes]
     notes += series[0].notes
     series = [
-        replace(own, name=column.name, unit=column.unit, notes=())
+        replace(own, name=column.name, unit=column.unit, notes=(), encoding=table.encoding)
         for own, column in zip(series, (*channels, *regressors), strict=True)
     ]
     inputs = tuple(one[_measured([one])] for one in series[len(channels) :])
-    return _trimmed(Dataset(tuple(series[: len(channels)]), inputs).noted(*notes))
+    data = Dataset(tuple(series[: len(channels)]), inputs).noted(*notes)
+    return _trimmed(data) if trim else data
 
 
 def _taken(table: Table, choice: Choice, on_x: str) -> Note:

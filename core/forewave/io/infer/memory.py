@@ -42,6 +42,17 @@ def as_dataset(data: Any, regressors: Any = None) -> Dataset:
     return dataset if regressors is None else replace(dataset, regressors=_regressors(regressors, dataset.axis, x))
 
 
+def as_table(frame: Any) -> tuple[Table, ReadOptions]:
+    """A DataFrame with all its columns, text too, and the options that find its x."""
+    pandas = sys.modules["pandas"]
+    columns = [_pandas_column(str(name), values, pandas) for name, values in frame.items()]
+    if frame.index.dtype.kind in "iu" and (at := _time_column(columns)) is not None:
+        return Table(tuple(columns)), ReadOptions(x=at + 1, keep_marks=True)
+    x = _pandas_column(str(frame.index.name or "x"), frame.index, pandas, is_index=True)
+    table = Table(tuple(columns) if x.problem else (x, *columns))
+    return table, ReadOptions(x=0 if x.problem else 1, keep_marks=True)
+
+
 def as_series(data: Any) -> Series:
     """The same, where there must be one channel."""
     dataset = as_dataset(data)
