@@ -1,7 +1,8 @@
 """Driving the window as a user does."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 
 def settle(qtbot, window):
@@ -30,3 +31,19 @@ def complaint(qtbot, window):
     text = box.text()
     box.close()
     return text
+
+
+def pixel(view, plot, x, y):
+    return view.canvas.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
+
+
+def move(view, at, buttons=Qt.MouseButton.NoButton):
+    port = view.canvas.viewport()
+    view.canvas.scene()._lastMoveEventTime = 0  # pyqtgraph drops moves that come quicker than a hand's
+    none = Qt.MouseButton.NoButton, buttons, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(port, QMouseEvent(QEvent.Type.MouseMove, QPointF(at), QPointF(port.mapToGlobal(at)), *none))
+
+
+def click(qtbot, view, plot, x, y):
+    move(view, at := pixel(view, plot, x, y))
+    qtbot.mouseClick(view.canvas.viewport(), Qt.MouseButton.LeftButton, pos=at)

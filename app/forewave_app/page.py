@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from forewave_app.views.view import View
 
 ADVANCED = "Advanced"  # the group that is folded away
+ALONG_X = ("stream", "extended", "forecast", "table")  # the contents that have a row for each x
 
 
 @dataclass(frozen=True)

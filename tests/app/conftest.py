@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
 
 from driving import settle
 from forewave.project import Project
@@ -39,3 +40,22 @@ def window(qtbot, themed, tmp_path):
     themed.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.enable()
     assert not [thread for thread in set(threading.enumerate()) - threads if "_run" in thread.name]
+
+
+@pytest.fixture
+def show(qtbot, window):
+    """Bring a view to the front, on other data if it is given, and wait until it is drawn."""
+
+    def show(key, project=None):
+        if project:
+            window.document.open("Open", State(project))
+        settle(qtbot, window)
+        window.pane.show_view(key)
+        live = window.pane.live(key)
+        qtbot.waitUntil(lambda: live.current, timeout=30_000)
+        for _ in range(2):  # axes find their width as they are painted
+            live.grab()
+            QApplication.processEvents()
+        return live.view
+
+    return show

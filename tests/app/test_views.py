@@ -5,16 +5,14 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 from scipy.signal import lfilter
 
 import forewave as fw
-from driving import settle
+from driving import click, move, pixel, settle
 from forewave.data.table import Column, Table
 from forewave_app import theme
-from forewave_app.document import State
 from forewave_app.views.catalog import VIEWS
 from forewave_app.views.residuals import MODES
 from forewave_app.views.spectrum import SpectrumView
@@ -37,41 +35,6 @@ def fir_project(u):
     return fw.Project(Table((Column("t", np.arange(float(len(u)))), Column("u", u), Column("y", y)), "pair")).using(
         "fir"
     )
-
-
-@pytest.fixture
-def show(qtbot, window):
-    """Bring a view to the front, on other data if it is given, and wait until it is drawn."""
-
-    def show(key, project=None):
-        if project:
-            window.document.open("Open", State(project))
-        settle(qtbot, window)
-        window.pane.show_view(key)
-        live = window.pane.live(key)
-        qtbot.waitUntil(lambda: live.current, timeout=30_000)
-        for _ in range(2):  # axes find their width as they are painted
-            live.grab()
-            QApplication.processEvents()
-        return live.view
-
-    return show
-
-
-def pixel(view, plot, x, y):
-    return view.canvas.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
-
-
-def move(view, at, buttons=Qt.MouseButton.NoButton):
-    port = view.canvas.viewport()
-    view.canvas.scene()._lastMoveEventTime = 0  # pyqtgraph drops moves that come quicker than a hand's
-    none = Qt.MouseButton.NoButton, buttons, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(port, QMouseEvent(QEvent.Type.MouseMove, QPointF(at), QPointF(port.mapToGlobal(at)), *none))
-
-
-def click(qtbot, view, plot, x, y):
-    move(view, at := pixel(view, plot, x, y))
-    qtbot.mouseClick(view.canvas.viewport(), LEFT, pos=at)
 
 
 def drag(qtbot, view, start, *stops):

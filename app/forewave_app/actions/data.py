@@ -13,6 +13,7 @@ from forewave_app.actions.files import go_to
 from forewave_app.dialogs.data_table import DataTable
 from forewave_app.dialogs.generator import GeneratorDialog
 from forewave_app.document import State
+from forewave_app.page import ALONG_X
 from forewave_app.window import Window
 
 
@@ -34,6 +35,8 @@ def show_table(window: Window) -> None:
 
 def accept_output(window: Window) -> None:
     fit, content, project = window.analysis.fit, window.analysis.content, window.document.project
+    if content not in ALONG_X and "extended" in window.analysis.page.contents:
+        content = "extended"  # a table of modes is no series to go on with
     window.runner.submit("ok", "Fitting", lambda: fit.outcome().table(content), partial(_offer, window, project))
 
 

@@ -6,9 +6,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView
 
 from forewave.data.table import Column, Table
-from forewave.result.base import CONTENTS
 from forewave_app.analysis import Outcome
 from forewave_app.dialogs.table_model import TableModel, table_view
+from forewave_app.page import ALONG_X
 from forewave_app.panels.content import ContentBox
 from forewave_app.query import Query
 from forewave_app.theme import SPACE
@@ -77,6 +77,6 @@ def _listing(asked: tuple[Outcome, str]) -> tuple[Table, range]:
     """The table with an index, and its predicted rows."""
     outcome, content = asked
     table = outcome.table(content)
-    rows, n = range(len(table)), outcome.resolved.get("n", 0) if content in CONTENTS else 0
+    rows, n = range(len(table)), outcome.resolved.get("n", 0) if content in ALONG_X else 0
     index = Column("Index", np.arange(1.0, len(table) + 1))
     return Table((index, *table.columns)), rows[:n] if outcome.project.settings.backward else rows[len(rows) - n :]

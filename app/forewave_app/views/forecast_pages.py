@@ -1,4 +1,4 @@
-"""What the window shows for AR, ARMA, Auto and FIR."""
+"""What the window shows for AR, ARMA and Auto."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,7 @@ from forewave.options.declarations import Option
 from forewave.project import Project
 from forewave.result import Result
 from forewave.result.base import CONTENTS
-from forewave_app.page import ADVANCED, Entry, Page, Readout
+from forewave_app.page import ADVANCED, ALONG_X, Entry, Page, Readout
 
 if TYPE_CHECKING:
     from forewave_app.forms.fields import Field
@@ -68,9 +68,10 @@ def _has_signal_space(project: Project) -> bool:
     return "signal" not in project.settings.unused()
 
 
+_JUDGING = ("decomposition", "compare", "backtest")
 _FORECAST = Page(
     graph="prediction",
-    tabs=("effects", "criteria", "residuals", "acf", "roots", "spectrum", "model", "backtest"),
+    tabs=("effects", "criteria", "residuals", "acf", "roots", "spectrum", "model", *_JUDGING),
     groups={
         "Model": (),
         "Range": ("x_start", "x_end", "holdout"),
@@ -83,12 +84,12 @@ _FORECAST = Page(
     lengths=("n", "holdout", "period", "lags"),
     inputs="Known inputs",
     content="table",
-    contents=CONTENTS,
+    contents={key: CONTENTS[key] for key in ALONG_X},
     noun="forecast",
 )
 AR = replace(
     _FORECAST,
-    tabs=("effects", "residuals", "acf", "criteria", "roots", "subspace", "surface", "spectrum", "model", "backtest"),
+    tabs=("effects", "residuals", "acf", "criteria", "roots", "subspace", "surface", "spectrum", "model", *_JUDGING),
     readouts=lambda result: (fit_readout(result, "Means less under Bwd" * result.backward), holdout_readout(result)),
     views={
         "prediction": Entry("prediction", "PredictionView"),
@@ -104,6 +105,8 @@ AR = replace(
         "surface": Entry("surface", "SurfaceView", "3D"),
         "spectrum": Entry("spectrum", "SpectrumView", "Spectrum"),
         "model": Entry("model", "ModelView", "Model"),
+        "decomposition": Entry("decomposition", "DecompositionView", "Parts"),
+        "compare": Entry("compare", "CompareView", "Compare"),
         "backtest": Entry("backtest", "BacktestView", "Back-test"),
     },
     titles={},
@@ -114,13 +117,3 @@ AR = replace(
 )
 ARMA = replace(_FORECAST, advises_auto=True)
 AUTO = replace(_FORECAST, titles={"criteria": "Candidates"})
-FIR = replace(
-    _FORECAST,
-    tabs=("criteria", "residuals", "acf", "roots", "spectrum", "model"),
-    elsewhere=("u",),
-    lengths=("holdout", "taps"),
-    output="Output",
-    inputs="Input",
-    apply="Test file",
-    field=_sweep_field,
-)

@@ -1,13 +1,15 @@
 """A small read-only table, whose numbers are shown short and copied in full."""
 
+import html
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtCore import QAbstractTableModel, QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from forewave.wording import counted
@@ -15,6 +17,7 @@ from forewave_app.theme import SPACE, Theme
 from forewave_app.widgets import local_number
 
 Cell = str | float | None
+_FORMULA = re.compile(r"[=@]|[-+](?![\d.,]+(e[-+]?\d+)?$)")
 _MEASURED = 50  # rows that set a column's width
 
 
@@ -35,7 +38,7 @@ class Rows:
         cell = self.cells[row][column]
         if cell is None or isinstance(cell, str):
             return "–" if cell is None else cell
-        return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞")
+        return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞").removesuffix(".")
 
     def widths(self, metrics: QFontMetricsF) -> list[float]:
         """Of the columns."""
@@ -71,11 +74,15 @@ class Rows:
 
 
 def _copied(cell: Cell) -> str:
-    return "" if cell is None else cell if isinstance(cell, str) else local_number(cell)
+    """A name that starts as a formula does gets a space before it, which makes a spreadsheet take it as text."""
+    if isinstance(cell, str):
+        return " " * bool(_FORMULA.match(cell)) + " ".join(cell.splitlines()).replace("\t", " ")
+    return "" if cell is None else local_number(cell)
 
 
 class _Model(QAbstractTableModel):
     rows = Rows()
+    colours: Sequence[str | None] = ()
 
     def rowCount(self, parent: Any = None) -> int:
         return len(self.rows.cells)
@@ -86,6 +93,10 @@ class _Model(QAbstractTableModel):
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.rows.shown(index.row(), index.column())
+        if role == Qt.ItemDataRole.DecorationRole and self.colours and index.column() == 0:
+            return QColor(self.colours[index.row()] or Qt.GlobalColor.transparent)
+        if role == Qt.ItemDataRole.ToolTipRole and index.column() == 0:
+            return f"<p>{html.escape(self.rows.shown(index.row(), 0))}</p>"
         return _alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -110,6 +121,7 @@ class Grid(QTableView):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setIconSize(QSize(SPACE + 2, SPACE + 2))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
@@ -127,9 +139,10 @@ class Grid(QTableView):
     def rows(self) -> Rows:
         return self._model.rows
 
-    def display(self, rows: Rows) -> None:
+    def display(self, rows: Rows, colours: Sequence[str | None] = ()) -> None:
+        """`colours` mark the rows that have a curve of their own."""
         self._model.beginResetModel()
-        self._model.rows = rows
+        self._model.rows, self._model.colours = rows, colours
         self._model.endResetModel()
         widths = [math.ceil(width) for width in rows.widths(QFontMetricsF(self.font()))]
         for column, width in enumerate(widths):

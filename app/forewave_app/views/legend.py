@@ -41,8 +41,9 @@ class Legend(pg.GraphicsWidget):
         self.setFixedHeight(0)
 
     def set(self, keys: Sequence[Key]) -> None:
-        self.keys = tuple(keys)
-        self._flow()
+        changed, self.keys = self.keys != tuple(keys), tuple(keys)
+        if changed:
+            self._flow()
 
     def resizeEvent(self, event: Any) -> None:
         self._flow()

@@ -1,12 +1,13 @@
 """What the views of one window share: their zoom along x, and the selection."""
 
-from collections.abc import Sequence
 from typing import Any
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
 from forewave_app.views.plot import Plot
+from forewave_app.views.view import View
 
 
 class Links(QObject):
@@ -17,7 +18,8 @@ class Links(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.selection: Any = None
-        self._plots: list[Plot] = []
+        self._views: list[View[Any]] = []
+        self._connected: WeakSet[Plot] = WeakSet()
         self._leader: Plot | None = None
         self._moving = False
         self._subject: object = None
@@ -31,28 +33,29 @@ class Links(QObject):
         self.selection = selection
         self.selection_changed.emit()
 
-    def join(self, plots: Sequence[Plot], *, leads: bool) -> None:
+    def join(self, view: View[Any], *, leads: bool) -> None:
         """Called after each drawing, which has set the plots' own ranges."""
-        self._plots = [plot for plot in self._plots if isValid(plot)]
-        for plot in plots:
-            if plot not in self._plots:
-                self._plots.append(plot)
-                plot.align()
+        if view not in self._views:
+            self._views = [*filter(isValid, self._views), view]
+        for plot in view.canvas.plots:
+            plot.align(plot in view.along_x)
+            if plot in view.along_x and plot not in self._connected:
+                self._connected.add(plot)
                 plot.moved.connect(self._spread)
         if leads:
-            self._leader = plots[0] if plots else None
-        if self._leader in self._plots:
+            self._leader = view.along_x[0] if view.along_x else None
+        if self._leader is not None and isValid(self._leader):
             self._spread(self._leader)
 
     def _spread(self, source: Plot) -> None:
-        leader = self._leader
-        if self._moving or leader is None or not isValid(leader):
+        leader, plots = self._leader, [plot for view in self._views if isValid(view) for plot in view.along_x]
+        if self._moving or leader is None or leader not in plots or source not in plots:
             return
         self._moving = True
         if source is not leader and not source.zoomed:
             leader.go_home()
             source = leader
-        for plot in self._plots:
-            if plot is not source and isValid(plot) and (plot is leader or plot.on_screen):
+        for plot in plots:
+            if plot is not source and (plot is leader or plot.on_screen):
                 plot.follow(source)
         self._moving = False

@@ -105,6 +105,8 @@ class LiveView(QWidget):
 
     def showEvent(self, event: Any) -> None:
         self.refresh()
+        if self._view and self._query.current:  # the zoom may have moved while it was hidden
+            self._links.join(self._view, leads=self.key == self._analysis.page.graph)
 
     def hideEvent(self, event: Any) -> None:
         self._query.ask(None)
@@ -121,7 +123,7 @@ class LiveView(QWidget):
         if answer and not answer.error:
             self.view.draw(answer.value)
             self._has_drawn = True
-            self._links.join(self.view.along_x, leads=self.key == self._analysis.page.graph)
+            self._links.join(self.view, leads=self.key == self._analysis.page.graph)
             self._highlight()
             self.drawn.emit()
         self.refresh()

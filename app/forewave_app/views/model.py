@@ -12,6 +12,7 @@ from forewave_app.views.diagnostic import NOTHING, Chooser, Diagnostic, ModelOpt
 from forewave_app.views.grid import Grid
 from forewave_app.views.legend import Key
 from forewave_app.views.model_sheet import Sheet, sheet_of
+from forewave_app.views.modes_table import DEFINITION
 from forewave_app.views.trace import Dots, Stems
 from forewave_app.widgets import Text
 
@@ -40,9 +41,8 @@ class ModelView(Diagnostic):
         self.equation.setAutoFillBackground(True)
         self.body.insertWidget(1, self.equation)
         self.coefficients, self.components = Grid("Coefficients"), Grid("Components")
-        self.components.setToolTip(
-            "<p>amplitude × exp(−damping t) × cos(2π frequency t + phase), with t from the first point fitted</p>"
-        )
+        self.components.setToolTip(DEFINITION)
+        self.components.selectionModel().selectionChanged.connect(self._select)
         self._line = self.put_before_canvas(self.coefficients, self.components)
         self.plot = plot = self.add_plot(self._describe)
         rule(plot, theme.muted, dashed=False)
@@ -59,6 +59,7 @@ class ModelView(Diagnostic):
             grid.display(rows)
             grid.setVisible(bool(rows.cells))
         self._offer_copies(sheet)
+        self._select()
 
         x, y = zip(*sheet.stems.values(), strict=True)
         first, last = span(*x)
@@ -119,11 +120,16 @@ class ModelView(Diagnostic):
         tables = {"Coefficients": sheet.coefficients, "Components": sheet.components}
         texts = {"Equation": sheet.equation()} | {name: rows.text() for name, rows in tables.items() if rows.cells}
         everything = "\n".join([f"{sheet.picked.label}\n{sheet.equation()}\n", *list(texts.values())[1:]])
+        texts |= {"LaTeX Table of Components": sheet.components.table.latex()} if sheet.components.cells else {}
         texts |= {f"Polynomial {name} for MATLAB and SciPy": text for name, text in sheet.polynomials.items()}
         menu = self.copy.menu()
         menu.clear()
         for name, text in {"All": everything, **texts}.items():
             menu.addAction(name, partial(_copy, text))
+
+    def _select(self) -> None:
+        rows, sheet = self.components.selectionModel().selectedRows(), self.sheet
+        self.selected.emit(sheet.components.curve(rows[0].row(), sheet.result) if sheet and rows else None)
 
     def _describe(self, point: QPointF) -> str:
         if not self.sheet:

@@ -151,9 +151,9 @@ class Plot(pg.GraphicsLayout):
         self.zoomed = True
         self.moved.emit(self)
 
-    def align(self) -> None:
+    def align(self, along_x: bool) -> None:
         """Give the y axis the width that it has in every plot along x, so that they line up."""
-        self.left.least_width = pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("-00000")
+        self.left.least_width = along_x * pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("-00000")
 
     def follow(self, other: "Plot") -> None:
         """Show the x range of another plot."""

@@ -147,6 +147,7 @@ class ResidualsView(Diagnostic):
         self.about(picture.result, mode)
         self.mode.offer(MODES, mode)
         self.model.offer_models(picture.picked)
+        self.along_x = [plot] * (mode in ("basic", "percent", "standardized"))
         self.conclude(picture.verdict)
         self._name_axes(picture)
         clouds = (*self.points, self.untested, self.held_out)

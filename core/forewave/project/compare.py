@@ -86,7 +86,7 @@ def compare(project: Project, result: Result) -> Comparison:
         result = (project := project.changed(holdout=count, n=count)).run()
     if result.point_scores is None:
         raise ForewaveError("There are no measured points under the forecast: hold some out.")
-    pins = tuple(entrant(_aligned(pin, project, result.n), (project, result)) for pin in tracked(project.pinned))
+    pins = pinned_forecasts(project, result)
     past, actual = result.prepared.turned(result.prepared.data.y), result.prepared.input.on(result.predicted_axis)
 
     def repeating(label: str, period: int) -> Entrant:
@@ -100,7 +100,10 @@ def compare(project: Project, result: Result) -> Comparison:
 
 
 def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backtest] | None]:
-    """Each pin's label and back-test, over the present range and horizon; None for one that cannot be tested."""
+    """Each pin's label and back-test, over the present range and horizon.
+
+    It is None for the present settings, and for a pin that cannot be tested.
+    """
 
     def work(pin: Project) -> tuple[str, Backtest] | None:
         try:
@@ -109,8 +112,8 @@ def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backte
         except ForewaveError:
             return None
 
-    pins = (_aligned(pin, project, result.n) for pin in project.pinned)
-    return [_once(pin, "back-test", work) for pin in pins]
+    pins = zip(project.pins, _pinned(project, result), strict=True)
+    return [None if pin == project.pin else _once(own, "back-test", work) for pin, own in pins]
 
 
 def auto_advice(project: Project, result: Result) -> Note | None:
@@ -148,10 +151,14 @@ def _test_length(result: Result) -> int:
     return max(1, min(result.n or len(result.prepared.data), len(result.prepared.data) // 6))
 
 
-def _aligned(pin: Project, project: Project, n: int) -> Project:
-    """The pin, predicting the same points as the project."""
-    names = "direction", "holdout", "level", "x_start" if project.settings.backward else "x_end"
-    return pin.changed(n=project.settings.n or n, **{name: getattr(project.settings, name) for name in names})
+def _pinned(project: Project, result: Result) -> tuple[Project, ...]:
+    """With the result's own n: one that is left out would differ from pin to pin."""
+    return project.changed(n=result.n).pinned if result.n else project.pinned
+
+
+def pinned_forecasts(project: Project, result: Result) -> tuple[Entrant, ...]:
+    known = project.changed(n=result.n or None), result
+    return tuple(entrant(pin, known) for pin in tracked(_pinned(project, result)))
 
 
 def _key(project: Project) -> tuple[Any, ...]:

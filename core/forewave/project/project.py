@@ -94,16 +94,10 @@ class Project:
 
     @property
     def pinned(self) -> tuple[Self, ...]:
-        """A project for each pin, on the present data."""
+        """A project for each pin, which predicts the same points of the same data."""
+        own = self.for_fitting
         return tuple(
-            type(self)(
-                self.table,
-                self.pick.changed(regressors=pin.regressors),
-                pin.settings.keyword,
-                {pin.settings.keyword: pin.settings},
-                self.test if self.is_applied else None,
-                pin.settings.keyword,
-            )
+            replace(pinned := own.with_options(self.changes_to(pin)), tested=pinned.active if self.is_applied else "")
             for pin in self.pins
         )
 
@@ -142,10 +136,23 @@ class Project:
         """Without what has no bearing on the result."""
         return replace(self, content=None, pins=())
 
+    @property
+    def pin(self) -> Pin:
+        """The present settings as a pin. The points that are predicted and scored are no part of it."""
+        scope = {name: self.settings.options()[name].default for name in self._scope}
+        return Pin(self.settings.changed(**scope), self.pick.regressors)
+
     def with_pin(self) -> Self:
-        """With the present settings among the pins."""
-        pin = Pin(self.settings, self.pick.regressors)
-        return self if pin in self.pins else replace(self, pins=(*self.pins, pin))
+        return self if self.pin in self.pins else replace(self, pins=(*self.pins, self.pin))
+
+    def changes_to(self, pin: Pin) -> dict[str, Any]:
+        """What `with_options` needs to predict the same points with a pin's settings."""
+        own = {name: getattr(pin.settings, name) for name in pin.settings.options() if name not in self._scope}
+        return {"procedure": pin.settings.keyword, "regressors": pin.regressors, **own}
+
+    @property
+    def _scope(self) -> tuple[str, ...]:
+        return "direction", "holdout", "n", "level", "x_start" if self.settings.backward else "x_end"
 
     def using(self, keyword: str) -> Self:
         """With another procedure active."""
@@ -170,8 +177,8 @@ class Project:
         """
         table, pick = self._read_alike(path)
         pins = (
-            replace(pin, regressors=_moved(own.table, own.pick, table).regressors)
-            for pin, own in zip(self.pins, self.pinned, strict=True)
+            replace(pin, regressors=_moved(self.table, pick.changed(regressors=pin.regressors), table).regressors)
+            for pin in self.pins
         )
         return replace(self, table=table, pick=_moved(self.table, pick, table), pins=tuple(pins))
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Bools, Floats
+from forewave.arrays import Bools, Floats, deviation
 from forewave.data.series import Series
 from forewave.diagnostics.error_bars import ErrorBars
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Sweep
 from forewave.progress import tracked
-from forewave.project.compare import entrant
+from forewave.project.compare import pinned_forecasts
 from forewave.result import Result
 from forewave.settings import Settings
 from forewave_app.views.plot import Span
@@ -20,6 +20,7 @@ from forewave_app.views.view import ProjectOptions
 
 FEW = 5  # models that are drawn unless the user picks them; more make a smear
 _LEAST_PAST, _MOST_AHEAD = 72, 1000  # points in the first picture
+_DECAYED = 0.5  # of the SD at the start
 PARTS: dict[str, Callable[[Any], Floats]] = {"real": np.real, "imaginary": np.imag, "magnitude": np.abs}
 
 Line = tuple[Floats, Floats]
@@ -154,12 +155,8 @@ def _drawn_models(result: Result, options: PredictionOptions) -> list[int]:
 def _pins(result: Result, options: PredictionOptions) -> dict[int, tuple[str, Line]]:
     if not (project := options.project):
         return {}
-    pins = (entrant(pin, (project, result)) for pin in project.pinned)
-    return {
-        place: (pin.label, (pin.forecast.axis.numbers, pin.forecast.y))
-        for place, pin in enumerate(pins)
-        if pin.forecast
-    }
+    pins = enumerate(pinned_forecasts(project, result))
+    return {place: (each.label, (each.forecast.axis.numbers, each.forecast.y)) for place, each in pins if each.forecast}
 
 
 def _runs(x: Floats, y: Floats, chosen: Bools) -> Line:
@@ -179,11 +176,13 @@ def _handles(source: Series, settings: Settings) -> Span:
 
 
 def _x_span(result: Result, *, whole: bool) -> Span:
-    """The forecast gets a third of the width, unless little of the data would be left out for it."""
+    """The forecast gets a third of the width, unless that hides little of the data, or most of a decay."""
     x, source = result.axis.numbers, result.prepared.input.axis.numbers
     ahead = min(result.n, _MOST_AHEAD)
     behind = max(2 * ahead, _LEAST_PAST, 3 * min(result.season, _MOST_AHEAD)) if ahead else 5 * _MOST_AHEAD
-    if whole or (ahead == result.n and 3 * len(source) <= 4 * behind):
+    y = result.prepared.turned(result.prepared.data.y)
+    has_decayed = ahead == result.n and deviation(y[-behind:]) < _DECAYED * deviation(y[:behind])
+    if whole or has_decayed or (ahead == result.n and 3 * len(source) <= 4 * behind):
         return min(x[0], source[0]), max(x[-1], source[-1])
     near = result.prepared.turned(x)[max(0, len(x) - result.n - behind) : len(x) - result.n + ahead]
     return min(near[0], near[-1]), max(near[0], near[-1])

@@ -1,8 +1,6 @@
 """Drawing the prediction graph."""
 
 from dataclasses import replace
-from itertools import zip_longest
-from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -10,9 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from forewave.arrays import Floats
+from forewave.data.series import Series
 from forewave.diagnostics.error_bars import ErrorBars
 from forewave_app.theme import Theme, faded
 from forewave_app.views.legend import Key
+from forewave_app.views.pins import draw_pins
 from forewave_app.views.prediction.members import LABELLED, Members
 from forewave_app.views.prediction.overview import Overview
 from forewave_app.views.prediction.scene import PARTS, PredictionOptions, Scene, scene_of
@@ -21,7 +21,6 @@ from forewave_app.views.trace import Band, Bars, Dots, Trace, nearest
 from forewave_app.views.view import View
 
 _LABEL_ROOM = 0.04  # of the width
-_LONGEST_KEY = 48  # characters
 
 
 class PredictionView(View[Scene]):
@@ -53,6 +52,9 @@ class PredictionView(View[Scene]):
         front = self.bars, self.forecast, self._forecast_dots, self.filled, self.data, self._data_dots
         for item in (*front, self.held_out, self._held_dots):  # what was measured lies on top
             item.setZValue(5)
+        self.selection = plot.add(Trace(theme.marks[1], 2))
+        self.selection.setZValue(6)
+        self._legend: list[Key] = []
         self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "|>"), ("x_end", "<|"))}
         self._dragging = False
         plot.hovered.connect(self._hover)
@@ -79,11 +81,6 @@ class PredictionView(View[Scene]):
         ahead = scene.forecast[0]
         self._tint.setRegion((ahead[0], ahead[-1]))
         self._origin.setValue(ahead[-1 if result.backward else 0])
-        while len(self.pins) < len(scene.pins):
-            self.pins.append(plot.add(Trace(self.theme.text)))
-            self.pins[-1].setZValue(4)
-        for trace, place in zip(self.pins, scene.pins, strict=False):
-            trace.setPen(self.theme.of_pin(place), width=1.5)
         contents: dict[Any, tuple[Floats, ...] | None] = {
             self.input: scene.left_out,
             self.data: scene.data,
@@ -99,14 +96,26 @@ class PredictionView(View[Scene]):
             self._forecast_dots: scene.predicted,
             self.band: scene.band,
             self.bars: scene.bars,
-            **dict(zip_longest(self.pins, (line for _label, line in scene.pins.values()))),
         }
         for item, content in contents.items():
             item.setVisible(bool(content and len(content[0])))
             item.set(*content or [np.zeros(0)] * len(item.full))
         member_keys = self.members.display(scene, self.options.labels)
-        plot.legend.set(self._keys(scene, member_keys))
+        self._legend = self._keys(scene, member_keys)
+        plot.legend.set(self._legend)
         self.tools.display(scene)
+
+    def highlight(self, selection: Any) -> None:
+        """A selected curve, such as one mode, is drawn over the data."""
+        self.selection.setVisible(isinstance(selection, Series))
+        if isinstance(selection, Series):
+            self.selection.set(selection.axis.numbers, self._part(selection.y))
+            self.plot.legend.set([*self._legend, Key(selection.name, self.selection.colour, "thick")])
+        else:
+            self.plot.legend.set(self._legend)
+
+    def _part(self, values: Any) -> Any:
+        return PARTS[self.options.part if np.iscomplexobj(values) else "real"](values)
 
     def become_figure(self, zoom: Any) -> None:
         super().become_figure(zoom)
@@ -130,10 +139,7 @@ class PredictionView(View[Scene]):
             Key(_bars_name(self.options.error_bars), theme.muted, "bar").naming("error-bars", self.bars),
         ]
         members = [key.naming("orders", *self.members.traces, *self.members.labels) for key in member_keys]
-        pins = [
-            Key(shorten(label, _LONGEST_KEY, placeholder="…"), trace.colour, "thick").naming("pins", trace)
-            for (label, _line), trace in zip(scene.pins.values(), self.pins, strict=False)
-        ]
+        pins = draw_pins(self.plot, self.pins, scene.pins, theme)
         return [*(key for key in keys if key.items[0].isVisible()), *members, *pins]
 
     def _handle(self, name: str, marker: str) -> pg.InfiniteLine:
@@ -189,7 +195,7 @@ class PredictionView(View[Scene]):
             index = nearest(x, point.x())
             if x[0] - (x[1] - x[0]) < point.x() < x[-1] + (x[1] - x[0]):
                 parts = parts or [f"x {series.axis.text(index)}"]
-                value = PARTS[self.options.part if scene.is_complex else "real"](series.y[index])
+                value = self._part(series.y[index])
                 parts += [f"{name} {value:.6g}"] if np.isfinite(value) else []
         self.readout.setText("   ".join(parts))
 

@@ -1,0 +1,88 @@
+"""The data split into a trend, seasons and the rest, one above the other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from forewave.arrays import Floats
+from forewave.diagnostics.decomposition import decompose, periods_of
+from forewave.result import Result
+from forewave.wording import counted, listed
+from forewave_app.forms.lengths import duration
+from forewave_app.theme import SPACE, Theme
+from forewave_app.views.diagnostic import NOTHING, Diagnostic, span
+from forewave_app.views.trace import Trace, nearest
+
+_MOST_SEASONS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    result: Result
+    y: Floats
+    named: dict[str, Floats]
+    finding: str
+
+
+def parts_of(result: Result, options: Any) -> Parts:
+    data = result.prepared.data
+    y, typed = np.real(data.y), result.settings.season
+    split = decompose(y, [typed] if typed else periods_of(y, data.axis)[:_MOST_SEASONS])
+    seasons = {duration(period, data.axis) or counted(period, "point"): each for period, each in split.seasons.items()}
+    strengths = [f"the trend {split.strength(split.trend):.2f}"]
+    strengths += [f"the season of {name} {split.strength(season):.2f}" for name, season in seasons.items()]
+    finding = f"Strength, from 0 to 1: {listed(strengths)}." + " No season was found." * (not seasons)
+    named = {"Season": next(iter(seasons.values()))} if len(seasons) == 1 else seasons
+    return Parts(result, y, {"Trend": split.trend, **named, "Rest": split.rest}, finding)
+
+
+class DecompositionView(Diagnostic):
+    title = "Trend and seasons"
+    compute = staticmethod(parts_of)
+
+    def __init__(self, theme: Theme, options: Any = None) -> None:
+        super().__init__(theme, options)
+        self.parts: Parts | None = None
+        self.plots = [self.canvas.add_plot(row) for row in range(_MOST_SEASONS + 2)]
+        self.data = self.plots[0].add(Trace(theme.pale(theme.data, 0.35)))
+        self.curves = [plot.add(Trace(theme.accent)) for plot in self.plots]
+        self.canvas.ci.setSpacing(0)
+        for plot in self.plots:
+            plot.setPreferredHeight(0)
+            plot.left.setTickDensity(0.8)
+            plot.hovered.connect(self._describe)
+
+    def draw(self, parts: Parts) -> None:
+        self.parts, axis, grid = parts, parts.result.prepared.data.axis, self.canvas.ci.layout
+        self.about(parts.result)
+        self.along_x = self.plots[: len(parts.named)]
+        x, named = axis.numbers, list(parts.named.items())
+        for row, (plot, curve) in enumerate(zip(self.plots, self.curves, strict=True)):
+            is_shown, is_last = row < len(named), row == len(named) - 1
+            name, values = named[row] if is_shown else ("", NOTHING)
+            plot.setVisible(is_shown)
+            plot.setMaximumHeight(2**24 if is_shown else 0)
+            plot.bottom.setVisible(is_last)
+            plot.bottom.setHeight(None if is_last else SPACE // 2)
+            grid.setRowStretchFactor(row, is_shown * (4 + 2 * is_last))
+            if is_shown:
+                plot.name_x(axis)
+                plot.bottom.showLabel(False)
+                plot.left.name(name)
+                plot.frame((x[0], x[-1]), span(values, parts.y if row == 0 else NOTHING))
+            curve.setPen(self.theme.muted if is_last else self.theme.accent)
+            curve.set(x[: len(values)], values)
+        self.data.set(x, parts.y)
+        self.conclude(parts.finding)
+
+    def _describe(self, point: QPointF | None) -> None:
+        if self.parts and point is not None:
+            axis = self.parts.result.prepared.data.axis
+            at = nearest(axis.numbers, point.x())
+            values = (f"{name.lower()} {part[at]:.5g}" for name, part in self.parts.named.items())
+            self.readout.setText("   ".join([f"x {axis.text(at)}", *values]))
+
+    def leaveEvent(self, event: Any) -> None:
+        self.readout.setText(self.finding)
