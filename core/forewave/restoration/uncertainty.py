@@ -7,10 +7,25 @@ from forewave.arrays import Floats, Ints, standardize
 from forewave.progress import tracked
 from forewave.restoration.interpolation import errors, variances
 from forewave.restoration.local import CONTEXTS, SPAN, local_model
+from forewave.restoration.restore import Damage
 from forewave.restoration.runs import around, grouped, lengths, rows_of, runs_of
 
 _NEAR = 16  # measured samples on each side of a run, and half its length more, show how rough the signal is there
 _DEGREES = 20  # of freedom of so few errors
+_PEAK_ERROR = 0.15  # of a restored peak's height. Models learn the peaks that they made, and so trust them too far
+
+
+def interval(given: Floats, y: Floats, runs: Ints, level: float) -> Floats:
+    """The lower and the upper bound of each sample in the runs, whose rows are (start, stop, damage).
+
+    `given` is the signal as it came, and y as repaired.
+    """
+    rows, clipped = rows_of(runs), np.repeat(runs[:, 2] == Damage.CLIPPING, lengths(runs))
+    excess = np.where(clipped, y[rows] - given[rows], 0.0)
+    half = np.hypot(half_widths(y, runs[:, :2], level), special.ndtri(0.5 + level / 200) * _PEAK_ERROR * excess)
+    # A clipped sample is known to lie beyond its level.
+    lower = np.where(excess > 0, np.maximum(y[rows] - half, given[rows]), y[rows] - half)
+    return np.array([lower, np.where(excess < 0, np.minimum(y[rows] + half, given[rows]), y[rows] + half)])
 
 
 def half_widths(y: Floats, runs: Ints, level: float) -> Floats:

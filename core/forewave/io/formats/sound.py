@@ -54,42 +54,46 @@ def read(path: Path, layout: object = None) -> tuple[Table, ...]:
 
 def write_wav(tables: Sequence[Table], file: BinaryIO) -> None:
     container = "WAVEX" if tables[0].encoding.startswith("WAVEX") else "WAV"
-    subtype = _subtype(tables[0]) or "FLOAT"
+    subtype = _subtype(tables[0].encoding) or "FLOAT"
     _write(tables[0], file, container, "PCM_U8" if subtype == "PCM_S8" else subtype)
 
 
 def write_flac(tables: Sequence[Table], file: BinaryIO) -> None:
-    subtype = _subtype(tables[0]) or "PCM_24"
+    subtype = _subtype(tables[0].encoding) or "PCM_24"
     if subtype in (*_FLOATING, "PCM_32"):
-        raise ForewaveError("FLAC holds whole numbers of 24 bits at most, and these samples need more. Save as WAV.")
+        raise ForewaveError(
+            "FLAC holds whole numbers of 24 bits at most, and these samples need floating point or 32 bits. "
+            "Save as WAV. If restored peaks are the cause, you can also set peaks to lower.",
+            "format",
+        )
     _write(tables[0], file, "FLAC", _IN_FLAC.get(subtype, subtype))
 
 
-def full_scale(table: Table) -> float:
-    """The greatest value that the table's encoding holds. The least is -1, unless this is infinite."""
-    bits = _BITS.get(_subtype(table))
-    return 1 - 2.0 ** (1 - bits) if bits else np.inf
+def full_scale(encoding: str) -> tuple[float, float]:
+    """The least and the greatest value that an encoding holds."""
+    bits = _BITS.get(_subtype(encoding))
+    return (-1.0, 1 - 2.0 ** (1 - bits)) if bits else (-np.inf, np.inf)
 
 
-def overload(table: Table) -> float:
-    """The factor by which the channels' highest peak passes what their encoding holds; 1 if all fit."""
-    if np.isinf(top := full_scale(table)):
-        return 1.0
-    return _overload([column.values for column in table.columns[1:]], top)
+def overload(channels: Sequence[Floats], encoding: str) -> float:
+    """The factor by which the highest peak passes full scale; 1 if all fit."""
+    low, high = full_scale(encoding)
+    return max(float(max(1.0, y.min(initial=0) / low, y.max(initial=0) / high)) for y in channels)
 
 
 def as_floating(table: Table) -> Table:
     """The same samples, to be saved in floating point. 32 bits of it hold whole numbers of 24 bits exactly."""
-    return replace(table, encoding="WAV DOUBLE" if _subtype(table) == "PCM_32" else "WAV FLOAT")
+    return replace(table, encoding="WAV DOUBLE" if _subtype(table.encoding) == "PCM_32" else "WAV FLOAT")
 
 
-def _overload(channels: Sequence[Floats], top: float) -> float:
-    return max(1.0, *(float(max(np.fmax.reduce(values) / top, -np.fmin.reduce(values))) for values in channels))
+def quieter(table: Table, factor: float) -> Table:
+    time, *channels = table.columns
+    return replace(table, columns=(time, *(replace(each, values=each.values / factor) for each in channels)))
 
 
-def _subtype(table: Table) -> str:
+def _subtype(encoding: str) -> str:
     """Codecs such as ADPCM would change every sample if they ran again. What they decode to is 16-bit."""
-    subtype = table.encoding.partition(" ")[2]
+    subtype = encoding.partition(" ")[2]
     return subtype if subtype in (*_BITS, *_FLOATING, "") else "PCM_16"
 
 
@@ -119,7 +123,7 @@ def _write(table: Table, file: BinaryIO, container: str, subtype: str) -> None:
             "format",
         )
     channels = [column.values for column in columns]
-    if bits and (excess := _overload(channels, 1 - 2.0 ** (1 - bits))) > 1 + 2.0**-bits:
+    if bits and (excess := overload(channels, f"{container} {subtype}")) > 1 + 2.0**-bits:
         raise ForewaveError(
             f"The highest peak is {20 * np.log10(excess):.2g} dB above full scale, and would be clipped. "
             "Save it as WAV in floating point, or lower the gain.",
