@@ -16,7 +16,6 @@ from forewave.samples import SAMPLES
 from reference import repair_sample
 from signals import noise
 
-
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 
 

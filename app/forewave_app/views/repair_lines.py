@@ -6,6 +6,7 @@ import numpy as np
 
 from forewave.arrays import Floats, Ints
 from forewave.procedures.repair_result import RepairResult
+from forewave.restoration.restore import Damage
 from forewave.restoration.runs import rows_of
 from forewave_app.theme import Theme
 from forewave_app.views.legend import Key
@@ -42,7 +43,7 @@ def lines_of(result: RepairResult, channel: int, part: slice) -> Lines:
     used, unused = patch.runs[patch.used], patch.runs[~patch.used]
     new, offered = _bridges(x, y, used), _bridges(x, y, unused)
     y[rows_of(unused)], y[rows_of(used)] = old[rows_of(unused)], np.nan
-    return Lines((x, y), _bridges(x, old, used), new, offered)
+    return Lines((x, y), _bridges(x, old, used[used[:, 2] != Damage.GAP]), new, offered)
 
 
 def _bridges(x: Floats, y: Floats, runs: Ints) -> Line:
@@ -54,7 +55,7 @@ def _bridges(x: Floats, y: Floats, runs: Ints) -> Line:
 
 class Traces:
     def __init__(self, plot: Plot, theme: Theme) -> None:
-        self.old = plot.add(Trace(theme.pale(theme.marks[2], 0.6)))
+        self.old = plot.add(Trace(theme.marks[2]))
         self.offered = plot.add(Trace(theme.pale(theme.warning, 0.45)))
         self.kept, self._dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=150))
         self.new = plot.add(Trace(theme.warning, 2))

@@ -58,7 +58,7 @@ class _Model(QAbstractTableModel):
             result.data.channels[repair.channel].name,
             result.where(repair.start),
             f"{repair.stop - repair.start:,}",
-            "" if np.isnan(repair.change) else f"{repair.change:.3g}",
+            "" if np.isnan(repair.change) else f"{repair.change:.4g}",
         )[column]
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
@@ -78,12 +78,12 @@ class _List(QTableView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + SPACE // 2)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(50)
-        self.horizontalHeader().setStretchLastSection(True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
@@ -129,10 +129,9 @@ class RepairsView(View[RepairResult]):
         self._model.endResetModel()
         self.list.setColumnHidden(1, len(result.patches) == 1)
         self.list.resizeColumnsToContents()
-        widths = (
-            max(self.list.sizeHintForColumn(at), self.list.horizontalHeader().sectionSizeHint(at)) for at in range(5)
+        self.list.setFixedWidth(
+            self.list.horizontalHeader().length() + self.list.verticalScrollBar().sizeHint().width()
         )
-        self.list.setFixedWidth(sum(w for at, w in enumerate(widths) if not self.list.isColumnHidden(at)) + 3 * SPACE)
         self.list.verticalScrollBar().setValue(scroll)
         self._shown = None
         self.highlight(None)
