@@ -43,9 +43,9 @@ class Candidates:
         self.carry.setVisible(table is not None)
         if table is None or table.weights is None:
             return
-        columns = (table.weights, table.scores[BACKTEST_ERROR], table.scores["MDL"])
+        columns = (table.weights, table.scores[BACKTEST_ERROR])
         cells = list(zip(table.labels, *(column.tolist() for column in columns), strict=True))
-        self.grid.display(Rows(("Candidate", "Weight", "Error / naive", "ΔMDL"), cells, (".0%", ".3g", ",.0f")))
+        self.grid.display(Rows(("Candidate", "Weight", "Error / naive"), cells, (".0%", ".3g")))
         self.grid.selectRow(next((row for row in table.chosen if table.choices[row]), 0))
         self._offer()
         theme = self._view.theme

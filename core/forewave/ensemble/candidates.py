@@ -1,199 +1,221 @@
-"""The forecasting methods that Auto weighs, with their orders chosen from the data."""
+"""The forecasting methods that Auto weighs. To add one, add its line to `CANDIDATES`."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 
-from forewave.arrays import Floats
-from forewave.ensemble.outliers import Mend, Upsets
-from forewave.ensemble.season import Deseason, Reseason
-from forewave.ensemble.stepped import Stepped, after_steps
-from forewave.models.ar.burg import Burg
-from forewave.models.ar.least_squares import LeastSquares
-from forewave.models.ar.model import ArAverage
-from forewave.models.ar.order import best_order, best_signal, highest_order
-from forewave.models.arma.fit import fit_arma, spec_of
-from forewave.models.arma.order import Candidates, balanced_orders
-from forewave.models.arma.spec import NO_SEASON
-from forewave.models.growth import explodes
+from forewave.arrays import centre
+from forewave.data.history import History
+from forewave.models.analogues import Analogues
+from forewave.models.ar.quick import QuickAr, fit_burg, fit_forward_backward
+from forewave.models.arma.fit import fit_arma
 from forewave.models.model import Model
 from forewave.models.naive import Naive
-from forewave.models.sinusoids.model import AMPLE, MENDED, Sinusoids, fit_sinusoids
+from forewave.models.rate import Rate, is_intermittent
+from forewave.models.seasons.cycles import Cycle
+from forewave.models.seasons.profile import Seasons
+from forewave.models.sinusoids.model import Sinusoids, fit_sinusoids
 from forewave.models.smoothing import fit_damped
 from forewave.models.theta import fit_theta
-from forewave.transforms.detrend import Detrend, Retrend
+from forewave.models.transformed import Differences, Line, Logarithm, Method, TransformedModel
 from forewave.transforms.difference import Difference
 from forewave.transforms.log import Log
-from forewave.transforms.pipeline import Prepared
-from forewave.transforms.step import Step
 
-SHORT = 150  # points; too few to tell methods apart, so their record on other series counts
-_FEWEST_FOR_AR = 8
-_FEW = 12  # points; fewer cannot settle a nonlinear search
-_QUICK = 75  # points; a new search of so few is quick, and may well find more
-_MANY = 20_000  # points; beyond this a long AR model does all that ARMA and smoothing do
-_LONGEST_SEASON = 400
-_ORDERS_AVERAGED = 6
-LAST_VALUE, MEAN = "Last value", "Mean"
-_SEASONAL, _LAST_CYCLE = ", seasonal", "Last cycle"
-_DIFFERENCE, _DETREND = (Difference((1,)),), (Detrend("linear"),)
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What is known of the whole history before any candidate is fitted. `logs` allows the log of its values."""
+
+    history: History
+    cycles: tuple[Cycle, ...]
+    logs: bool
+
+    @property
+    def period(self) -> int:
+        """The length of the shortest cycle; 1 for none."""
+        return self.cycles[0].length if self.cycles else 1
+
+    @cached_property
+    def real(self) -> bool:
+        return not np.iscomplexobj(self.history.values)
+
+    @cached_property
+    def positive(self) -> bool:
+        return self.logs and self.real and bool(self.history.values.min() > 0)
+
+
+Fit = Callable[[History, Context], Model]
+Test = Callable[[Context], bool]
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """`method` fits what the `steps` leave. `options` repeat it in the AR or ARMA procedure, if it is one of those.
+    """`name` is its value of the option `member`. It is tried where it `suits` the data, and `fit` does not refuse.
 
-    `prior` is its weight before the data is seen. A `plain` candidate says that there is no pattern to forecast.
+    `prior` is its weight before any back-test. `every` origins share one fit, where that is costly. `refit` is given
+    the last fit as a start. `exact` tells whether a fit leaves nothing to explain, and `idle` whether it found
+    nothing. `options` gives those that repeat a fit
+    in the AR or ARMA procedure, and `finding` says in a few words what it forecasts from.
     """
 
+    name: str
     label: str
-    method: Callable[[Floats], Model]
-    steps: tuple[Step, ...] = ()
-    options: Mapping[str, Any] = field(default_factory=dict)
+    fit: Fit
+    suits: Test
+    finding: str
     prior: float = 1.0
-    plain: bool = False
-    upsets: Upsets | None = None  # those that its steps take out
+    every: int = 1
+    refit: Callable[[History, Any], Model] | None = None
+    exact: Callable[[Any, History, bool], bool] | None = None
+    idle: Callable[[Any], bool] = lambda model: False
+    options: Callable[[Any, Context], Mapping[str, Any]] | None = None
 
     @property
     def seasonal(self) -> bool:
-        return bool(self.options.get("seasonal")) or any(word in self.label for word in (_SEASONAL, _LAST_CYCLE))
+        """Whether it uses the seasons, where there are any."""
+        return self.finding in (_TREND, _SEASONS, _CYCLE, _RATE)
 
-    def fit(self, values: Floats, earlier: Model | None = None) -> Model:
-        """`earlier` is its model of the first of these values, which spares a second search for sinusoids."""
-        prepared = after_steps(values, self.steps)
-        if isinstance(earlier, Sinusoids) and earlier.shape.tones and len(values) > _QUICK:
-            model: Model = fit_sinusoids(prepared.values, len(values) // 4, earlier)
-        else:
-            model = self.method(prepared.values)
-        if isinstance(model, Sinusoids):
-            return replace(model, values=values, mended=_spent(prepared))
-        return Stepped(self.label, prepared, model)
+    def method(self, context: Context) -> Callable[[History, Model | None], Model]:
+        return lambda past, last: self.refit(past, last) if self.refit and last else self.fit(past, context)
 
 
-def parameters(model: Model) -> float:
-    """How many numbers a candidate's model took from the data."""
-    if isinstance(model, Sinusoids):
-        return model.parameters
-    if isinstance(model, Stepped):
-        return parameters(model.model) + _spent(model.prepared)
-    if isinstance(model, ArAverage):
-        # A signal space has few dimensions, but each is itself found in the data, as a sinusoid's frequency is.
-        return float(np.mean([order.parameters * (4 if order.truncated else 1) for order in model.orders]))
-    return len(model.residuals) - model.df_resid
+def at_least(count: int, *, real: bool = True, most: float = np.inf) -> Test:
+    return lambda context: count <= len(context.history) <= most and (context.real or not real)
 
 
-def _spent(prepared: Prepared) -> float:
-    """How many numbers the steps took from the data."""
-    return sum(
-        inverse.parameters if isinstance(inverse, Reseason | Upsets) else isinstance(inverse, Retrend)
-        for inverse in prepared.inverses
-    )
+def seasonal(context: Context) -> bool:
+    return bool(context.cycles)
 
 
-def candidates(values: Floats, n: int, period: int, *, logs: bool) -> Iterator[Candidate]:
-    """The last value comes first. `logs` allows the log of positive values."""
-    count, log, mend = len(values), (Log(),) if logs and values.min() > 0 else (), Mend()
-    yield from _methods(values, n, period, log)
-    if _FEW <= count <= _MANY:
-        yield from _armas(values, period, log)
-    # What looks like an upset may be the signal, so the mended values only compete with those as they are.
-    if SHORT <= count <= _MANY and (upsets := mend.upsets(values)).found:
-        for other in _methods(values - upsets.effects, n, period, ()):
-            yield replace(other, label=other.label + MENDED, steps=(mend, *other.steps), options={}, upsets=upsets)
+def _order(count: int, share: float, most: int) -> int:
+    return max(1, min(int(share * count), most))
 
 
-def _methods(values: Floats, n: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
-    count = len(values)
-    yield Candidate(LAST_VALUE, Naive, plain=True)
-    yield Candidate(MEAN, lambda values: LeastSquares(values, 1).mean(), plain=True)
-    if period > 1:
-        yield Candidate(_LAST_CYCLE, partial(Naive, period=period))
-    if 4 <= count <= _MANY:
-        yield from _smoothers(count, period, log)
-    if count >= _FEWEST_FOR_AR:
-        yield from _autoregressions(values, n, period)
-    if count >= _FEW:
-        yield Candidate("Sinusoids", partial(fit_sinusoids, n=n), prior=4 if count < SHORT else 10)
+def _burg(share: float, most: int, *, latest: float = 1.0, best: bool = False, centred: bool = True) -> Fit:
+    """Its order is a `share` of the `latest` share of the values; or the `best` up to that, by AICc."""
+
+    def fit(history: History, _: Context) -> QuickAr:
+        values = history.values[-round(latest * len(history)) :]
+        return fit_burg(values, _order(len(values), share, most), penalty=2 if best else None, centred=centred)
+
+    return fit
 
 
-def _smoothers(count: int, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
-    seasons, seasonal = ((Deseason(period, relative=bool(log)),), _SEASONAL) if 1 < period <= count / 2 else ((), "")
-    favourite = 10 if count < SHORT else 1
-    yield Candidate(f"Theta{seasonal}", fit_theta, seasons, prior=1 if log else favourite)
-    if log:
-        yield Candidate(f"Theta of the log{seasonal}", fit_theta, seasons + log, prior=favourite)
-    yield Candidate(f"Damped trend{seasonal}", fit_damped, seasons)
+def _forward_backward(share: float, most: int, latest: float = 1.0) -> Fit:
+    def fit(history: History, _: Context) -> QuickAr:
+        values = history.values[-round(latest * len(history)) :]
+        return fit_forward_backward(values, _order(len(values), share, most))
+
+    return fit
 
 
-def _autoregressions(values: Floats, n: int, period: int) -> Iterator[Candidate]:
-    values, highest = values[-AMPLE:], highest_order(len(values) * 3 // 4)
-    plain, changes = LeastSquares(values, highest), Burg(np.diff(values), highest)
-    detrended = LeastSquares(after_steps(values, _DETREND).values, highest)
-
-    def around(estimator: LeastSquares, least: int = 0) -> list[int]:
-        """Criteria err either way, and an average over the neighbours forecasts better than their choice."""
-        order = min(max(best_order(estimator.factor), least), highest)
-        orders = np.linspace(max(1, order - order // 4), min(highest, order * 3 // 2 + 2), _ORDERS_AVERAGED)
-        return sorted(set(np.rint(orders).astype(int).tolist()))
-
-    yield _averaged("AR", plain, around(plain), n)
-    yield _averaged("Trend and AR,", detrended, around(detrended), n, _DETREND)
-    if 2 * (signal := best_signal(plain.factor)) <= highest:
-        yield _averaged(f"AR SVD, signal {signal},", plain, [highest * 3 // 4, highest], n, signal=signal)
-    # Burg's models are stable, so they can afford to span a season. They return to the mean where others follow a
-    # trend, which makes them good company in a blend.
-    season = max(4, period * 4 // 3 if period <= highest else 0)
-    yield replace(_averaged("Burg AR", Burg(values, highest), around(plain, season), n), prior=2.5)
-    yield _averaged("AR of differences,", changes, around(changes, season), n, _DIFFERENCE)
+def _bound(fit: Fit, context: Context) -> Method:
+    return lambda history: fit(history, context)
 
 
-def _averaged(
-    name: str,
-    estimator: LeastSquares,
-    orders: list[int],
-    n: int,
-    steps: tuple[Step, ...] = (),
-    signal: int | None = None,
-) -> Candidate:
-    """Orders that explode are left out, unless all do: the data itself may grow."""
-    kind, values = type(estimator), estimator.values
-    models = estimator.fit(orders, signal)
-    orders = [model.order for model in models if not explodes(values, model.extend(min(n, len(values))))] or orders
-
-    def method(values: Floats) -> Model:
-        fitting = sorted({min(order, highest_order(len(values))) for order in orders})
-        models = kind(values[-AMPLE:], fitting[-1]).fit(fitting, signal)
-        return ArAverage.equal([replace(model, values=values) for model in models])
-
-    algorithm = "burg" if kind is Burg else "data-svd-fwd" if signal else "data-fwd"
-    options = {"procedure": "predict", "algorithm": algorithm, "order": tuple(orders), "signal": signal}
-    span = f"orders {orders[0]}–{orders[-1]}" if orders[1:] else f"order {orders[0]}"
-    return Candidate(f"{name} {span}", method, steps, options | {"lags": None, "stabilize": "none", "constant": True})
+def _of_differences(fit: Fit) -> Fit:
+    return lambda history, context: Differences().fit(_bound(fit, context), history)
 
 
-def _armas(values: Floats, period: int, log: tuple[Step, ...]) -> Iterator[Candidate]:
-    specs = [spec_of(*order, NO_SEASON, True) for order in balanced_orders(3)[2 : 3 + len(values) // 60]]
-    table = Candidates(values, specs, len(values), starts=1)
-    for spec in dict.fromkeys(table.best(criterion)[0] for criterion in ("mdl", "aic")):
-        yield _arma((spec.p, spec.q))
-    if not 1 < period <= min(_LONGEST_SEASON, len(values) / 3):
-        yield _arma((0, 1), _DIFFERENCE)
-        return
-    seasonal = (0, 1, period)
-    yield _arma((0, 1), (Difference((1, period)),), seasonal, constant=False)
-    yield _arma((1, 1), (*log, Difference((period,))), seasonal)
+def _of_logs(fit: Fit) -> Fit:
+    """On the log of the values, if they are all positive."""
+    return lambda h, context: Logarithm().fit(_bound(fit, context), h) if context.positive else fit(h, context)
 
 
-def _arma(
-    order: tuple[int, int],
-    steps: tuple[Step, ...] = (),
-    seasonal: tuple[int, int, int] | None = None,
-    constant: bool = True,
-) -> Candidate:
-    label = ", ".join([spec_of(*order, seasonal or NO_SEASON, constant).label, *(s.describe().lower() for s in steps)])
-    method = partial(fit_arma, order=order, seasonal=seasonal, constant=constant, starts=1)
-    options = {"order": order, "seasonal": seasonal, "constant": constant, "method": "pem", "starts": 1}
-    return Candidate(label, method, steps, {"procedure": "arma", **options})
+def _on_a_line(fit: Fit) -> Fit:
+    return lambda history, context: Line.of(history.values).fit(_bound(fit, context), history)
+
+
+def _adjusted(fit: Fit, memory: float = 6, *, relative: bool = True, clip: float = 1.5, most: int | None = None) -> Fit:
+    """On the seasonally adjusted values, if there are seasons: the `most` shortest of them."""
+
+    def adjusted(history: History, context: Context) -> Model:
+        if not context.cycles:
+            return fit(history, context)
+        seasons = Seasons(context.cycles[:most], memory, relative and context.logs, clip)
+        return seasons.fit(_bound(fit, context), history)
+
+    return adjusted
+
+
+def _rest(cycles: int, reach: float) -> Fit:
+    """AR that may `reach` so many cycles back, and returns to the mean of the latest `cycles`."""
+
+    def fit(history: History, context: Context) -> QuickAr:
+        highest = _order(len(history), 1 / 3, min(200, max(3, int(reach * context.period))))
+        return fit_burg(history.values, highest, penalty=2).about(centre(history.values[-cycles * context.period :]))
+
+    return fit
+
+
+def _seasonal_arma(history: History, context: Context) -> Model:
+    fit = partial(fit_arma, order=(1, 1), seasonal=(0, 1, context.period), starts=1)
+    return Differences((context.period,)).fit(lambda changes: fit(changes.values), history)
+
+
+def _suits_arma(context: Context) -> bool:
+    return 1 < context.period <= 52 and 3 * context.period <= len(context.history) <= 500
+
+
+def _arma_options(_: Model, context: Context) -> Mapping[str, Any]:
+    steps = (*[Log()] * context.positive, Difference((context.period,)))
+    shape = {"order": (1, 1), "seasonal": (0, 1, context.period), "constant": True}
+    return {"procedure": "arma", **shape, "method": "pem", "starts": 1, "steps": steps}
+
+
+def _burg_options(model: QuickAr, _: Context) -> Mapping[str, Any]:
+    fixed = {"procedure": "predict", "algorithm": "burg", "signal": None, "lags": None, "stabilize": "none"}
+    return {**fixed, "order": (model.order,), "constant": model.parameters > model.order} if model.order else {}
+
+
+def _difference_options(model: TransformedModel, context: Context) -> Mapping[str, Any]:
+    options = _burg_options(cast(QuickAr, model.model), context)
+    return {**options, "steps": (Difference((1,)),)} if options else {}
+
+
+def _constant(model: Model) -> Fit:
+    return lambda history, context: model
+
+
+_ANY, _AR, _LONG = at_least(1, real=False), at_least(8, real=False), at_least(100, real=False)
+_SHORT_SERIES, _REPEATS = at_least(4, most=20_000), at_least(100)
+_LAGS, _CHANGES, _ALIKE = "its own recent values", "its recent changes", "similar stretches of its past"
+_TREND, _SEASONS, _CYCLE, _RATE = "its level and trend", "its recent level", "its last cycle", "its rate of demand"
+
+# The priors come from tests/benchmarks/priors.py, and tests/benchmarks/ablation.py shows what each line is worth.
+# fmt: off
+CANDIDATES = (
+    Candidate("last-value", "Last value", lambda h, _: Naive.of(h), _ANY, "its last value", 0.6),
+    Candidate("mean", "Mean", lambda h, _: fit_burg(h.values, 0), _ANY, "its mean"),
+    Candidate("last-cycle", "Last cycle", lambda h, c: Naive.of(h, c.period), seasonal, _CYCLE),
+    Candidate("ar", "AR, order by AIC", _burg(1 / 3, 600, best=True), _AR, _LAGS, 2, options=_burg_options),
+    Candidate("short-ar", "Short AR", _burg(0.02, 100), _AR, _LAGS, 1.6, options=_burg_options),
+    Candidate("medium-ar", "Medium AR", _burg(0.15, 500), _AR, _LAGS, 2.7, options=_burg_options),
+    Candidate("long-ar", "Long AR", _burg(0.4, 1500), _AR, _LAGS, 1.6, options=_burg_options),
+    Candidate("recent-ar", "AR of the last sixth", _burg(0.25, 300, latest=1 / 6), _LONG, _LAGS),
+    Candidate("medium-fb", "Medium AR, forward-backward", _forward_backward(0.12, 200), _LONG, _LAGS),
+    Candidate("long-fb", "Long AR, forward-backward", _forward_backward(0.3, 500), _AR, _LAGS),
+    Candidate("recent-fb", "AR of the last quarter", _forward_backward(0.3, 250, 1 / 4), _LONG, _LAGS),
+    Candidate("differences", "AR of differences", _of_differences(_burg(1 / 3, 600, best=True, centred=False)), _AR, _CHANGES, options=_difference_options),
+    Candidate("long-differences", "Long AR of differences", _of_differences(_burg(0.3, 600)), _AR, _CHANGES, options=_difference_options),
+    Candidate("analogues-10", "Analogues of 10 points", _constant(Analogues(10, levelled=False)), _REPEATS, _ALIKE, 0.4),
+    Candidate("analogues-20", "Analogues of 20 points", _constant(Analogues(20)), _REPEATS, _ALIKE, 0.4),
+    Candidate("analogues-40", "Analogues of 40 points", _constant(Analogues(40, ridge=1.0)), _REPEATS, _ALIKE, 0.4),
+    Candidate("analogues-60", "Analogues of 60 points", _constant(Analogues(60, levelled=False)), _REPEATS, _ALIKE, 0.4),
+    Candidate("analogues-160", "Analogues of 160 points", _constant(Analogues(160, ridge=0.2)), _REPEATS, _ALIKE, 0.6),
+    Candidate("profile", "Seasonal profile", _adjusted(_rest(7, 2.2), 12, relative=False), seasonal, _SEASONS),
+    Candidate("recent-profile", "Recent seasonal profile", _adjusted(_rest(3, 0), 3, relative=False, clip=0.5), seasonal, _SEASONS),
+    Candidate("relative-profile", "Relative seasonal profile", _adjusted(_rest(3, 0)), seasonal, _SEASONS),
+    Candidate("shortest-profile", "Profile of the shortest season", _adjusted(_rest(7, 2.2), 12, most=1), seasonal, _SEASONS),
+    Candidate("seasonal-arma", "Seasonal ARMA", _of_logs(_seasonal_arma), _suits_arma, _TREND, 10, options=_arma_options),
+    Candidate("theta", "Theta", _adjusted(_of_logs(lambda h, _: fit_theta(h))), _SHORT_SERIES, _TREND, 20),
+    Candidate("damped-trend", "Damped trend", _adjusted(lambda h, _: fit_damped(h)), _SHORT_SERIES, _TREND),
+    Candidate("growth", "AR of growth", _adjusted(_of_logs(_of_differences(_burg(0.1, 30)))), _SHORT_SERIES, _TREND),
+    Candidate("trend", "Trend and AR", _adjusted(_on_a_line(_burg(0.25, 100, best=True))), at_least(4), _TREND, 1.3),
+    Candidate("rate", "Rate of demand", _adjusted(lambda h, _: Rate.of(h)), lambda c: c.real and is_intermittent(c.history.values), _RATE, 50),
+    Candidate("sinusoids", "Sinusoids", lambda h, _: fit_sinusoids(h), at_least(18), "its sinusoids", every=2, refit=fit_sinusoids, exact=Sinusoids.is_complete, idle=lambda model: not model.shape.tones),
+)
+# fmt: on

@@ -1,66 +1,53 @@
-"""What Auto found, in the axis' units and in words."""
+"""What Auto found, in one plain sentence, and notes on the values that it set aside."""
 
-import math
+from collections import Counter
+from collections.abc import Sequence
 
-from forewave.arrays import deviation, rms
+from forewave.arrays import deviation
 from forewave.data.axis import Axis
-from forewave.ensemble.candidates import LAST_VALUE, MEAN
-from forewave.models.model import Blend
+from forewave.data.history import History
+from forewave.ensemble.contest import Contest
 from forewave.models.modes.component import Component
-from forewave.models.sinusoids.model import MENDED, Sinusoids
+from forewave.models.outliers import SHIFT, Outlier
+from forewave.models.seasons.cycles import Cycle
+from forewave.notes import Note, Remedy
 from forewave.wording import counted, listed
 
 _NAMED = 5
 _LEADING = 0.5
-_PLAIN = {MEAN: "White noise: the forecast is the mean", LAST_VALUE: "A random walk: the forecast is the last value"}
+_MOST_PLACES = 10
+_HARMONIC = 1e-6
 
 
-def components_on(model: Sinusoids, axis: Axis, backward: bool) -> tuple[Component, ...]:
-    """The model's components with t in the axis' step unit, from the oldest processed point on."""
-    step, last = axis.step, len(model.values) - 1
-    found = [part.reversed(last) for part in model.components] if backward else model.components
-    return tuple(part.per(step) for part in found)
-
-
-def sentence(blend: Blend, axis: Axis, backward: bool, period: int) -> str:
-    """Such as "3 sinusoids, periods 20.0, 9.09 and 8.13; noise 10%". The heaviest model comes first."""
-    lead, spread = blend.models[0], deviation(blend.values)
-    if not spread:
+def sentence(contest: Contest, cycles: Sequence[Cycle]) -> str:
+    """Such as "3 sinusoids, periods 20.0, 9.09 and 8.13", or "Follows the time of day and its recent level"."""
+    history, entries, weights = contest.context.history, contest.entries, contest.weights
+    lead = entries[int(weights.argmax())]
+    if not deviation(history.values):
         return "A constant"
-    if len(blend.models) == 1 and (plain := _PLAIN.get(lead.label.removesuffix(MENDED))):
-        return plain if rms(lead.residuals) > 1e-9 * spread else "A constant"
-    if isinstance(lead, Sinusoids) and blend.weights[0] >= _LEADING:
-        parts, noise = [_sinusoids(lead, axis, backward)], rms(lead.noise.values)
-    else:
-        parts, noise = [_blend(blend)], rms(blend.residuals)
-        parts += [f"a season of {period:,} points"] if period > 1 else []
-    share = 100 * noise / spread
-    return "; ".join([*parts, f"noise {share:.{0 if share > 0.95 else 1}f}%" if share > 0.05 else "no noise"])
+    if weights.max() >= _LEADING and (parts := lead.model.modes(history)):
+        return _sinusoids(parts, history.axis)
+    if contest.alone:
+        return f"{lead.candidate.label}, used alone"
+    findings: Counter[str] = Counter()
+    for entry, weight in zip(entries, weights.tolist(), strict=True):
+        findings[entry.candidate.finding] += weight
+    seasons = [cycle.name for cycle in cycles] if weights @ [e.candidate.seasonal for e in entries] > 1 / 3 else []
+    return f"The series follows {listed([*seasons, findings.most_common(1)[0][0]])}"
 
 
-def _sinusoids(model: Sinusoids, axis: Axis, backward: bool) -> str:
-    parts = components_on(model, axis, backward)
-    if not (found := [part for part in parts if part.frequency]):
+def _sinusoids(parts: Sequence[Component], axis: Axis) -> str:
+    if not (waves := [part for part in parts if part.frequency]):
         change, time = "decay" if parts[0].damping > 0 else "growth", _three_figures(1 / abs(parts[0].damping))
         return f"Exponential {change}, time constant {time}{_unit(axis)}"
-    trend = " on a trend" if model.shape.terms > 1 or len(found) < len(parts) else ""
-    kind = "damped " if all(part.damping > 0 for part in found) else ""
-    kind = "swept " if all(part.sweep for part in found) else kind
-    periods = [_three_figures(part.period) for part in found[:_NAMED]]
-    words = f"{counted(len(found), kind + 'sinusoid')}{trend}, "
-    if len(model.shape.tones) == 1 and found[1:]:
-        period = 2 * math.pi / abs(model.shape.tones[0].rates[0]) * axis.step
-        return f"{words}harmonics of period {_three_figures(period)}{_unit(axis)}"
-    if len(found) > _NAMED:
-        return f"{words}the strongest with periods {listed(periods)}{_unit(axis)}"
-    return (
-        f"{words}{'first ' if kind == 'swept ' else ''}period{'s' if found[1:] else ''} {listed(periods)}{_unit(axis)}"
-    )
-
-
-def _blend(blend: Blend) -> str:
-    lead, others = blend.models[0].label, len(blend.models) - 1
-    return f"{lead} ({blend.weights[0]:.0%}), blended with {counted(others, 'other')}" if others else lead
+    kind = "damped " if all(part.damping > 0 for part in waves) else ""
+    kind = "swept " if all(part.sweep for part in waves) else kind
+    words, longest = counted(len(waves), kind + "sinusoid"), max(part.period for part in waves)
+    if waves[2:] and all(abs(longest / part.period - round(longest / part.period)) < _HARMONIC for part in waves):
+        return f"{words}, harmonics of period {_three_figures(longest)}{_unit(axis)}"
+    periods = listed([_three_figures(part.period) for part in waves[:_NAMED]])
+    which = "the strongest with " if waves[_NAMED:] else "first " if kind == "swept " else ""
+    return f"{words}, {which}period{'s' if waves[1:] else ''} {periods}{_unit(axis)}"
 
 
 def _three_figures(number: float) -> str:
@@ -70,3 +57,30 @@ def _three_figures(number: float) -> str:
 def _unit(axis: Axis) -> str:
     """A calendar's units are words, which take a plural."""
     return f" {axis.step_unit}{'s' if axis.sampling.unit else ''}" if axis.step_unit else ""
+
+
+def outlier_notes(outliers: Sequence[Outlier], history: History, axis: Axis) -> list[Note]:
+    """Each is named by its x in `history`. `axis` is the data's own, on which the last point can be left out."""
+
+    def places(found: Sequence[Outlier]) -> str:
+        # Into the past, a shift is met one point before the new level starts.
+        rows = sorted(len(history) - 1 - o.time + (o.width == SHIFT) if history.backward else o.time for o in found)
+        names = [history.axis.text(row) for row in rows[:_MOST_PLACES]]
+        more = [f"{len(rows) - len(names):,} more"] if rows[_MOST_PLACES:] else []
+        return ("" if history.axis.is_dates else f"{history.axis.name} = ") + listed(names + more)
+
+    notes, last = [], [o for o in outliers if o.time == len(history) - 1]
+    if spikes := [o for o in outliers if o.width != SHIFT and o not in last]:
+        notes.append(Note(f"The forecast ignores {counted(len(spikes), 'outlier')}, at {places(spikes)}.", "outliers"))
+    if shifts := [o for o in outliers if o.width == SHIFT and o not in last]:
+        text = f"The level shifts at {places(shifts)}. The forecast goes on from the level that it meets last."
+        notes.append(Note(text, "level-shifts"))
+    if last:
+        end, option, kept = ("first", "x_start", 1) if history.backward else ("last", "x_end", -2)
+        text = (
+            f"The {end} point, at {places(last)}, is suspect: it is far {'above' if last[0].size > 0 else 'below'} "
+            "what the others imply, as an unfinished period or a slip would be. The forecast ignores it."
+        )
+        x = axis.text(kept) if axis.is_dates else float(axis.x[kept])
+        notes.append(Note(text, "suspect-end", "warning", Remedy("Leave it out", **{option: x})))
+    return notes

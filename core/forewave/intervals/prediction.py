@@ -27,9 +27,8 @@ def prediction_interval(prepared: Prepared, middle: Floats, errors: Floats, df_r
 
 @one_thread()
 @np.errstate(over="ignore", invalid="ignore")
-def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration: Calibration = Calibration()) -> Floats:  # noqa
+def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration: Calibration) -> Floats:
     """The SD of the errors of the blend of `paths`, in the units that the models saw but with all differences undone."""
-    paths = blend.paths(prepared.history, paths) if isinstance(paths, int) else paths
     history, n = prepared.history, paths.shape[1]
     formula = blend.standard_errors(history, n, prepared.differences)
     errors = calibration.corrected(formula, covariates(history, paths, blend.weights, calibration.period))
@@ -49,7 +48,7 @@ def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration
 def covariates(history: History, paths: Floats, weights: Floats, period: int) -> dict[str, Floats]:
     """What the noise may follow at each step of a forecast: the models' disagreement, the level and the time of day."""
     n, middle = paths.shape[1], weights @ paths
-    found = {"disagreement": disagreement(paths, weights)} if weights[1:].any() else {}
+    found = {"disagreement": disagreement(paths, weights)}
     found["level"] = np.abs(middle) if np.iscomplexobj(middle) else middle
     if history.axis.is_dates and history.axis.sampling.unit in ("hour", "working hour", "minute", "second"):
         clock = history.since(len(history) - 1).clock(n)[1:]

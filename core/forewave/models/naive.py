@@ -2,44 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from forewave.arrays import Floats, rms
+from forewave.data.history import History
+from forewave.errors import ForewaveError
 from forewave.linalg.recursion import impulse, integrate
+from forewave.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
-class Naive:
-    values: Floats
-    period: int = 1
+class Naive(Model):
+    """`sigma` is the RMS change over one `period`, of which there were `changes`."""
+
+    period: int
+    sigma: float
+    changes: int
+
+    @classmethod
+    def of(cls, history: History, period: int = 1) -> "Naive":
+        changes = cls(period, 0.0, 0).residuals(history)
+        return cls(period, rms(changes), len(changes))
 
     @property
     def label(self) -> str:
         return "Last value" if self.period == 1 else "Last cycle"
 
-    @cached_property
-    def fitted(self) -> Floats:
-        """The first cycle is fitted backward, from the second."""
-        earlier = self.values[: -self.period]
-        return np.append(np.roll(self.values, -self.period)[: self.period], earlier)
-
-    @property
-    def against(self) -> slice:
-        return slice(0, self.period)
-
-    @cached_property
-    def residuals(self) -> Floats:
-        return self.values[self.period :] - self.values[: -self.period]
-
     @property
     def df_resid(self) -> float:
-        return len(self.residuals)
+        return max(1, self.changes)
 
-    def extend(self, n: int) -> Floats:
-        return self.values[-self.period :][np.arange(n) % self.period]
+    def residuals(self, history: History) -> Floats:
+        if len(history) <= self.period:
+            raise ForewaveError(f"{self.label} needs more than {self.period:,} points.")
+        return history.values[self.period :] - history.values[: -self.period]
 
-    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        response = integrate(impulse(n), [self.period, *differences])
-        return np.asarray(rms(self.residuals) * np.hypot.accumulate(response))
+    def forecast(self, history: History, n: int) -> Floats:
+        return np.resize(history.values[-self.period :], n)
+
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        return np.asarray(self.sigma * np.hypot.accumulate(integrate(impulse(n), [self.period, *differences])))

@@ -1,25 +1,25 @@
 """Automatic forecasting: try many methods, and blend those that the data supports."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, cast
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from forewave.data.series import Series
+from forewave.arrays import Floats
+from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
-from forewave.ensemble.candidates import Candidate, candidates
-from forewave.ensemble.choice import Verdict, try_all, weigh
-from forewave.ensemble.mixture import Mixture
+from forewave.ensemble.candidates import CANDIDATES, Context
+from forewave.ensemble.contest import Contest, Entry, blend_calibration
 from forewave.ensemble.scale import needs_log
-from forewave.ensemble.season import find_period
-from forewave.ensemble.summary import components_on, sentence
+from forewave.ensemble.summary import outlier_notes, sentence
+from forewave.ensemble.survey import Survey
+from forewave.errors import ForewaveError
 from forewave.linalg.threads import one_thread
-from forewave.models.growth import flattens
-from forewave.models.modes.component import Component
-from forewave.models.sinusoids.model import Sinusoids
+from forewave.models.model import Blend
+from forewave.notes import Note
 from forewave.options.declarations import option
-from forewave.options.kinds import Integer
+from forewave.options.kinds import Choice, Integer, Integers
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.result.checks import horizon
@@ -27,29 +27,44 @@ from forewave.settings import MOST_POINTS
 from forewave.transforms.catalog import MOST_STEPS
 from forewave.transforms.log import Log
 from forewave.transforms.pipeline import Prepared, prepare
-from forewave.transforms.step import Step
-from forewave.wording import counted, listed
+from forewave.wording import counted
 
 BACKTEST_ERROR = "Back-test error"
-_FLAT = "The forecast ends as a nearly flat line: no pattern in the data lasts that far ahead."
+BLEND = "blend"
+_MOST_PERIODS = 8
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
+class Candidates(Selection):
+    """`members` has each candidate's value of the option `member`, which uses it alone."""
+
+    members: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AutoResult(Result):
-    """`title` is the finding as a sentence, and `models` come heaviest first. A `period` of 1 is none."""
+    """`title` is the finding as a sentence, and `models` come heaviest first.
 
-    period: int = 1
+    `periods` has the length of each season in points, and `period` the first of them, or 1 for none.
+    """
 
-    @cached_property
-    def components(self) -> tuple[Component, ...]:
-        """The sinusoids in the blend, if any: t is in the axis' step unit, from the oldest processed point."""
-        found = [model for model in self.blend.models if isinstance(model, Sinusoids)]
-        return components_on(found[0], self.prepared.series.axis, self.backward) if found else ()
+    periods: tuple[int, ...] = ()
 
     @property
-    def diverging(self) -> list[int]:
-        """A candidate that explodes has no weight."""
-        return []
+    def period(self) -> int:
+        return self.periods[0] if self.periods else 1
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        """A member that is unsure of its own growth cannot widen the band much beyond all that the data has done."""
+        values, errors = self.prepared.values, Result.standard_errors.func(self)
+        if self.prepared.differences or np.iscomplexobj(values):
+            return errors
+        wander = np.ptp(values) * (0.5 + 3 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
+        return np.asarray(np.fmin(errors, wander + np.abs(self.blend.average(self.paths) - values[-1])))
+
+    def as_data(self) -> dict[str, Any]:
+        return {**super().as_data(), "period": self.period, "periods": self.periods}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,70 +72,95 @@ class Auto(Procedure):
     keyword = "auto"
     title = "Auto"
     summary = "Automatic forecasting: the best blend of many methods"
+    origins = 5
 
-    period: int | None = option(
+    period: tuple[int, ...] | None = option(
         None,
-        Integer(1, MOST_POINTS),
+        Integers(Integer(1, MOST_POINTS)),
         "Period",
-        "The points in one seasonal cycle, such as 12 for months; 1 for none. Left out, it is found from the data.",
+        "The points in a seasonal cycle, such as 12 for months, or in each of several, as in 24,168; 1 for none. "
+        "Left out, the seasons are found from the data and its dates.",
         unset="Auto",
     )
+    member: str = option(
+        BLEND,
+        Choice({BLEND: "Blend"} | {candidate.name: candidate.label for candidate in CANDIDATES}),
+        "Member",
+        "Use one candidate alone, in place of the blend.",
+    )
+
+    @property
+    def season(self) -> int | None:
+        return min(self.period) if self.period else None
 
     @one_thread()
-    def run(self, series: Series) -> AutoResult:
-        prepared = prepare(series, self)
-        steps, logs = self.steps, not prepared.differences and not any(isinstance(step, Log) for step in self.steps)
-        if logs and len(steps) < MOST_STEPS and needs_log(prepared.values):
-            steps, logs = (*steps, Log()), False
-            prepared = prepare(series, replace(self, steps=steps))
-        values, n = prepared.values, horizon(prepared, self)
-        period, notes = self._period(prepared)
-        verdict = weigh(try_all(candidates(values, n, period, logs=logs), values, n))
-        order = np.lexsort((verdict.errors, -verdict.weights))
-        used = order[: np.count_nonzero(verdict.weights)]
-        blend = Mixture(tuple(verdict.trials[index].model for index in used), verdict.weights[used])
-        seasonal = verdict.weights @ [trial.candidate.seasonal for trial in verdict.trials] > 1 / 3
-        title = sentence(blend, prepared.series.axis, self.backward, period if seasonal else 1)
-        table = self._table(verdict, order.tolist(), steps)
-        if steps != self.steps:
-            title = f"On a log scale: {title}"
-        result = forecast(prepared, self, blend, title, lambda: table)
-        if not verdict.tame[fittest := int(verdict.criteria.argmin())]:
-            notes.append(f"The closest fit, {verdict.trials[fittest].label}, was left out: its forecast explodes.")
-        if upsets := next(filter(None, (verdict.trials[index].candidate.upsets for index in used)), None):
-            notes.append(f"The mended candidates set aside {listed(upsets.describe())}.")
-        notes += [_FLAT] if flattens(prepared.data.y, result.predicted) else []
-        notes = [*prepared.series.notes, *notes]
-        return AutoResult(prepared, self, blend, result.paths, title, result.select, tuple(notes), period=period)
+    @np.errstate(over="ignore", invalid="ignore")
+    def run(self, data: Dataset) -> AutoResult:
+        prepared = self._prepared(data)
+        n, (periods, notes) = horizon(prepared, self), self._periods(len(prepared.values))
+        survey = Survey.of(prepared.history, periods)
+        logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
+        context = Context(survey.history, survey.cycles, logs)
+        contest = Contest.of(CANDIDATES, context, n, None if self.member == BLEND else self.member)
 
-    def _period(self, prepared: Prepared) -> tuple[int, list[str]]:
-        axis, count = prepared.series.axis, len(prepared.values)
+        order = np.lexsort((contest.evidence.errors, -contest.weights)).tolist()
+        used = [contest.entries[index] for index in order if contest.weights[index]]
+        inner = Blend(tuple(entry.model for entry in used), contest.weights[order[: len(used)]])
+        cycles = survey.notable()
+        scale = ", on a log scale" if prepared.steps != self.steps else ""
+        return AutoResult(
+            settings=self,
+            title=sentence(contest, cycles) + scale,
+            notes=(*notes, *outlier_notes(survey.outliers, survey.on_clock, prepared.series.axis)),
+            prepared=prepared,
+            blend=replace(inner, models=tuple(survey.restored(e.model, e.candidate.label) for e in used)),
+            n=horizon(prepared, self, len(used)),
+            select=partial(replace, self._table(contest, order, prepared, survey)),
+            calibrate=partial(
+                blend_calibration, contest.rolling, contest.blends(), inner, prepared.differences, context.period
+            ),
+            periods=tuple(dict.fromkeys(cycle.length for cycle in cycles)),
+        ).checked()
+
+    def _prepared(self, data: Dataset) -> Prepared:
+        """With a log as the last step, if the data needs one."""
+        prepared = prepare(data, self)
+        free = len(self.steps) < MOST_STEPS and not any(isinstance(step, Log) for step in self.steps)
+        if free and not prepared.differences and not prepared.inputs and needs_log(prepared.values):
+            return prepare(data, replace(self, steps=(*self.steps, Log())))
+        return prepared
+
+    def _periods(self, count: int) -> tuple[tuple[int, ...] | None, list[Note]]:
         if self.period is None:
-            return find_period(prepared.values, axis.sampling.season if axis.rows.step == 1 else None), []
-        if self.period < count:
-            return self.period, []
-        return 1, [f"The period was not used: {counted(count, 'point')} do not go beyond one cycle of {self.period:,}."]
+            return None, []
+        if len(self.period) > _MOST_PERIODS:
+            raise ForewaveError(f"Give {_MOST_PERIODS} periods at most, not {len(self.period):,}.", "period")
+        texts = (
+            f"The period was not used: {counted(count, 'point')} do not go beyond one cycle of {period:,}."
+            for period in self.period
+            if period >= count
+        )
+        return tuple(sorted({m for m in self.period if 1 < m < count})), [Note(text, "period") for text in texts]
 
-    def _table(self, verdict: Verdict, order: list[int], steps: tuple[Step, ...]) -> Selection:
-        trials = [verdict.trials[index] for index in order]
-        return Selection(
+    def _table(self, contest: Contest, order: list[int], prepared: Prepared, survey: Survey) -> Candidates:
+        entries = [contest.entries[index] for index in order]
+        as_given = np.array_equal(survey.history.values, prepared.values)  # the other procedures know no outliers
+        return Candidates(
             title="Candidate",
-            labels=tuple(trial.label for trial in trials),
-            positions=np.arange(1.0, len(trials) + 1),
-            scores={BACKTEST_ERROR: verdict.errors[order], "MDL": verdict.criteria[order]},
-            choices=tuple(self._carried(trial.candidate, steps) for trial in trials),
-            chosen=tuple(range(np.count_nonzero(verdict.weights))),
-            weights=verdict.weights[order],
+            labels=tuple(entry.candidate.label for entry in entries),
+            positions=np.arange(1.0, len(entries) + 1),
+            scores={BACKTEST_ERROR: contest.evidence.errors[order]},
+            choices=tuple(self._carried(entry, contest.context, prepared) if as_given else {} for entry in entries),
+            chosen=tuple(range(np.count_nonzero(contest.weights))),
+            weights=contest.weights[order],
+            members=tuple(entry.candidate.name for entry in entries),
         )
 
-    def _carried(self, candidate: Candidate, steps: tuple[Step, ...]) -> dict[str, Any]:
+    def _carried(self, entry: Entry, context: Context, prepared: Prepared) -> dict[str, Any]:
         """The options that repeat a candidate in its own procedure, beside the range and n that all share."""
-        if not candidate.options:
+        if not (options := entry.candidate.options and entry.candidate.options(entry.model, context)):
             return {}
-        options = {**candidate.options, "direction": self.direction, "steps": steps + candidate.steps}
-        if self.backward and "algorithm" in options:
-            options["algorithm"] = options["algorithm"].replace("fwd", "bwd")
-        return options
+        return {**options, "direction": self.direction, "steps": prepared.steps + options.get("steps", ())}
 
 
 def auto(data: Any, **options: Any) -> AutoResult:
@@ -128,4 +168,5 @@ def auto(data: Any, **options: Any) -> AutoResult:
 
     `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Auto`.
     """
-    return cast(AutoResult, Auto.call(data, options))
+    result: AutoResult = Auto.call(data, options)
+    return result

@@ -3,104 +3,127 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from forewave.arrays import Floats, deviation, rms, standardize
+from forewave.arrays import Floats, standardize
+from forewave.data.history import History
+from forewave.errors import ForewaveError
 from forewave.linalg.recursion import integrate, recurse
-from forewave.models.ar.least_squares import LeastSquares
-from forewave.models.ar.model import ArModel
-from forewave.models.ar.order import HIGHEST, best_order
+from forewave.models.ar.quick import QuickAr, fit_burg
+from forewave.models.model import Model
 from forewave.models.modes.component import Component
-from forewave.models.sinusoids.cost import ROUNDING, ROWS_A_COEFFICIENT, charge, with_unit_root
-from forewave.models.sinusoids.projection import FREQUENCY, Shape, Target, ToneFit
-from forewave.models.sinusoids.search import find_tones
+from forewave.models.sinusoids.cost import ROWS_A_COEFFICIENT, charge, with_unit_root
+from forewave.models.sinusoids.projection import FREQUENCY, ROUNDING, Shape, Target, ToneFit
+from forewave.models.sinusoids.search import SEARCH_ROWS, find_tones, on_all_rows
 from forewave.wording import counted
 
-AMPLE = 200_000  # points; more would not improve an AR model enough to wait for
-MENDED = ", mended"
+_HIGHEST = 100
+_AMPLE = 150
+_EXACT = 1e-10
+_NEARLY_WHITE = 2  # the order of the noise
 _GRADIENT_CELLS = 10_000_000
+_FEW_TONES = 8  # a new search for so few is quick
+_GROWN = 1.4  # so many times as many values may resolve tones that the last search could not
 
 
 @dataclass(frozen=True, eq=False)
-class Sinusoids:
-    """values = offset + scale x the curve of `shape` and `weights`, plus `noise`.
+class Sinusoids(Model):
+    """values = offset + scale x the curve of `shape` and `weights`, plus `noise`. Time counts from the first value.
 
-    `covariance` is that of the weights and the free rates, for shocks of unit variance. `mended` counts the
-    parameters of outliers and level shifts, which the values hold besides.
+    `covariance` is that of the weights and the free rates, for shocks of unit variance. `colour` holds the filter that
+    whitened the noise for the fit, and `searched` how many values the tones were found in.
     """
 
-    values: Floats
     offset: float
     scale: float
     shape: Shape
     weights: Floats
     covariance: Floats
-    noise: ArModel
-    mended: float = 0
+    noise: QuickAr
+    colour: Target
+    searched: int
 
     @property
     def label(self) -> str:
         waves = np.count_nonzero(self.shape.lines[:, FREQUENCY])
-        return (counted(int(waves), "sinusoid") if waves else "Exponential") + (MENDED if self.mended else "")
-
-    @cached_property
-    def components(self) -> tuple[Component, ...]:
-        """In the model's direction, the one with most energy first."""
-        amplitudes, times = self.shape.amplitudes(self.weights), Target.sampled(self.values, 4096).times
-        energies = np.linalg.norm((amplitudes[:, None] * self.shape.phasors(times)).real, axis=1)
-        components = []
-        for row in np.argsort(-energies):
-            frequency, damping, sweep = self.shape.lines[row].tolist()
-            middle = frequency + sweep * len(self.values)
-            folded = math.remainder(middle, 2 * math.pi)  # samples cannot tell a frequency from its aliases
-            sign, size = math.copysign(1.0, folded), self.scale * float(abs(amplitudes[row]))
-            cycles = sign * (frequency + folded - middle) / (2 * math.pi)
-            phase = sign * float(np.angle(amplitudes[row]))
-            components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0))
-        return tuple(components)
-
-    @property
-    def idle(self) -> bool:
-        """It has no sinusoids, or only ripples on noise that does all the forecasting."""
-        faint = rms(self.noise.values) > 0.99 * deviation(self.values) and self.noise.order > 0
-        return faint or not self.shape.tones
-
-    @property
-    def parameters(self) -> float:
-        """What was estimated, with each frequency counted as dearly as the search charged it."""
-        return charge(self.shape) + self.noise.parameters + self.mended
-
-    @cached_property
-    def fitted(self) -> Floats:
-        return np.asarray(self.values - self.noise.values + self.noise.fitted)
-
-    @property
-    def against(self) -> slice:
-        return self.noise.against
-
-    @property
-    def residuals(self) -> Floats:
-        return self.noise.residuals
+        return counted(int(waves), "sinusoid") if waves or not self.shape.tones else "Exponential"
 
     @property
     def df_resid(self) -> float:
         return max(1, self.noise.df_resid - self.shape.parameters)
 
-    def extend(self, n: int) -> Floats:
-        curve = self.shape.curve(self.weights, len(self.values), len(self.values) + n)
-        return np.asarray(self.offset + (self.scale * curve + self.noise.extend(n)))
+    def modes(self, history: History) -> tuple[Component, ...]:
+        """The one with most energy comes first."""
+        amplitudes, times = self.shape.amplitudes(self.weights), Target.sampled(history.values, 4096).times
+        energies = np.linalg.norm((amplitudes[:, None] * self.shape.phasors(times)).real, axis=1)
+        components = []
+        for row in np.argsort(-energies):
+            frequency, damping, sweep = self.shape.lines[row].tolist()
+            middle = frequency + sweep * len(history)
+            folded = math.remainder(middle, 2 * math.pi)  # samples cannot tell a frequency from its aliases
+            sign, size = math.copysign(1.0, folded), self.scale * float(abs(amplitudes[row]))
+            cycles = sign * (frequency + folded - middle) / (2 * math.pi)
+            phase = sign * float(np.angle(amplitudes[row]))
+            components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0))
+        if history.backward:
+            components = [part.reversed(len(history) - 1) for part in components]
+        return tuple(part.per(history.axis.step) for part in components)
 
-    def standard_errors(self, n: int, differences: Sequence[int] = ()) -> Floats:
-        errors = np.hypot(
-            self.noise.standard_errors(n, differences), self.noise.sigma * self._curve_errors(n, differences)
+    def leftover(self, history: History, start: int = 0) -> History:
+        """What the curve leaves of the values from `start` on."""
+        curve = self.shape.curve(self.weights, start, len(history))
+        return history.with_values(history.values[start:] - self.offset - self.scale * curve)
+
+    def is_complete(self, history: History, borne_out: bool) -> bool:
+        """Whether the tones leave nothing, or nearly white noise and describe the values more briefly than AR (MDL).
+
+        A trend and a slow wave fit any short record, so such a fit must also be `borne_out` by a back-test.
+        """
+        count = len(history)
+        if not self.shape.tones or self.noise.order > _NEARLY_WHITE:
+            return False
+        if self.noise.sigma <= _EXACT * self.scale and self.shape.parameters < count / 3:
+            return True
+        if not borne_out and (count < _AMPLE or self.shape.terms > 1):
+            return False
+        rival = fit_burg(history.values, min(_HIGHEST, count // 3), penalty=math.log(count))
+        saved = math.log(count) * (rival.parameters - charge(self.shape) - self.noise.order)
+        return self.noise.sigma < rival.sigma * math.exp(saved / count / 2)
+
+    def residuals(self, history: History) -> Floats:
+        return self.noise.residuals(self.leftover(history))
+
+    def fitted(self, history: History) -> Floats:
+        leftover = self.leftover(history)
+        return np.asarray(history.values - leftover.values + self.noise.fitted(leftover))
+
+    def forecast(self, history: History, n: int) -> Floats:
+        curve = self.shape.curve(self.weights, len(history), len(history) + n)
+        noise = self.noise.forecast(self.leftover(history, len(history) - self.noise.order - 1), n)
+        return np.asarray(self.offset + (self.scale * curve + noise))
+
+    def adapted(self, history: History) -> Self:
+        """Amplitudes, phases and the baseline are state. The rates and the noise model stay."""
+        if len(history) <= (needed := max(self.shape.parameters, self.noise.order + 1)):
+            raise ForewaveError(f"The amplitudes of {self.label} need more than {counted(needed, 'point')}.")
+        z, offset, scale = standardize(history.values)
+        target = replace(self.colour, values=z, times=Target.sampled(z, SEARCH_ROWS).times)
+        fit = on_all_rows(ToneFit(target, Shape(len(z), max(1, self.shape.terms), self.shape.tones)), -offset / scale)
+        offset *= bool(fit.shape.terms)
+        return replace(
+            self, offset=offset, scale=scale, shape=fit.shape, weights=fit.weights, covariance=fit.covariance
         )
+
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        of_curve = self.noise.sigma * self._curve_errors(len(history), n, differences)
+        errors = np.hypot(self.noise.standard_errors(history, n, differences), of_curve)
         return np.asarray(errors * math.sqrt(self.noise.df_resid / self.df_resid))
 
-    def _curve_errors(self, n: int, differences: Sequence[int]) -> Floats:
+    def _curve_errors(self, count: int, n: int, differences: Sequence[int]) -> Floats:
         """The delta method. The AR part sees the curve's last errors in the noise, and makes up for them."""
-        shape, ar, count = self.shape, self.noise.ar, len(self.values)
+        shape, ar = self.shape, self.noise.ar
         reach = min(n, _GRADIENT_CELLS // shape.parameters)
         times = np.arange(count - len(ar), count + reach)
         phasors = shape.phasors(times)
@@ -113,28 +136,24 @@ class Sinusoids:
         return np.append(errors, errors[reach // 2 :].max() * growth ** (1 + len(differences)))
 
 
-def fit_sinusoids(values: Floats, n: int, earlier: Sinusoids | None = None) -> Sinusoids:
-    """It may find none. `n` is how far the noise model must stay stable.
-
-    The tones of an `earlier` model, of the first of these values, are refined in place of a new search.
-    """
-    z, offset, scale = standardize(values)
+def fit_sinusoids(history: History, earlier: Sinusoids | None = None) -> Sinusoids:
+    """It may find none. The tones of an `earlier` model, of the first of these values, may spare a new search."""
+    z, offset, scale = standardize(history.values)
+    if earlier and len(earlier.shape.tones) <= _FEW_TONES and len(z) >= _GROWN * earlier.searched:
+        earlier = None
     fit = find_tones(z, -offset / scale, earlier.shape if earlier else None)
-    offset = offset if fit.shape.terms else 0.0
-    return Sinusoids(values, offset, scale, fit.shape, fit.weights, fit.covariance, _noise(fit, scale, n))
+    colour = replace(fit.target, values=z[:0], times=fit.target.times[:0])
+    searched = earlier.searched if earlier else len(z)
+    offset *= bool(fit.shape.terms)
+    return Sinusoids(offset, scale, fit.shape, fit.weights, fit.covariance, _noise(fit, scale), colour, searched)
 
 
-def _noise(fit: ToneFit, scale: float, n: int) -> ArModel:
-    """The search makes do with a low order. The forecast may use a higher one."""
-    leftover, spare = scale * fit.leftover, len(fit.leftover) - fit.shape.parameters
-    highest = min(HIGHEST, spare // ROWS_A_COEFFICIENT) if fit.variance > ROUNDING else 0
-    if not math.isclose(fit.target.ar.sum(), 1):
-        return _autoregression(leftover, highest, n)
-    changes = _autoregression(np.diff(leftover), highest, n)
-    return ArModel(leftover, with_unit_root(changes.ar), changes.ma, 0.0, changes.parameters)
-
-
-def _autoregression(values: Floats, highest: int, n: int) -> ArModel:
-    estimator = LeastSquares(values[-AMPLE:], max(1, highest), constant=False)
-    order = best_order(estimator.factor) if highest else 0
-    return replace(safest(estimator, order, lambda order: estimator.fit([order])[0], n), values=values)
+def _noise(fit: ToneFit, scale: float) -> QuickAr:
+    """The search makes do with a low order. The forecast may use a higher one, where MDL finds colour."""
+    summed = math.isclose(fit.target.ar.sum(), 1)
+    values = scale * (np.diff(fit.leftover) if summed else fit.leftover)
+    highest = min(_HIGHEST, (len(values) - fit.shape.parameters) // ROWS_A_COEFFICIENT) * (fit.variance > ROUNDING)
+    model = fit_burg(values, max(0, highest), penalty=math.log(len(values)), centred=False)
+    if model.order > _NEARLY_WHITE:
+        model = fit_burg(values, highest, penalty=2, centred=False)
+    return replace(model, ar=with_unit_root(model.ar)) if summed else model

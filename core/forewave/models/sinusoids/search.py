@@ -30,7 +30,7 @@ from forewave.progress import report
 MOST_TONES = 32
 MOST_HARMONICS = 64
 _FEW_CYCLES = 300  # points; a curved trend may swallow a slow wave here, so a level is tried too
-_SEARCH_ROWS = 8192
+SEARCH_ROWS = 8192
 _FINAL_CELLS = 3_000_000
 _E_FOLDINGS = (-4.0, -1.0, 1.0, 4.0, 16.0)  # over the record
 _PATIENCE = 3
@@ -45,7 +45,7 @@ def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneF
     `zero` is where the data's own zero lies: a fit with no terms is one of the values less that. A shape that is
     `known` from the earlier values is only refined.
     """
-    target = Target.sampled(values, _SEARCH_ROWS)
+    target = Target.sampled(values, SEARCH_ROWS)
     if known:
         fit = recoloured(in_colour(ToneFit(target, Shape(len(values), max(1, known.terms), known.tones))))
     else:
@@ -55,13 +55,18 @@ def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneF
         fit = _with_exponential(_resolved(fit))
     if not fit.shape.tones:
         return fit
-    fit = wandering(_growth_tested(fit))
-    if fit.shape.terms == 1:  # a level that is only noise would be most of the error, once tones have decayed
-        about_zero = ToneFit(replace(fit.target, values=values - zero), replace(fit.shape, terms=0))
-        fit = min(fit, about_zero.refined(most=2), key=cost)
-    rows = Target.sampled(values, max(_SEARCH_ROWS, _FINAL_CELLS // fit.shape.parameters)).times
     # Real data is never quite tones, and there the last digits would take many steps for no gain.
-    return ToneFit(replace(fit.target, times=rows), fit.shape).refined(1e-3, most=2 if len(fit.target.ar) else 12)
+    fit = on_all_rows(wandering(_growth_tested(fit)), zero)
+    return fit.refined(1e-3, most=2 if len(fit.target.ar) else 12)
+
+
+def on_all_rows(fit: ToneFit, zero: float) -> ToneFit:
+    """The fit to as many samples as time allows, and about `zero` if a level does not pay."""
+    if fit.shape.terms == 1:  # a level that is only noise would be most of the error, once tones have decayed
+        about_zero = ToneFit(replace(fit.target, values=fit.target.values - zero), replace(fit.shape, terms=0))
+        fit = min(fit, about_zero, key=cost)
+    rows = Target.sampled(fit.target.values, max(SEARCH_ROWS, _FINAL_CELLS // max(1, fit.shape.parameters))).times
+    return ToneFit(replace(fit.target, times=rows), fit.shape)
 
 
 def _search(fit: ToneFit) -> ToneFit:
@@ -75,7 +80,7 @@ def _search(fit: ToneFit) -> ToneFit:
 def _resolved(fit: ToneFit) -> ToneFit:
     """The fit, or one that starts from the signal subspace: peaks taken one at a time go astray among crowded tones."""
     values = fit.target.values
-    if fit.variance <= ROUNDING or len(values) > _SEARCH_ROWS or not (tones := subspace(values, MOST_TONES // 2)):
+    if fit.variance <= ROUNDING or len(values) > SEARCH_ROWS or not (tones := subspace(values, MOST_TONES // 2)):
         return fit
     # Among crowded tones, dampings can stand in for errors of frequency, so a start without them is tried too.
     starts = (tuple(tones), tuple(tone.without(DAMPING) for tone in tones))

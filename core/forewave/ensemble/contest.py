@@ -1,0 +1,114 @@
+"""Back-testing the candidates, weighing them, and calibrating the band of their blend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from forewave.arrays import EPS, Bools, Floats, deviation, rms
+from forewave.ensemble.candidates import Candidate, Context
+from forewave.ensemble.weights import Evidence
+from forewave.errors import ForewaveError
+from forewave.intervals.calibration import Calibration
+from forewave.intervals.correction import calibration_from
+from forewave.intervals.rolling import Rolling, Trial
+from forewave.models.model import Blend, Model
+from forewave.models.runaway import runs_away
+from forewave.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A candidate's model of all the values, and its back-test."""
+
+    candidate: Candidate
+    model: Model
+    trial: Trial
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The first entry is the naive forecast, which never runs away. `alone` names a candidate to take all the weight."""
+
+    context: Context
+    rolling: Rolling
+    entries: tuple[Entry, ...]
+    n: int
+    alone: str | None = None
+
+    @classmethod
+    def of(cls, candidates: Sequence[Candidate], context: Context, n: int, alone: str | None = None) -> "Contest":
+        rolling, entries = Rolling.of(context.history, n), []
+        for candidate in tracked([each for each in candidates if each.suits(context)]):
+            method = candidate.method(context)
+            try:
+                trial = rolling.trial(method, candidate.every)
+                model = method(context.history, trial.models[-1])
+            except ForewaveError:  # too few values for this method
+                continue
+            entries += [] if candidate.idle(model) else [Entry(candidate, model, trial)]
+        if alone and all(entry.candidate.name != alone for entry in entries):
+            names = ", ".join(entry.candidate.name for entry in entries)
+            raise ForewaveError(
+                f"The member {alone} does not suit this data. Use the blend, or one of {names}.", "member"
+            )
+        return cls(context, rolling, tuple(entries), n, alone)
+
+    @cached_property
+    def forecasts(self) -> Floats:
+        """Those of the back-test, indexed by entry, origin and step."""
+        return np.array([entry.trial.forecasts for entry in self.entries])
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        values, priors = self.context.history.values, np.array([entry.candidate.prior for entry in self.entries])
+        rounding = max(1e-13 * deviation(values), EPS * rms(values)) or 1.0
+        return Evidence.of(self.rolling.errors(self.forecasts), priors, self.rolling.span, rounding)
+
+    @cached_property
+    def eligible(self) -> Bools:
+        """All the entries; or the one that was asked for, or that fits exactly, so that others could only add error."""
+        if self.alone:
+            return np.array([entry.candidate.name == self.alone for entry in self.entries])
+        history, errors = self.context.history, self.evidence.errors
+        for index, entry in enumerate(self.entries):
+            # The back-test sees fewer values and may not resolve close tones, so it can overrule only a doubtful fit.
+            exact, unbeaten = entry.candidate.exact, errors[index] <= errors.min()
+            if exact and exact(entry.model, history, unbeaten) and not self._runs_away(index):
+                return np.arange(len(errors)) == index
+        return np.ones(len(errors), bool)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """An entry whose forecast runs away gets none, unless it is the only one eligible."""
+        allowed, checked = self.eligible.copy(), set()
+        while suspects := set(np.flatnonzero(weights := self.evidence.weights(allowed)).tolist()) - checked:
+            checked |= suspects
+            for index in tracked(sorted(suspects)):
+                allowed[index] = np.count_nonzero(allowed) == 1 or not self._runs_away(index)
+        return weights
+
+    def _runs_away(self, index: int) -> bool:
+        history = self.context.history
+        return bool(runs_away(history.values, self.entries[index].model.forecast(history, self.n)))
+
+    def blends(self) -> list[tuple[Blend, Floats]]:
+        """For each origin, the blend that the other origins give, and its members' forecasts."""
+        found = []
+        for origin, past in enumerate(self.rolling.pasts):
+            allowed = self.eligible & ~runs_away(past.values, self.forecasts[:, origin])
+            weights = self.evidence.weights(allowed if allowed.any() else self.eligible, origin)
+            used = np.flatnonzero(weights)
+            models = tuple(self.entries[index].trial.models[origin] for index in used)
+            found.append((Blend(models, weights[used]), self.forecasts[used, origin]))
+        return found
+
+
+def blend_calibration(
+    rolling: Rolling, blends: Sequence[tuple[Blend, Floats]], final: Blend, differences: Sequence[int], period: int
+) -> Calibration:
+    """That of the `final` blend, from those at each origin and their members' forecasts."""
+    pairs = zip(blends, rolling.pasts, strict=True)
+    formulas = np.array([blend.standard_errors(past, rolling.reach, differences) for (blend, _), past in pairs])
+    return calibration_from(rolling, blends, formulas, final, differences, period=period)

@@ -1,0 +1,66 @@
+"""AR models that are quick to fit at any order, for methods that fit many. They keep no covariance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import linalg
+
+from forewave.arrays import Floats, centre, rms, standardize
+from forewave.data.history import History
+from forewave.linalg.lagged import Lagged
+from forewave.models.ar.burg import reflections, step_up
+from forewave.models.ar.model import ArModel
+
+AMPLE = 100_000  # points; more would not improve an AR model enough to wait for
+_RIDGE = 1e-10  # of the values' energy; it lets Cholesky's method solve for a clean signal
+_NO_MA = np.zeros(0)
+
+
+@dataclass(frozen=True, eq=False)
+class QuickAr(ArModel):
+    def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
+        """Akaike's final prediction error stands for the uncertainty of the coefficients."""
+        # Lags beyond the horizon never act on a shock within it.
+        shocks = np.hypot.accumulate(np.abs(replace(self, ar=self.ar[:n]).response(n, differences)))
+        return np.asarray(self.sigma * math.sqrt(1 + self.parameters / max(1, self.rows)) * shocks)
+
+    def fitted(self, history: History) -> Floats:
+        """In the direction of prediction, as its residuals are."""
+        return super().fitted(History.of(history.values))
+
+    def against(self, history: History) -> slice:
+        return slice(0, self.order)
+
+    def about(self, mean: float) -> "QuickAr":
+        """The same model, returning to another mean."""
+        return replace(self, constant=mean * (1 - self.ar.sum()))
+
+
+def fit_burg(values: Floats, order: int, *, penalty: float | None = None, centred: bool = True) -> QuickAr:
+    """Burg's model of that order. With a `penalty` a coefficient (2 for AICc), the best order up to that."""
+    values = values[-AMPLE:]
+    count, mean = len(values), centre(values) if centred else 0.0
+    z = values - mean
+    found, orders = reflections(z, order), np.arange(order + 1)
+    log_variances = np.cumsum(np.log(np.append(1.0, np.maximum(1 - np.abs(found) ** 2, 1e-32))))
+    if penalty is not None:
+        order = int(np.argmin(log_variances + penalty * orders / np.maximum(count - orders - 2, 0.5)))
+    parameters = order + centred
+    sigma = rms(z) * math.exp(log_variances[order] / 2) * math.sqrt(count / max(1, count - parameters))
+    return QuickAr(step_up(found, [order])[0], _NO_MA, 0.0, sigma, parameters, count).about(mean)
+
+
+def fit_forward_backward(values: Floats, order: int) -> QuickAr:
+    """Least squares forward and backward at once, which holds the phase of clean tones better than Burg's method."""
+    z, mean, scale = standardize(values[-AMPLE:])
+    # With the target first, the Gram matrix of the backward rows is that of the forward ones turned end for end.
+    upper = Lagged(z, z, False).gram(order + 1)[:-1, :-1]
+    upper = upper + upper[::-1, ::-1].T
+    lags, products = upper[1:, 1:], upper[0, 1:].conj()
+    lags[np.diag_indices(order)] += _RIDGE * (upper[0, 0].real + 1)
+    ar = linalg.cho_solve(linalg.cho_factor(lags, check_finite=False), products, check_finite=False)
+    rows = len(z) - order
+    variance = max(0.0, (upper[0, 0] - np.vdot(products, ar)).real) / 2 / max(1, rows - order / 2 - 1)
+    return QuickAr(ar, _NO_MA, 0.0, scale * math.sqrt(variance), order + 1, len(z)).about(mean)
