@@ -7,7 +7,8 @@ from PySide6.QtGui import QImage
 from forewave_app.figures.export import Figure
 from forewave_app.figures.style import Style
 
-_SIZE = Style(1360, 600)
+_SIZE = Style(1200, 530)  # 180 dots an inch on the page
+_QUALITY = 60  # light compression, at half the time
 _EXACT = 32  # the commonest colours: those of areas and solid lines
 _SHADE = 0xF0F0F0  # colours that agree in these bits share an entry of the palette
 
@@ -15,7 +16,7 @@ _SHADE = 0xF0F0F0  # colours that agree in these bits share an entry of the pale
 def graph_png(figure: Figure) -> bytes:
     image, buffer = figure.image(_SIZE), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    image.convertToFormat(QImage.Format.Format_Indexed8, _palette(image)).save(buffer, "PNG")  # type: ignore[call-overload]
+    image.convertToFormat(QImage.Format.Format_Indexed8, _palette(image)).save(buffer, "PNG", _QUALITY)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
