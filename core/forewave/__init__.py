@@ -11,6 +11,7 @@ from forewave.procedures.backtest import backtest
 from forewave.procedures.fir import fir
 from forewave.procedures.modes import modes
 from forewave.procedures.predict import predict
+from forewave.procedures.repair import repair
 from forewave.procedures.system import system
 from forewave.project import Project, load, open_project, read, save_project
 from forewave.result import Result
@@ -64,6 +65,7 @@ __all__ = [
     "open_project",
     "predict",
     "read",
+    "repair",
     "sample",
     "save_project",
     "system",

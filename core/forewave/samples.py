@@ -42,6 +42,12 @@ SAMPLES = {
     "beam": Sample("A struck beam, three sensors", "beam.csv", {}, procedure="modes", pick=ReadOptions(y=(2, 3, 4))),
     "fid": Sample("An NMR decay of six lines, cut short", "fid.csv", {"n": 768}),
     "coloured-noise": Sample("Coloured noise, AR(2)", "coloured-noise.sig", {"order": 2, "n": 40}),
+    "damaged-melody": Sample(
+        "A melody with clicks, drop-outs and clipping",
+        "damaged-melody.wav",
+        {"clicks": True, "dropouts": True, "clipping": True},
+        procedure="repair",
+    ),
     "sunspots": Sample(
         "Yearly sunspot numbers, 1700–2008",
         "sunspots.csv",

@@ -6,8 +6,9 @@ from forewave.procedures.fir import Fir
 from forewave.procedures.modes import Modes
 from forewave.procedures.predict import Predict
 from forewave.procedures.procedure import Procedure
+from forewave.procedures.repair import Repair
 from forewave.procedures.system import System
 
 PROCEDURES: dict[str, type[Procedure]] = {
-    procedure.keyword: procedure for procedure in (Predict, Arma, Auto, Fir, System, Modes)
+    procedure.keyword: procedure for procedure in (Predict, Arma, Auto, Fir, System, Modes, Repair)
 }
