@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QIconEngine, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -36,17 +35,16 @@ class Theme:
 
     def pale(self, colour: str | QColor, strength: float) -> QColor:
         """A colour mixed with the paper's. Opaque lines are drawn several times as fast as faded ones."""
-        mixed = strength * np.array(QColor(colour).getRgb()) + (1 - strength) * np.array(QColor(self.paper).getRgb())
-        return QColor(*np.rint(mixed).astype(int).tolist())
+        return _mixed(colour, self.paper, strength)
 
     def of_pin(self, place: int) -> str:
         return self.marks[(place + 1) % len(self.marks)]
 
     def along(self, fraction: float) -> QColor:
         """The colour map at 0 to 1."""
-        stops = np.array([QColor(stop).getRgb() for stop in self.ramp])
-        at = np.linspace(0, 1, len(stops))
-        return QColor(*(round(float(np.interp(fraction, at, channel))) for channel in stops.T))
+        place = min(max(fraction, 0.0), 1.0) * (len(self.ramp) - 1)
+        below = min(int(place), len(self.ramp) - 2)
+        return _mixed(self.ramp[below + 1], self.ramp[below], place - below)
 
 
 LIGHT = Theme(
@@ -79,6 +77,12 @@ DARK = Theme(
     ramp=("#a63bc4", "#cc4778", "#ed7953", "#fdb42f", "#f0e442"),
     marks=("#3cc9b9", "#f58f4e", "#bd8cf2", "#b1d149", "#f27ab4"),
 )
+
+
+def _mixed(colour: str | QColor, other: str | QColor, share: float) -> QColor:
+    one, two = QColor(colour), QColor(other)
+    channels = (QColor.red, QColor.green, QColor.blue)
+    return QColor(*(round(share * channel(one) + (1 - share) * channel(two)) for channel in channels))
 
 
 def current() -> Theme:

@@ -52,10 +52,12 @@ class Links(QObject):
         if self._moving or leader is None or leader not in plots or source not in plots:
             return
         self._moving = True
-        if source is not leader and not source.zoomed:
+        if source is not leader and source.zoomed:
+            leader.zoomed = True
+            leader.box.setXRange(*source.box.viewRange()[0], padding=0)
+        elif source is not leader:
             leader.go_home()
-            source = leader
         for plot in plots:
-            if plot is not source and (plot is leader or plot.on_screen):
-                plot.follow(source)
+            if plot is not leader and plot.on_screen:
+                plot.follow(leader)
         self._moving = False

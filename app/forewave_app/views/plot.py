@@ -95,6 +95,8 @@ class _Box(pg.ViewBox):
     def __init__(self, plot: "Plot", wheel_axis: int | None) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
         self._plot, self._wheel_axis = plot, wheel_axis
+        # Left to the start of painting, the new transform would ask for a second painting.
+        self.sigRangeChanged.connect(lambda: self.updateMatrix())
 
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         both = event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -140,6 +142,7 @@ class Plot(pg.GraphicsLayout):
         self.box.disableAutoRange()
         self.box.addItem(_Grid(self, theme.grid), ignoreBounds=True)
         self.zoomed = False
+        self._followed: Any = None  # the x range of the main graph, for a plot that lines up with it
         self._home: tuple[Span, Span] = ((0, 1), (0, 1))
         self.box.sigRangeChangedManually.connect(self.note_zoom)
 
@@ -153,14 +156,15 @@ class Plot(pg.GraphicsLayout):
 
     def align(self, along_x: bool) -> None:
         """Give the y axis the width that it has in every plot along x, so that they line up."""
+        if self._followed and not along_x:
+            self._followed, self.zoomed = None, False
+            self._show_all()
         self.left.least_width = along_x * pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("-00000")
 
     def follow(self, other: "Plot") -> None:
         """Show the x range of another plot."""
-        if not other.zoomed:
-            self._show_all()
-        self.zoomed = other.zoomed
-        self.box.setXRange(*other.box.viewRange()[0], padding=0)
+        self._followed, self.zoomed = tuple(other.box.viewRange()[0]), other.zoomed
+        self.box.setRange(xRange=self._followed, yRange=None if other.zoomed else self._home[1], padding=0)
 
     def add(self, item: Any) -> Any:
         self.box.addItem(item, ignoreBounds=True)
@@ -181,7 +185,7 @@ class Plot(pg.GraphicsLayout):
         self.moved.emit(self)
 
     def _show_all(self) -> None:
-        self.box.setRange(xRange=self._home[0], yRange=self._home[1], padding=0)
+        self.box.setRange(xRange=self._followed or self._home[0], yRange=self._home[1], padding=0)
 
 
 def _padded(span: Span, padding: float) -> Span:

@@ -58,9 +58,14 @@ class Thinned:
         self.full = data
         self.viewRangeChanged()
 
+    def boundingRect(self: Any) -> QRectF:
+        """All that is in sight. Measuring the data instead would take a quarter of each frame."""
+        box = self.getViewBox()
+        return QRectF(box.viewRect()) if isinstance(box, pg.ViewBox) else QRectF()
+
     def viewRangeChanged(self: Any) -> None:
         box = self.getViewBox()
-        if isinstance(box, pg.ViewBox):
+        if isinstance(box, pg.ViewBox) and self._drawn != ():
             (left, right), (bottom, top) = box.viewRange()
             # Qt stalls on coordinates far off the screen, which a diverging order has.
             bounds = bottom - 20 * (top - bottom), top + 20 * (top - bottom)
@@ -90,11 +95,6 @@ class Trace(Thinned, pg.PlotCurveItem):
     def set(self, *data: Floats) -> None:
         self._summary: tuple[Floats, Floats] | None = None
         super().set(*data)
-
-    def boundingRect(self) -> QRectF:
-        """All that is in sight. Measuring the data instead would take a quarter of each frame."""
-        box = self.getViewBox()
-        return QRectF(box.viewRect()) if isinstance(box, pg.ViewBox) else QRectF()
 
     def paint(self, painter: Any, option: Any, screen: Any) -> None:
         """Pens count device pixels, which are faint on a fine screen. Crowded lines stay thin, and so quick."""
@@ -142,13 +142,24 @@ class Dots(Thinned, pg.ScatterPlotItem):
         pg.ScatterPlotItem.__init__(self, pen=colour, brush=fill, size=size, symbol=symbol, antialias=True)
         self._most = most
 
+    def updateSpots(self, dataSet: Any = None) -> None:
+        """All the points look alike, so one look-up of the symbol serves them all."""
+        spots = self.data if dataSet is None else dataSet
+        super().updateSpots(spots[:1])
+        spots["sourceRect"][1:] = spots["sourceRect"][:1]
+
+    def paint(self, *arguments: Any) -> None:
+        if len(self.data):
+            super().paint(*arguments)
+
     def mouseClickEvent(self, event: Any) -> None:
         event.ignore()  # a click on a point is a click on the plot
 
     def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
         x, y = (values[part] for values in self.full)
         shown = np.isfinite(y) if len(x) <= self._most else slice(0)
-        self.setData(x[shown], np.clip(y[shown], *bounds))
+        if len(self.data) or len(x[shown]):
+            self.setData(x[shown], np.clip(y[shown], *bounds))
 
 
 class Band(Thinned, pg.PlotCurveItem):

@@ -129,7 +129,8 @@ class Project:
         )
         project = replace(project, pins=options.pop("pins", self.pins))
         of_pick = options.keys() & ReadOptions.options().keys() - project.settings.options().keys()
-        return project.picked(**{name: options.pop(name) for name in of_pick}).changed(**options)
+        project = project.picked(**{name: options.pop(name) for name in of_pick}) if of_pick else project
+        return project.changed(**options) if options else project
 
     @property
     def for_fitting(self) -> Self:
