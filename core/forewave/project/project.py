@@ -105,6 +105,8 @@ class Project:
         """The active procedure's result."""
         if self.is_applied:
             return self.settings.run_on(self.table, self.pick, self.test)
+        if self.settings.gives == "record":  # its result is the table itself, with some cells changed
+            return self.settings.run_on(self.table, self.pick)
         return self.settings.run(self.dataset)
 
     def changed(self, **options: Any) -> Self:
