@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Floats, deviation
+from forewave.arrays import Floats, deviation, rms, standardize
 from forewave.data.history import History
+from forewave.linalg.factor import factorize
+from forewave.linalg.lagged import Lagged
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.linalg.roots import Roots, roots_of
@@ -16,7 +18,7 @@ from forewave.linalg.routines import squared
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
 
-_EXACT = 1e-9
+_EXACT, _CLOSE = 1e-6, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +63,26 @@ class LinearModel(Model):
         return None
 
     def is_exact(self, values: Floats) -> bool:
-        """Whether it leaves only rounding errors, in more rows than it could have fitted by chance."""
-        return self.df_resid > self.parameters and self.sigma <= _EXACT * deviation(values)
+        """Whether the values obey a recursion of this order, to rounding."""
+        return self.is_confirmed(History.of(values), 1, _EXACT)
+
+    def is_confirmed(self, history: History, n: int, tolerance: float = _CLOSE) -> bool:
+        """Whether its forecast is known to within `tolerance` of its size, however far it grows.
+
+        A long recursion fits any smooth curve closely, so the order must also foretell the last quarter from the rest.
+        """
+        past, truth = np.split(history.values, [len(history) * 3 // 4])
+        order = min(len(self.ar), (len(past) - 2) // 2)
+        if order < 1 or not self.sigma <= tolerance * deviation(history.values):
+            return False
+        z, offset, scale = standardize(past)
+        with np.errstate(over="ignore", invalid="ignore"):
+            size = max(rms(self.forecast(history, n) - offset), rms(truth - offset))
+            if not rms(self.standard_errors(history, n)) <= tolerance * size:
+                return False
+            earlier = factorize([Lagged.autoregression(z, True)], order).solve()
+            foretold = offset + scale * recurse(earlier.weights, np.full(len(truth), earlier.constant), z)
+            return rms(foretold - truth) <= tolerance * rms(truth - offset)
 
     @property
     def ar_covariance_root(self) -> Floats | None:

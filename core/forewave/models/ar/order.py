@@ -51,9 +51,8 @@ def automatic(
     with np.errstate(over="ignore", invalid="ignore"):
         for fitted_by, model in chain(() if signal else _longer(estimator, order, n), shorter):
             path = _forecast(model, estimator.values, reach)
-            if model.is_exact(estimator.values) and np.isfinite(path).all():
-                return fitted_by, model
-            if not runs_away(path) and _is_borne_out(fitted_by, model, path[:n], signal):
+            tame = not runs_away(path) and _is_borne_out(fitted_by, model, path[:n], signal)
+            if tame or (np.isfinite(path).all() and model.is_exact(estimator.values)):
                 return fitted_by, model
     return estimator, estimator.mean()
 
