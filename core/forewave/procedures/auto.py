@@ -17,9 +17,11 @@ from forewave.ensemble.survey import Survey
 from forewave.errors import ForewaveError
 from forewave.linalg.threads import one_thread
 from forewave.models.model import Blend
+from forewave.models.regression.search import find_regression
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Integer, Integers
+from forewave.procedures.api import Data, Direction, Floor, Numbers, Position, Steps, declared, given
 from forewave.procedures.procedure import Procedure
 from forewave.result import Result
 from forewave.result.checks import horizon
@@ -123,10 +125,12 @@ class Auto(Procedure):
         ).checked()
 
     def _prepared(self, data: Dataset) -> Prepared:
-        """With a log as the last step, if the data needs one."""
+        """With a log as the last step, if the data needs one; or less the effect of its regressors."""
         prepared = prepare(data, self)
+        if prepared.inputs:
+            return prepared.less(find_regression(prepared.history, self.period))
         free = len(self.steps) < MOST_STEPS and not any(isinstance(step, Log) for step in self.steps)
-        if free and not prepared.differences and not prepared.inputs and needs_log(prepared.values):
+        if free and not prepared.differences and needs_log(prepared.values):
             return prepare(data, replace(self, steps=(*self.steps, Log())))
         return prepared
 
@@ -163,10 +167,41 @@ class Auto(Procedure):
         return {**options, "direction": self.direction, "steps": prepared.steps + options.get("steps", ())}
 
 
-def auto(data: Any, **options: Any) -> AutoResult:
+@declared(Auto)
+def auto(
+    data: Data,
+    *,
+    period: Numbers | None = None,
+    member: str = BLEND,
+    n: int | None = None,
+    x_start: Position = None,
+    x_end: Position = None,
+    holdout: int = 0,
+    direction: Direction = "forward",
+    level: float = 95.0,
+    floor: Floor = "auto",
+    regressors: Data = None,
+    snr: float = 300.0,
+    seed: int = 0,
+    steps: Steps = (),
+    detrend: str | bool | None = None,
+    difference: Numbers | None = None,
+) -> AutoResult:
     """Extend a signal by the methods that suit it best.
 
-    `data` is a Series, anything array-like or a pandas Series. The options are the fields of `Auto`.
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    AutoResult
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.auto([3, 1, 4, 1] * 10, n=4).predicted.round(6)
+    array([3., 1., 4., 1.])
     """
-    result: AutoResult = Auto.call(data, options)
+    result: AutoResult = Auto.call(data, given(auto, locals()))
     return result

@@ -1,9 +1,9 @@
 """Projects from files, and to the .forewave file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
@@ -16,6 +16,7 @@ from forewave.io.reading import read_tables
 from forewave.notes import Note
 from forewave.options.declarations import Options
 from forewave.procedures import PROCEDURES
+from forewave.procedures.api import Position, declared, given
 from forewave.project.project import Pin, Project
 
 
@@ -29,7 +30,19 @@ def within_table(pick: ReadOptions) -> dict[str, Any]:
 
 
 def save_project(project: Project, path: PathLike) -> None:
-    """If it fails, the old file is still whole."""
+    """Save the data and all settings in one file. If it fails, the old file is still whole.
+
+    Parameters
+    ----------
+    project : Project
+    path : str or path-like
+        Its name ends in ".forewave".
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.save_project(fw.Project.of_sample("co2"), "co2.forewave")
+    """
     if not is_project(path):
         raise ForewaveError(f"The name of a project ends in {archive.EXTENSION}: change {Path(path).name}.")
     header = {
@@ -49,6 +62,23 @@ def save_project(project: Project, path: PathLike) -> None:
 
 
 def open_project(path: PathLike) -> Project:
+    """Open a project that this or an earlier release saved.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    Project
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.save_project(fw.Project.of_sample("sunspots"), "sunspots.forewave")
+    >>> fw.open_project("sunspots.forewave").run().n
+    33
+    """
     try:
         header, tables = archive.read(Path(path))
         with archive.checked():
@@ -60,7 +90,25 @@ def open_project(path: PathLike) -> Project:
 
 
 def load(path: PathLike, **options: Any) -> Project:
-    """A saved project, or a new one on any data file. The options are those of `read`."""
+    """Open a saved project, or start one on any data file.
+
+    Parameters
+    ----------
+    path : str or path-like
+    **options
+        Those of `read`.
+
+    Returns
+    -------
+    Project
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.write(fw.sample("sunspots"), "sunspots.csv")
+    >>> fw.load("sunspots.csv").using("arma").changed(order=(2, 1)).run().title
+    'ARMA(2,1), prediction error'
+    """
     if is_project(path):
         return open_project(path).picked(**options)
     pick = ReadOptions().changed(**options)
@@ -70,13 +118,45 @@ def load(path: PathLike, **options: Any) -> Project:
     return Project(table, pick)
 
 
-def read(path: PathLike, **options: Any) -> Any:
-    """A series from a data file, a .sig file or a project, which remembers its columns.
+@declared(ReadOptions)
+def read(
+    path: PathLike,
+    *,
+    x: int | str | None = None,
+    y: int | str | Sequence[int | str] | None = None,
+    imag: int | str | Sequence[int | str] | None = None,
+    regressors: int | str | Sequence[int | str] | None = None,
+    sheet: int | str | None = None,
+    x_first: Position = None,
+    x_step: float | str | None = None,
+    resample: bool = False,
+    keep_marks: bool = False,
+    separator: Literal["tab", "semicolon", "bar", "comma", "space"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    series_in: Literal["columns", "rows"] | None = None,
+) -> Any:
+    """Read a series from a file. Whatever is left out is found from the file.
 
-    `x` and `y` name columns, or number them from 1. The other options are the fields of `ReadOptions`.
-    Several channels, complex values or regressors give a Dataset.
+    Parameters
+    ----------
+    path : str or path-like
+        A data file, a .sig file, or a project, which remembers its columns.
+    {parameters}
+
+    Returns
+    -------
+    Series or Dataset
+        A Dataset where there are several channels, complex values or regressors.
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> fw.write(fw.sample("co2"), "co2.csv")
+    >>> fw.read("co2.csv").unit
+    'ppm'
     """
-    project = load(path, **options)
+    project = load(path, **given(read, locals()))
     return data_from(project.table, project.pick)
 
 

@@ -19,6 +19,7 @@ from forewave.models.ar.burg import Burg
 from forewave.models.ar.order import best_fit
 from forewave.models.regression.features import DAY, WEEK, YEAR, Cycle, Feature, columns, wave
 from forewave.models.regression.model import Regression
+from forewave.models.seasons.periods import find_periods
 from forewave.progress import tracked
 
 RECENT = 20_000  # points; more would not improve the weights enough to wait for
@@ -36,21 +37,21 @@ _HALF = 1e9
 _BENDS = 8
 
 
-def cycles_of(history: History, period: float = 1) -> list[Cycle]:
-    """The seasons to allow for: those of the calendar that the data spans, or else `period`. The shortest is first."""
+def _cycles(history: History, periods: Sequence[int] | None) -> list[Cycle]:
+    """The seasons to allow for, shortest first: the calendar's that the data spans, or else the given or found ones."""
     axis, count = history.axis, len(history)
-    if axis.is_dates and count > 1:
+    if axis.is_dates and not periods:
         step = float(np.median(np.diff(axis[:100].numbers)))
         cycles = [Cycle(seconds / step, seconds) for seconds in (DAY, WEEK, YEAR)]
         if found := [cycle for cycle in cycles if 3.5 < cycle.points < count / 1.8]:
             return found
-    return [Cycle(points) for points in (period, 7 * period) if period >= 2 and points < count / 1.8][
-        : 1 + (period > 12)
-    ]
+    return [Cycle(points) for points in sorted(periods or find_periods(history.values)) if 2 <= points < count / 1.8]
 
 
-def find_regression(whole: History, cycles: Sequence[Cycle]) -> Regression:
+def find_regression(whole: History, periods: Sequence[int] | None = None) -> Regression:
+    """`periods` are those of the seasons, if the user gave any."""
     history = whole.since(max(0, len(whole) - RECENT))
+    cycles = _cycles(history, periods)
     count, (y, _, scale) = len(history), standardize(history.values)
     inputs, angles = history.inputs[:, :count], [cycle.angles(history, count) for cycle in cycles]
     controls = list(_controls(count, cycles, angles))
@@ -87,7 +88,8 @@ def _controls(count: int, cycles: Sequence[Cycle], angles: Sequence[Floats]) -> 
     yield np.cos(np.pi / 2 * np.outer(np.arange(2, 2 + min(_BENDS, count // 12 + 1)), t + 1))
     for index, (cycle, own) in enumerate(zip(cycles, angles, strict=True)):
         # A week's harmonics go on to the first few of its days; every seventh is the day's own.
-        within = round(cycle.points / cycles[index - 1].points) if index and cycle.seconds != YEAR else 0
+        within = round(cycle.points / cycles[index - 1].points) if index else 0
+        within *= within == 7
         octaves = (range(1, within), range(within + 1, 3 * within)) if within else _OCTAVES
         for octave in octaves:
             harmonics = [h for h in _signed(octave, cycle) if not within or h % within]
