@@ -87,8 +87,8 @@ def limits(result: "Result") -> list[Note]:
 def course(result: "Result") -> list[Note]:
     """A note on a forecast that runs away, grows as the data does, or dies out."""
     models, turned = result.blend.models, result.prepared.turned
-    # An exact fit only carries on what the data does, however fast that is.
-    diverging = [models[index] for index in result.diverging if not _is_exact(models[index], result.prepared)]
+    # Decays that beat can hide their growth into the past, but a model that the data confirms only carries it on.
+    diverging = [models[index] for index in result.diverging if not _is_confirmed(models[index], result)]
     if diverging:
         verb = "diverge: their forecasts grow" if diverging[1:] else "diverges: its forecast grows"
         unstable = any(map(_growth, diverging))
@@ -105,9 +105,11 @@ def course(result: "Result") -> list[Note]:
     return []
 
 
-def _is_exact(model: Model, prepared: Prepared) -> bool:
+def _is_confirmed(model: Model, result: "Result") -> bool:
     parts = [part for _, part in model.linear_parts()]
-    return parts == [model] and not prepared.inverses and parts[0].is_exact(prepared.values)
+    return (
+        parts == [model] and not result.prepared.inverses and parts[0].is_confirmed(result.prepared.history, result.n)
+    )
 
 
 def _growth(model: Model) -> float:
