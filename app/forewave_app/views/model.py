@@ -58,6 +58,8 @@ class ModelView(Diagnostic):
         for grid, rows in ((self.coefficients, sheet.coefficients), (self.components, sheet.components)):
             grid.display(rows)
             grid.setVisible(bool(rows.cells))
+        # The components are wide, and would otherwise squeeze the coefficients' values out of sight.
+        self.coefficients.setMinimumWidth(sum(map(self.coefficients.columnWidth, range(3))) + 2 * SPACE)
         self._offer_copies(sheet)
         self._select()
 
