@@ -98,7 +98,9 @@ def test_the_spectrums_axes_and_window_follow_their_controls(qtbot, show):
     f, db = view.traces["measured"].full
     for name in ("in_db", "log_frequency", "extended"):
         qtbot.mouseClick(view.switches[name], LEFT)
-    assert_allclose(show("spectrum").traces["measured"].full, [np.log10(f), 10 ** (db / 20)])
+    logs, levels = show("spectrum").traces["measured"].full
+    assert_allclose([logs[0], logs[-1], levels.max()], [*np.log10(f[[0, -1]]), 10 ** (db.max() / 20)])
+    assert 10 ** logs[levels.argmax()] == pytest.approx(f[db.argmax()], rel=1e-3)
     assert not len(view.traces["extended"].full[0])
     qtbot.keyClick(view.boxes["window"], Qt.Key.Key_Home)
     assert show("spectrum").spectra.fourier.window == "none"

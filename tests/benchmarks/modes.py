@@ -11,8 +11,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from forewave.models.modes import tides
-from forewave.models.modes.model import fit_modes
+import forewave as fw
 from ringing import COLOURS, misses, noise, trial
 
 SIZES = (512, 1024, 2048)
@@ -27,7 +26,7 @@ def timed(work, *arguments):
 
 
 def components(y):
-    return fit_modes(np.atleast_2d(y)).components
+    return fw.modes(y.T).components
 
 
 def accuracy(trials):
@@ -76,7 +75,7 @@ def month_ahead(path):
     record, errors = pd.read_csv(path, parse_dates=["time"]), []
     for start in range(0, len(record) - 2 * MONTH, MONTH):
         past, future = record[start : start + MONTH], record[start + MONTH : start + 2 * MONTH]
-        forecasts = [fit_modes(past.y.to_numpy(float)[None], steady=tides.resolved(MONTH, 1.0)).extend(MONTH)[0]]
+        forecasts = [fw.modes(past.set_index("time").y, frequencies="tides", n=MONTH).predicted]
         for trend in (True, False):
             fitted = utide.solve(past.time, past.y.to_numpy(float), lat=48, trend=trend, verbose=False)
             forecasts.append(utide.reconstruct(future.time, fitted, verbose=False).h)

@@ -20,7 +20,9 @@ class FrequenciesField(TextField):
         super().__init__(option)
         self.presets: dict[str, QToolButton] = {}
         for name in cast(Frequencies, option.kind).presets:
-            self.presets[name] = button = QToolButton(text=name.capitalize(), checkable=True)
+            self.presets[name] = button = QToolButton()
+            button.setText(name.capitalize())
+            button.setCheckable(True)
             button.setToolTip(f"Hold the frequencies of the {name} that the record can resolve")
             button.clicked.connect(lambda _=False, name=name: self._preset(name))
             self.line.addWidget(button)

@@ -36,7 +36,7 @@ class ComponentRows(Rows):
     def curve(self, row: int, result: Result, start: int = 0, channel: int = 0) -> Series:
         """One row's mode from the processed point `start` on, about the level of the data, in the data's units."""
         series = result.prepared.series
-        t = np.arange(len(series) - start) * series.axis.step
+        t = np.asarray(np.arange(len(series) - start) * series.axis.step)
         wave = self.table.rows[row].wave(t)[:, channel]
         wave = wave if np.iscomplexobj(series.y) else wave.real + np.mean(series.y[start:] - wave.real)
         y = result.prepared.restore_fit(np.append(np.full(start, np.nan), wave))

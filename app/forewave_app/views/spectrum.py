@@ -74,7 +74,9 @@ class SpectrumView(Diagnostic):
         return box
 
     def _switch(self, name: str, text: str, tip: str) -> QToolButton:
-        button = QToolButton(text=text, checkable=True)
+        button = QToolButton()
+        button.setText(text)
+        button.setCheckable(True)
         button.setToolTip(tip)
         button.clicked.connect(lambda on: self.set_options(replace(self.options, **{name: on})))
         self.controls.addWidget(button)
@@ -101,8 +103,7 @@ class SpectrumView(Diagnostic):
         plot.left.name(*spectra.quantity)
         plot.frame((grid[0] if spectra.log_frequency else min(0, grid[0]), grid[-1]), spectra.levels, (0.005, 0.02))
         for key, trace in self.traces.items():
-            x, y = spectra.curves.get(key, (NOTHING, NOTHING))
-            trace.set(spectra.across(x), y)
+            trace.set(*spectra.drawn.get(key, (NOTHING, NOTHING)))
         self.peaks.set(spectra.across(np.sort(f)), levels[np.argsort(f)])
         while len(self.labels) < len(f):
             self.labels.append(plot.add(pg.TextItem(color=theme.text, fill=faded(theme.paper, 0.8))))

@@ -13,6 +13,8 @@ from forewave.result import Result
 from forewave_app.views.diagnostic import Picked, pick, span, whole_name
 from forewave_app.views.plot import Span
 
+_LOG_STEPS = 20_000
+
 
 @dataclass(frozen=True)
 class SpectrumOptions(Options):
@@ -35,6 +37,7 @@ class Spectra:
     in_db: bool
     log_frequency: bool
     curves: dict[str, Curve]
+    drawn: dict[str, Curve]  # the same, on the axis of frequency
     peaks: Curve
     levels: Span
 
@@ -90,4 +93,15 @@ def spectra_of(result: Result, options: SpectrumOptions) -> Spectra:
         low, high = span([0.0], *(levels for key, (_, levels) in curves.items() if key != "model"))
     peaks = tops, np.minimum(np.interp(tops, *[*curves.values()][-1]), high)
     log_frequency = options.log_frequency and not np.iscomplexobj(measured)
-    return Spectra(result, picked, fourier, in_db, log_frequency, curves, peaks, (low, high + 0.2 * (high - low)))
+    drawn = {key: _on_log_axis(*curve) for key, curve in curves.items()} if log_frequency else curves
+    return Spectra(result, picked, fourier, in_db, log_frequency, curves, drawn, peaks, (low, high + (high - low) / 5))
+
+
+def _on_log_axis(f: Floats, levels: Floats) -> Curve:
+    """At even steps of log f, since a trace thins by count. A step that holds many points keeps their extremes."""
+    logs = np.log10(f)
+    steps = np.linspace(logs[0], logs[-1], _LOG_STEPS)
+    starts, between = np.searchsorted(logs, steps), np.interp(steps, logs, levels)
+    held = np.diff(starts, append=len(f)) > 0
+    extremes = [np.where(held, extreme.reduceat(levels, starts), between) for extreme in (np.minimum, np.maximum)]
+    return np.repeat(steps, 2), np.column_stack(extremes).ravel()

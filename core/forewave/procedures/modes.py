@@ -76,8 +76,8 @@ class Modes(Procedure):
     frequencies: tuple[float, ...] | str | None = option(
         None,
         Frequencies((TIDES,)),
-        "Known frequencies",
-        "Frequencies to hold, in cycles for each unit of x, as in 50,150. Other modes are still sought. "
+        "Frequencies",
+        "Known frequencies to hold, in cycles for each unit of x, as in 50,150. Other modes are still sought. "
         "With tides, the main tidal constituents that the record can resolve are held, and no others sought.",
         unset="None",
     )
@@ -98,6 +98,11 @@ class Modes(Procedure):
         "Channel shown",
         "Which of several channels is drawn and scored. All of them are fitted and saved.",
     )
+
+    @property
+    def chooses_model(self) -> bool:
+        """Modes swing about their baseline, so no floor is inferred: a tide may fall below its datum."""
+        return False
 
     def unused(self) -> dict[str, str]:
         unused = super().unused()
@@ -123,6 +128,8 @@ class Modes(Procedure):
         prepared = prepare_channels(data, self)
         values, axis = stacked(prepared), prepared[0].series.axis
         steady, notes = _constituents(axis) if self.frequencies == TIDES else (None, [])
+        if steady and np.iscomplexobj(values):  # a current turns both ways
+            steady |= {f"{name} clockwise": -frequency for name, frequency in steady.items()}
         known = self._per_sample("frequencies", axis, values)
         guesses = None if self.guesses is None else self._per_sample("guesses", axis, values)
         held = len(known) + len(steady or ())

@@ -26,6 +26,7 @@ from forewave.notes import Note, Remedy
 from forewave.result import BaseResult, Extras, Result, checks
 from forewave.result.summary import Block
 from forewave.transforms.pipeline import Prepared, prepare
+from forewave.transforms.segment import FEWEST_POINTS
 from forewave.wording import counted
 
 if TYPE_CHECKING:
@@ -43,25 +44,21 @@ def prepare_channels(data: Dataset, settings: "Modes", like: Sequence[Prepared] 
     if like and len(like) != count:
         raise ForewaveError(f"The modes were fitted to {counted(len(like), 'channel')}, and this record has {count}.")
 
-    def each(channels: Dataset) -> list[Prepared]:
-        return [
-            prepare(channel, replace(settings, seed=settings.seed + index) if index else settings, like=other)
-            for index, (channel, other) in enumerate(zip(channels.channels, like or [None] * count, strict=True))
-        ]
+    def each(data: Dataset, settings: "Modes") -> list[Prepared]:
+        seeded = (replace(settings, seed=settings.seed + index) if index else settings for index in range(count))
+        return list(map(prepare, data.channels, seeded, [*like] or [None] * count))
 
-    prepared = each(data)
+    prepared = each(data, settings)
     if prepared[0].differences:
         raise ForewaveError("Modes fits the signal itself, on a baseline of its own: remove the difference.", "steps")
-    if len({part.series.axis.rows for part in prepared}) > 1:
-        whole = np.flatnonzero(~np.isnan(data.y).any(axis=1))
-        rows = [part.series.axis.rows for part in prepared]
-        first, last = max(each[0] for each in rows), min(each[-1] for each in rows)
-        whole = [row for row in whole.tolist() if first <= data.axis.rows[row] <= last]
-        if len(whole) < 3:
-            raise ForewaveError("The channels have too few points in common.")
-        settings = replace(settings, x_start=data.axis.text(whole[0]), x_end=data.axis.text(whole[-1]), holdout=0)
-        prepared = each(data.noted(Note("Only the points that all channels span were fitted.", "gaps")))
-    return prepared
+    if len(spans := {part.series.axis.rows for part in prepared}) == 1:
+        return prepared
+    first, last = max(span[0] for span in spans), min(span[-1] for span in spans)
+    whole = [row for row in np.flatnonzero(~np.isnan(data.y).any(axis=1)) if first <= data.axis.rows[row] <= last]
+    if len(whole) < FEWEST_POINTS:
+        raise ForewaveError("The channels have too few points in common.")
+    common = replace(settings, x_start=data.axis.text(whole[0]), x_end=data.axis.text(whole[-1]), holdout=0)
+    return each(data.noted(Note("Only the points that all channels span were fitted.", "gaps")), common)
 
 
 def stacked(prepared: Sequence[Prepared]) -> Samples:
