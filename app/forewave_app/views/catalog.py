@@ -1,6 +1,6 @@
 """The procedures in the order of the window's switch, and all their views. It imports no Qt."""
 
-from forewave_app.views import forecast_pages, modes_page, system_page
+from forewave_app.views import forecast_pages, modes_page, repair_page, system_page
 
 PAGES = {
     "predict": forecast_pages.AR,
@@ -9,5 +9,6 @@ PAGES = {
     "system": system_page.SYSTEM,
     "modes": modes_page.PAGE,
     "fir": system_page.FIR,
+    "repair": repair_page.PAGE,
 }
 VIEWS = {key: entry for page in PAGES.values() for key, entry in page.views.items()}
