@@ -18,6 +18,9 @@ from forewave.models.runaway import runs_away
 from forewave.progress import tracked
 
 
+_TRUST, _TRUST_ALONE = 0.2, 0.6  # the mean of the members' formulas is only a guide to the errors of their blend
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A candidate's model of all the values, and its back-test."""
@@ -111,4 +114,6 @@ def blend_calibration(
     """That of the `final` blend, from those at each origin and their members' forecasts."""
     pairs = zip(blends, rolling.pasts, strict=True)
     formulas = np.array([blend.standard_errors(past, rolling.reach, differences) for (blend, _), past in pairs])
-    return calibration_from(rolling, blends, formulas, final, differences, period=period)
+    return calibration_from(
+        rolling, blends, formulas, final, differences, _TRUST if final.models[1:] else _TRUST_ALONE, period
+    )

@@ -12,7 +12,7 @@ RECENCY = 0.8  # the weight of an origin beside the next one
 _HORIZON_RATIO = 6.0  # between one knot on the horizon and the next
 _KNOTS = 6  # on a covariate
 _QUIETEST = 0.03  # a covariate takes the variance no lower than this share of its mean
-_DOUBT = 2.0  # a log ratio whose square is under this many sampling variances leaves the formula as it is
+_DOUBT = 6.0  # a trusted formula stands while the square of its log ratio is under this many sampling variances
 _TINY = 1e-200
 
 
@@ -51,12 +51,12 @@ class Calibration:
         return 2 / (2 / df_resid + self.variance)
 
 
-def calibrate(ratios: Floats, covariates: Mapping[str, Floats], *, trusted: bool = True) -> Calibration:
+def calibrate(ratios: Floats, covariates: Mapping[str, Floats], trust: float) -> Calibration:
     """Learn from a back-test. `ratios` are its errors over the formula's standard errors.
 
     They have a row for each origin, oldest first, and NaN past the end of the data. Each covariate has the same shape,
-    and holds something known at the origin that the noise may follow, such as the level of the forecast. A formula that
-    is not `trusted` gives only the band's shape between the knots.
+    and holds something known at the origin that the noise may follow, such as the level of the forecast. `trust` is 1 for a
+    formula that is exact where its model is true, and 0 for one that gives only the band's shape between the knots.
     """
     origins, steps = np.nonzero(np.isfinite(ratios))
     if not len(steps):
@@ -86,12 +86,12 @@ def calibrate(ratios: Floats, covariates: Mapping[str, Floats], *, trusted: bool
         means, variances = local_means(squares / typical, at, places)
         # Empirical Bayes: the knots differ only as far as their scatter exceeds chance.
         logs = np.log((means + _QUIETEST) / (1 + _QUIETEST))
-        spread = max(0.0, float(np.mean(logs**2 - variances)))
+        spread = max(0.0, float(np.mean(logs**2 - max(1.0, _DOUBT * trust / 2) * variances)))
         curves[name] = Curve(places, np.exp(logs * spread / (spread + variances)))
         squares = squares / curves[name](at)
 
     means, variances = local_means(squares, horizons, knots)
     logs = np.log(means)
     # James and Stein's shrinkage keeps a formula that the errors agree with, and drops one that they plainly refute.
-    kept = np.clip(1 - _DOUBT * trusted * variances / (logs**2 + _TINY), 0, 1)
-    return Calibration(Curve(knots, np.exp(kept * logs)), curves, float(np.mean(kept * variances)))
+    kept = np.clip(1 - _DOUBT * trust * variances / (logs**2 + _TINY), 0, 1)
+    return Calibration(Curve(knots, np.exp(kept * logs)), curves, float(np.mean(variances * (1 - trust * (1 - kept)))))
