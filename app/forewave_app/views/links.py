@@ -38,10 +38,11 @@ class Links(QObject):
         if view not in self._views:
             self._views = [*filter(isValid, self._views), view]
         for plot in view.canvas.plots:
-            plot.align(plot in view.along_x)
             if plot in view.along_x and plot not in self._connected:
                 self._connected.add(plot)
                 plot.moved.connect(self._spread)
+            if plot in self._connected:
+                plot.align(plot in view.along_x)
         if leads:
             self._leader = view.along_x[0] if view.along_x else None
         if self._leader is not None and isValid(self._leader):

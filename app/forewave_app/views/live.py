@@ -48,7 +48,7 @@ class Veil(QWidget):
 
 
 class LiveView(QWidget):
-    """The view itself is made when it is first shown, and again when the theme changes."""
+    """The view itself is made again when the theme changes."""
 
     drawn = Signal()
 
@@ -69,6 +69,7 @@ class LiveView(QWidget):
         self._patience.timeout.connect(lambda: self.veil.say("Computing…", 0.6))
         analysis.changed.connect(self.refresh)
         links.selection_changed.connect(self._highlight)
+        self.view.show()  # it is made now, as Qt does not survive an error inside its show event
 
     @property
     def view(self) -> View[Any]:

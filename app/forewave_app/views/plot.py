@@ -154,7 +154,7 @@ class Plot(pg.GraphicsLayout):
         self.zoomed = True
         self.moved.emit(self)
 
-    def align(self, along_x: bool) -> None:
+    def align(self, along_x: bool = True) -> None:
         """Give the y axis the width that it has in every plot along x, so that they line up."""
         if self._followed and not along_x:
             self._followed, self.zoomed = None, False
