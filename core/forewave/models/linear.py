@@ -17,7 +17,9 @@ from forewave.linalg.roots import Roots, roots_of
 from forewave.linalg.routines import squared
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
+from forewave.models.runaway import runs_away
 
+_NEAR = 4096  # steps
 _EXACT, _CLOSE = 1e-6, 0.1
 
 
@@ -61,6 +63,13 @@ class LinearModel(Model):
     def coefficient_errors(self) -> Floats | None:
         """The standard errors of (constant, *ar, *ma); None where they are not defined."""
         return None
+
+    def errors_run_away(self, history: History, n: int) -> bool:
+        """Whether one standard error takes the forecast too far from the data, within a quarter of its length."""
+        near = min(n, len(history) // 4 + 1, _NEAR)
+        with np.errstate(over="ignore", invalid="ignore"):
+            path, errors = self.forecast(history, near), self.standard_errors(history, near)
+            return bool(runs_away(history.values, np.array([path - errors, path + errors])).any())
 
     def is_exact(self, values: Floats) -> bool:
         """Whether the values obey a recursion of this order, to rounding."""

@@ -14,10 +14,10 @@ from forewave.data.history import History
 from forewave.linalg.factor import Factor
 from forewave.linalg.recursion import recurse
 from forewave.linalg.routines import Numbers, squared
-from forewave.models import runaway
 from forewave.models.ar.burg import reflections
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArModel
+from forewave.models.runaway import outruns_a_line
 from forewave.progress import tracked
 
 HIGHEST = 100  # that criteria choose among
@@ -62,18 +62,16 @@ def _is_borne_out(estimator: LeastSquares, model: ArModel, path: Numbers, signal
 
     The rise to a peak looks like growth, but a fit to the rise alone misses the last values.
     """
-    values, near = estimator.values, path[: min(len(estimator.values) // 4 + 1, _REACH)]
-    if model.order <= HIGHEST:  # longer models have passed a back-test
-        errors = model.standard_errors(History.of(values), len(near))
-        if runaway.runs_away(values, np.array([near - errors, near + errors])).any():
-            return False
+    values, history = estimator.values, History.of(estimator.values)
+    if model.order <= HIGHEST and model.errors_run_away(history, len(path)):  # longer ones have passed a back-test
+        return False
     held = min(len(path), len(values) // 8)
     past, truth = values[: len(values) - held], values[len(values) - held :]
-    if not held or not runaway.outruns_a_line(values, path):
+    if not held or not outruns_a_line(values, path):
         return True
     if 2 * model.order >= len(past):
         return False
-    if not model.standard_errors(History.of(values), len(path)).max() < _FORETOLD * np.abs(path - past.mean()).max():
+    if not model.standard_errors(history, len(path)).max() < _FORETOLD * np.abs(path - past.mean()).max():
         return False
     earlier = replace(estimator, values=past, highest=model.order).fit([model.order], signal)[0]
     return rms(_forecast(earlier, past, held) - truth) < _FORETOLD * rms(truth - past.mean())

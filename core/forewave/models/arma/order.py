@@ -45,9 +45,14 @@ class Candidates:
 
     def best(self, select: str) -> tuple[ArmaSpec, Floats]:
         """The spec that `select` prefers, and its optimum."""
+        return self.ranked(select)[0]
+
+    def ranked(self, select: str) -> list[tuple[ArmaSpec, Floats]]:
+        """The specs in the order that `select` prefers, each with its optimum."""
         validating = select == "validation"
-        index = int(np.argmin(self.validation_loss if validating else self.criterion(select)))
-        return self.specs[index], (self._trained if validating else self._whole)[index].point
+        scores = self.validation_loss if validating else self.criterion(select)
+        optima = self._trained if validating else self._whole
+        return [(self.specs[index], optima[index].point) for index in np.argsort(scores, kind="stable")]
 
     @property
     def training_loss(self) -> Floats:
