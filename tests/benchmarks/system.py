@@ -58,7 +58,9 @@ def measured(folder):
 
 
 def random_plants():
-    print("\n| Noise | Order and delay right | Delay right | Coefficients covered | Gains covered |\n" + "|---" * 5 + "|")
+    print(
+        "\n| Noise | Order and delay right | Delay right | Coefficients covered | Gains covered |\n" + "|---" * 5 + "|"
+    )
     for level in (0.1, 0.03):
         right, delays, coefficients, gains = [], [], [], []
         for seed in SEEDS:

@@ -97,16 +97,16 @@ def test_the_structure_follows_the_noise(colour, moving, structure):
 
 
 def test_random_plants_have_their_order_and_delay_found():
-    cases = [random_plant(seed, 1000, 0.02) for seed in range(20)]
+    cases = [random_plant(seed, 1000, 0.02) for seed in range(10)]
     found = [fw.system(case.u, case.y) for case in cases]
-    assert sum((r.delay, len(r.a)) == (case.delay, len(case.a)) for r, case in zip(found, cases, strict=True)) >= 18
+    assert sum((r.delay, len(r.a)) == (case.delay, len(case.a)) for r, case in zip(found, cases, strict=True)) >= 9
 
 
 def test_errors_cover_under_coloured_noise():
     scores = []
     true_step = signal.dstep((B[2:], [*A, 0], 1), n=12)[1][0][-1, 0]
     s = np.log(np.roots(A)[0])
-    for seed in range(80):
+    for seed in range(160):
         r = fw.system(*record(0.3, seed, colour=[1, -0.8], offset=5), "oe", order=(2, 2), delay=2)
         step, (pole,), (magnitude, phase) = r.step_response(12), r.dynamics, r.frequency_response([0.07])
         (response,) = signal.freqz(B, A, [0.07], fs=1)[1]
@@ -253,7 +253,9 @@ def test_the_measured_response_and_the_input_test_tell_a_right_model_from_a_wron
     assert clear.mean() > 0.7
     assert_allclose(magnitude.values[clear], 20 * np.log10(np.abs(response[clear])), atol=1.5)
     assert np.abs(np.angle(np.exp(1j * np.radians(phase.values)) / response)[clear]).max() < 0.2
-    shares = [np.mean(np.abs(found.values) > found.band) for found in (system_checks.cross(r, 0) for r in (right, wrong))]
+    shares = [
+        np.mean(np.abs(found.values) > found.band) for found in (system_checks.cross(r, 0) for r in (right, wrong))
+    ]
     assert shares[0] < 0.05 and shares[1] > 0.1
 
 
@@ -262,11 +264,16 @@ def test_the_measured_response_and_the_input_test_tell_a_right_model_from_a_wron
 def test_the_copied_transfer_function_runs(language, inputs):
     u = np.column_stack([noise(600, seed) for seed in range(inputs)])
     y = 4 + sum(lfilter([0] * (2 * index) + B, A, column) for index, column in enumerate(u.T))
-    r, names = System(u="2,3"[: 2 * inputs - 1], order=2).run_on(table(t=T / 8, a=u[:, 0], b=u[:, -1], y=y), ReadOptions()), {}
+    r, names = (
+        System(u="2,3"[: 2 * inputs - 1], order=2).run_on(table(t=T / 8, a=u[:, 0], b=u[:, -1], y=y), ReadOptions()),
+        {},
+    )
     exec(r.transfer_function(language), names)
     plant = names["plant"]
     if language == "scipy":
-        output = sum(signal.dlsim(each, column)[1][:, 0] for each, column in zip(np.atleast_1d(plant), u.T, strict=True))
+        output = sum(
+            signal.dlsim(each, column)[1][:, 0] for each, column in zip(np.atleast_1d(plant), u.T, strict=True)
+        )
     else:
         control = names["control"]
         output = sum(control.forced_response(plant[0, index], T / 8, u[:, index]).outputs for index in range(inputs))

@@ -86,7 +86,7 @@ class System(Fir):
         result = SystemResult(
             settings=self,
             title=model.label,
-            notes=tuple(_notes(found, wanted, history.names)),
+            notes=tuple(_notes(found, wanted, history)),
             prepared=prepared,
             blend=Blend.equal([model]),
             n=following(prepared, self),
@@ -127,8 +127,8 @@ class System(Fir):
         )
 
 
-def _notes(found: Identified, wanted: Wanted, names: tuple[str, ...]) -> list[Note]:
-    plant, notes = found.plant, []
+def _notes(found: Identified, wanted: Wanted, history: History) -> list[Note]:
+    plant, names, notes = found.plant, history.names, []
     cure = "Record again with an input that steps at random, or sweeps through many frequencies."
     if found.redundant:
         why = "never changes" if len(names) == 1 else "never changes, or follows from the other inputs"
@@ -149,6 +149,10 @@ def _notes(found: Identified, wanted: Wanted, names: tuple[str, ...]) -> list[No
     if plant.integrates:
         text = "The plant does not settle within the record: it integrates, is unstable, or is very slow."
         notes.append(Note(f"{text} Its poles are kept stable, and its gain is a guess.", "integrates", "warning"))
+    if found.points < len(history):
+        notes.append(
+            Note(f"The plant was fitted on the {found.points:,} points in which the inputs move most.", "part")
+        )
     if found.outliers:
         text = f"{counted(found.outliers, 'output')} far from the simulation had less weight in the fit."
         notes.append(Note(text, "outliers"))

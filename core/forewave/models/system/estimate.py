@@ -103,14 +103,16 @@ class Estimate:
 
 
 def criterion(rss: float, count: int, shape: Shape, others: int = 0) -> float:
-    """MDL, on the scale of a deviance.
+    """MDL on the scale of a deviance, with the correction for short records that AICc has.
 
     A long delay or a long numerator can stand in for a pole. So each input's last lag is charged for, by Elias's
     gamma code, and coefficients beyond those of a proper transfer function count double.
     """
     surplus = sum(max(0, len(lags) - shape.order - 1) for lags in shape.lags) if shape.order else 0
     reach = sum(4 * math.log(lags.stop) for lags in shape.lags if lags)
-    return count * math.log(max(rss / count, EXACT)) + (shape.parameters + surplus + others) * math.log(count) + reach
+    terms = shape.parameters + surplus + others
+    crowding = count / max(count - terms - shape.order - 1, 1)
+    return count * math.log(max(rss / count, EXACT)) + terms * crowding * math.log(count) + reach
 
 
 def tolerance(record: Record) -> float:

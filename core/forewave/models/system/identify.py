@@ -1,11 +1,11 @@
 """From inputs and an output to a plant: the choice of order and structure, and the way back to the data's units."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forewave.arrays import Bools, Floats, rms, standardize
+from forewave.arrays import Bools, Floats, deviation, rms, standardize
 from forewave.linalg.threads import one_thread
 from forewave.models.system import refine
 from forewave.models.system.estimate import EXACT, Estimate, criterion, equation_error
@@ -15,6 +15,7 @@ from forewave.models.system.regression import Record, Regression
 from forewave.models.system.search import Search, Wanted
 
 _STRETCH = 20_000  # points on which the orders are compared
+_CELLS = 20_000_000  # of the final fit's matrix, which keeps the memory under 2 GB
 _DRIFTING = 40  # with fewer independent errors than this, their drift can pass for a level or an initial state
 _GLITCH = 20.0  # standard deviations
 
@@ -30,11 +31,11 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Identified:
-    """A plant and how it was found. Its `simulated` output starts from the fitted state, and errs by `sigma`."""
+    """A plant and how it was found. `sigma` is the SD of its simulation errors."""
 
     plant: Plant
     structure: str
-    simulated: Floats = field(repr=False)
+    points: int  # that the final fit used
     sigma: float
     df_resid: int
     noise: tuple[Floats, Floats]  # the numerator and denominator that make the simulation error from white noise
@@ -64,12 +65,6 @@ class _Units:
         """The standardized values of inputs and an output of 0."""
         return -(self.u_means / self.u_scales)[self.kept], -self.y_mean / self.y_scale
 
-    def output(self, estimate: Estimate) -> Floats:
-        record = estimate.fit.record
-        values = self.y_scale * (estimate.simulated + record.origin[1]) + self.y_mean
-        values[: record.first] = values[record.first]
-        return values
-
     def plant(self, fit: Regression, has_offset: bool) -> Plant:
         order, (u_origin, y_origin) = fit.shape.order, fit.record.origin
         b = np.zeros((len(self.u_means), fit.shape.reach + 1))
@@ -96,16 +91,19 @@ def identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> Identifie
     A few huge errors would decide the order by themselves, so the search is run once more without them.
     """
     with one_thread():
-        found, glitches = _identify(u, y, measured, wanted)
+        found = _identify(u, y, measured, wanted)
+        simulated = found.plant.matched(u, y, measured)
+        errors = (y - simulated) * measured * (np.arange(len(y)) >= found.plant.first)
+        glitches = refine.standard_sizes(errors, math.sqrt(EXACT) * deviation(y)) > _GLITCH
         if not (wanted.robust and 0 < glitches.sum() <= max(1, len(y) // 100)):
             return found
-        found = _identify(u, np.where(glitches, found.simulated, y), measured & ~glitches, wanted)[0]
+        found = _identify(u, np.where(glitches, simulated, y), measured & ~glitches, wanted)
         return replace(found, outliers=found.outliers + int(glitches.sum()))
 
 
-def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> tuple[Identified, Bools]:
+def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> Identified:
     units, record = _Units.of(u, y, measured)
-    stretch = _liveliest(record)
+    stretch = _liveliest(record, _STRETCH)
     limits = [excitation(values) for values in stretch.u]
     limit = None if None in limits else sum(filter(None, limits))
     delays = wanted.delays and tuple(wanted.delays[index] for index in units.kept)
@@ -115,6 +113,7 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> tuple[Id
     )
     chosen, candidates = _choose(Search(stretch, wanted))
     if stretch is not record:
+        record = _liveliest(record, max(_STRETCH, _CELLS // len(chosen.fit.rows)))
         search = Search(record, wanted)
         chosen = search.moved(
             search.refitted(replace(chosen.fit, record=replace(record.from_start, first=chosen.fit.record.first)))
@@ -122,15 +121,14 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> tuple[Id
     fit, has_offset = refine.on_all_rows(chosen.fit), True
     if fit.record.offset and (plain := refine.without_offset(fit, *units.zeros)):
         fit, has_offset = plain, False
-    if wanted.robust:
-        fit = refine.robust(fit) if not fit.equation else fit
-    estimate, glitches = Estimate(fit), np.zeros(len(y), bool)
-    glitches[fit.record.first :] = refine.standard_sizes(fit) > _GLITCH
+    if wanted.robust and not fit.equation:
+        fit = refine.robust(fit)
+    estimate = Estimate(fit)
     df_resid = max(1, fit.record.count - len(fit.weights) - fit.shape.order * (not fit.equation))
-    found = Identified(
+    return Identified(
         plant=units.plant(fit, has_offset),
         structure=("armax" if len(fit.divisor) > 1 else "arx") if fit.equation else "oe" if fit.shape.order else "fir",
-        simulated=units.output(estimate),
+        points=len(record.y),
         sigma=units.y_scale * rms(estimate.errors) * math.sqrt(len(estimate.errors) / df_resid),
         df_resid=df_resid,
         noise=(fit.divisor, fit.a) if fit.equation else (np.ones(1), estimate.colour.polynomial),
@@ -141,15 +139,14 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> tuple[Id
         redundant=tuple(index for index in range(len(u)) if index not in units.kept),
         outliers=0 if fit.record.trust is None else int(np.count_nonzero(fit.record.trust < 1)),
     )
-    return found, glitches
 
 
-def _liveliest(record: Record) -> Record:
-    """The stretch of a long record in which the inputs move most."""
-    if len(record.y) <= _STRETCH:
+def _liveliest(record: Record, length: int) -> Record:
+    """The stretch of a longer record in which the inputs move most."""
+    if len(record.y) <= length:
         return record
-    starts = np.linspace(0, len(record.y) - _STRETCH, 2 * len(record.y) // _STRETCH).astype(int)
-    parts = [slice(start, start + _STRETCH) for start in starts.tolist()]
+    starts = np.linspace(0, len(record.y) - length, 2 * len(record.y) // length).astype(int)
+    parts = [slice(start, start + length) for start in starts.tolist()]
     part = max(parts, key=lambda part: np.prod(record.u[:, part].var(axis=1) + EXACT) * record.measured[part].mean())
     return Record(record.u[:, part], record.y[part], record.measured[part])
 
@@ -175,6 +172,14 @@ def _choose(search: Search) -> tuple[Estimate, list[Estimate]]:
 def _simplest(candidates: list[Estimate], wanted: Wanted) -> Estimate:
     if wanted.order is not None:
         return candidates[-1]
+    # Whitening can hide a poor simulation, so a model is out if one that is no larger has half its squared error.
+    candidates = [
+        each
+        for each in candidates
+        if not any(
+            other.shape.parameters <= each.shape.parameters and 2 * other.loss < each.loss for other in candidates
+        )
+    ]
     best = min(candidates, key=lambda each: each.score)
     rivals = [each for each in candidates if each.does_as_well_as(best)]
     return min(rivals, key=lambda each: (each.shape.order or each.shape.parameters / 2, each.score))

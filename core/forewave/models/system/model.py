@@ -14,6 +14,7 @@ from forewave.models.model import Model
 from forewave.models.system.plant import Plant
 from forewave.models.uncertainty import horizons
 from forewave.progress import tracked
+from forewave.wording import counted
 
 STRUCTURES = {"fir": "FIR", "arx": "ARX", "armax": "ARMAX", "oe": "Output error"}
 WHITE = (np.ones(1), np.ones(1))
@@ -36,9 +37,7 @@ class SystemModel(Model):
     @property
     def label(self) -> str:
         plant = self.plant
-        size = (
-            f"order {plant.order}" if plant.order else f"{(taps := np.count_nonzero(plant.b))} tap{'s' * (taps != 1)}"
-        )
+        size = f"order {plant.order}" if plant.order else counted(int(np.count_nonzero(plant.b)), "tap")
         delays = ", ".join(str(delay) if b.any() else "–" for delay, b in zip(plant.delays, plant.b, strict=True))
         return f"{STRUCTURES[self.structure]}, {size}, delay{'s' * (len(plant.b) > 1)} {delays}"
 

@@ -39,11 +39,11 @@ def without_offset(fit: Regression, u_zero: Floats, y_zero: float) -> Regression
     return polished(plain) if rise < math.log(record.count) else None
 
 
-def standard_sizes(fit: Regression) -> Floats:
-    """The simulation errors' sizes in standard deviations, which are judged from the smallest nine tenths."""
-    sizes = np.abs(Estimate(fit).errors)
-    largest = float(np.quantile(sizes[fit.record.measured[fit.record.first :]], 0.9))
-    return sizes / max(largest / _NORMAL_90, math.sqrt(EXACT))
+def standard_sizes(errors: Floats, rounding: float = math.sqrt(EXACT)) -> Floats:
+    """The errors' sizes in standard deviations, judged from the smallest nine tenths of those that are not 0."""
+    sizes = np.abs(errors)
+    largest = float(np.quantile(sizes[sizes > 0], 0.9)) if sizes.any() else 0.0
+    return sizes / (max(largest / _NORMAL_90, rounding) or 1.0)
 
 
 def robust(fit: Regression) -> Regression:
@@ -51,12 +51,12 @@ def robust(fit: Regression) -> Regression:
 
     Such errors are not the stationary noise that whitening assumes, so they are taken as they are.
     """
-    if (sizes := standard_sizes(fit)).max() < math.sqrt(2 * math.log(len(sizes))) + 1.5:
+    if (sizes := standard_sizes(Estimate(fit).errors)).max() < math.sqrt(2 * math.log(len(sizes))) + 1.5:
         return fit
     for _ in range(4):
         record = replace(fit.record, trust=_HUBER / np.maximum(sizes, _HUBER))
         fit = replace(fit, record=record, colour=Colour()).descended(tolerance(record))
-        sizes = standard_sizes(fit)
+        sizes = standard_sizes(Estimate(fit).errors)
     return fit
 
 
