@@ -138,3 +138,17 @@ def test_stopping_from_the_window_saves_what_is_finished(qtbot, window, dialog, 
     qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
     statuses = [status for _, status in summary(tmp_path / "out.xlsx")]
     assert (statuses[0], statuses[-1]) == ("ok", "not run")
+
+
+def test_the_dialog_repairs_files_into_a_folder(qtbot, window, dialog, tmp_path):
+    y = np.where(np.arange(200) == 90, np.nan, tones(200))
+    np.savetxt(tmp_path / "in.csv", np.c_[np.arange(200), y], delimiter=",", header="t,y", comments="")
+    window.document.set_options({"procedure": "repair"})
+    dialog.setup.add([str(tmp_path / "in.csv")])
+    dialog.setup.output.setText(str(tmp_path / "mended"))
+    dialog.setup.report.setText(str(tmp_path / "report"))
+    dialog.start.click()
+    qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
+    assert "Saved 1 file in" in dialog.status.text()
+    np.testing.assert_array_equal(fw.read(tmp_path / "mended" / "in.csv").y, fw.repair(y).y)
+    assert (tmp_path / "report.rtf").read_text(encoding="ascii").count("pngblip") == 1

@@ -368,6 +368,7 @@ def test_inputs_are_not_kept():
 def test_a_wide_text_file_is_joined_from_its_blocks(tmp_path, monkeypatch):
     sets = [tones(150, seed=seed) for seed in range(3)] + [tones(90)]
     fw.batch(sets, tmp_path / "whole.csv", order=4, workers=1)
+    monkeypatch.setattr("forewave.automation.outputs._LEAST_ROWS", 64)
     monkeypatch.setattr("forewave.automation.outputs._BLOCK", 5 * 64)  # the last strip is one short column
     fw.batch(sets, tmp_path / "joined.csv", order=4, workers=1)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "joined.csv"), pd.read_csv(tmp_path / "whole.csv"))

@@ -76,7 +76,7 @@ class DataJob(Job):
         # With regressors and no n, every forecast runs to their last row.
         if table and table.rows != data.axis.rows and (settings.n or is_pair or not data.regressors):
             own = replace(own, n=reach(prepare(data.series, own, fewest=2), data.regressors, table, settings))
-        return _last_value(data.series, own) if is_pair else replace(settings, n=own.n).run(data)
+        return own.run(data) if isinstance(own, Procedure) else _last_value(data.series, own)
 
 
 def _last_value(series: Series, settings: Settings) -> Result:

@@ -31,7 +31,7 @@ _SEPARATORS = {"csv": ",", "ascii": "\t"}
 _MOST_MODELS = 60  # that Auto blends
 _WIDTHS = {"forecast": 4, "table": 6}  # columns of a set, with its x; 2 for other content
 _BLOCK = 100_000  # cells that a worker turns into text at a time
-_LEAST_ROWS = 64  # of a block, as each of its columns has a cost of its own
+_LEAST_ROWS = 512  # of a block, as each of its columns has a cost of its own
 
 Mapper = Callable[[Callable[..., str], Iterable[tuple[Table, str]]], Iterable[str]]
 
