@@ -102,8 +102,8 @@ def test_t_and_p_match_statsmodels_and_names_stay_text():
     y = pd.Series(ar_process(), name="<b>flow</b>")
     result, theirs = fw.predict(y, order=3), AutoReg(y.to_numpy(), 3).fit(use_t=True)
     coefficients = result.models[0].coefficients()
-    assert_allclose([each.t for each in coefficients], theirs.tvalues * np.sqrt(293 / 297), rtol=1e-9)  # its RSS / N
-    assert_allclose([each.p for each in coefficients], theirs.pvalues, atol=0.01)
+    assert_allclose([each.t for each in coefficients], theirs.tvalues)
+    assert_allclose([each.p for each in coefficients], theirs.pvalues, rtol=1e-6)
     assert "<b>flow</b>" in result.summary() and "<b>" not in result._repr_html_()
 
 

@@ -99,9 +99,10 @@ class Axis:
         """x as a pandas Index, in its time zone."""
         import pandas
 
-        return (self.zone.localized(self.x) if self.zone and not self.zone.is_guess else pandas.Index(self.x)).rename(
-            self.name
-        )
+        index = self.zone.localized(self.x) if self.zone and not self.zone.is_guess else pandas.Index(self.x)
+        if self.is_dates and pandas.Timestamp.min <= self.x[0] and self.x[-1] <= pandas.Timestamp.max:
+            index = index.as_unit(pandas.date_range("2000", periods=1).unit)  # so that it equals the user's own index
+        return index.rename(self.name)
 
     @cached_property
     def numbers(self) -> Floats:

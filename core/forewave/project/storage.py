@@ -153,8 +153,8 @@ def read(
     --------
     >>> import forewave as fw
     >>> fw.write(fw.sample("co2"), "co2.csv")
-    >>> fw.read("co2.csv").unit
-    'ppm'
+    >>> len(fw.read("co2.csv", x="Date"))
+    2284
     """
     project = load(path, **given(read, locals()))
     return data_from(project.table, project.pick)

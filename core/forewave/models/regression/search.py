@@ -1,40 +1,36 @@
 """Finding how regressors act: their lags, their bends and their products with the time of day.
 
-All candidate features enter one Bayesian regression, beside a trend and the seasons and with AR noise. Each group of
-features has its own prior variance, set by maximising the evidence (MacKay, 1992; Tipping, 2001). A group that does not
-earn its place in that evidence is left out.
+All candidate features enter one Bayesian regression, beside a trend and the seasons and with AR noise. The evidence
+decides which stay.
 """
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import lapack
 
-from forewave.arrays import Floats, Ints, deviation, standardize
+from forewave.arrays import Floats, deviation, standardize
 from forewave.data.history import History
 from forewave.linalg.products import lag_products, weighted_lags
 from forewave.models.ar.burg import Burg
 from forewave.models.ar.order import best_fit
+from forewave.models.regression.evidence import posterior
 from forewave.models.regression.features import DAY, WEEK, YEAR, Cycle, Feature, columns, wave
 from forewave.models.regression.model import Regression
 from forewave.models.seasons.periods import find_periods
 from forewave.progress import tracked
 
-RECENT = 20_000  # points; more would not improve the weights enough to wait for
+_RECENT = 20_000  # points; more would not improve the weights enough to wait for
 _LONGEST_LAG = 200
 _LAGS = 3  # the most promising, beside the first two
 _KNOTS = (0.15, 0.4, 0.65, 0.85, 0.95)  # quantiles
 _OCTAVES = ((1, 2), (3, 4, 5), tuple(range(6, 13)))  # harmonics that share a prior
 _SOME = 150  # points; fewer cannot show more than lags and one bend
 _MOST_FEATURES = 700
-_ROUNDS, _UPDATES = 3, 12
-_EVIDENT = 3.0  # the log of the Bayes factor that keeps a group: "strong" for Kass and Raftery (1995)
-_NOISE_ORDER = 2
-_WHITEN = 1.0
-_HALF = 1e9
-_BENDS = 8
+_MEMORIES = (2.0, 6.0, 18.0, 54.0, 162.0)  # points
+_BENDS = 8  # of the trend
+_ROUNDS = 3  # in which the weights and the noise are fitted in turn
+_NOISE_ORDER = 2  # a longer filter would also take out the slow part of an effect
 
 
 def _cycles(history: History, periods: Sequence[int] | None) -> list[Cycle]:
@@ -50,7 +46,7 @@ def _cycles(history: History, periods: Sequence[int] | None) -> list[Cycle]:
 
 def find_regression(whole: History, periods: Sequence[int] | None = None) -> Regression:
     """`periods` are those of the seasons, if the user gave any."""
-    history = whole.since(max(0, len(whole) - RECENT))
+    history = whole.since(max(0, len(whole) - _RECENT))
     cycles = _cycles(history, periods)
     count, (y, _, scale) = len(history), standardize(history.values)
     inputs, angles = history.inputs[:, :count], [cycle.angles(history, count) for cycle in cycles]
@@ -65,18 +61,18 @@ def find_regression(whole: History, periods: Sequence[int] | None = None) -> Reg
     sizes = np.array([deviation(row) or 1.0 for row in x])
     x /= sizes[:, None]
     group_of = np.repeat(np.arange(len(groups) + len(controls)), [*map(len, groups), *map(len, controls)])
-    input_of = np.append([feature.input for feature in features], np.full(len(x) - len(features), -1))
 
-    fit = _Posterior(np.arange(len(x)), np.full(len(x), 0.01))
+    live, variances = np.arange(len(x)), np.full(len(x), 0.01)
     for round in tracked(range(_ROUNDS)):
-        white = np.array([weighted_lags(row, taps) for row in (*x[fit.kept], y)])
-        trust = history.measured[len(taps) - 1 :] * 0.5 ** (np.arange(white.shape[1])[::-1] / (2 * _HALF * count))
-        white = (white - (white @ trust**2 / (trust @ trust))[:, None]) * trust
-        fit = fit.maximised(white @ white.T, float(trust @ trust) - 1, group_of, input_of, prunes=round > 0)
-        taps = np.append(1.0, -best_fit(y - fit.mean @ x[fit.kept], _NOISE_ORDER, Burg).ar)
-        taps *= _WHITEN ** np.arange(len(taps))
-    own = fit.kept < len(features)
-    units, kept = scale / sizes[fit.kept[own]], tuple(features[index] for index in fit.kept[own])
+        white = np.array([weighted_lags(row, taps) for row in (*x[live], y)])[:, history.measured[len(taps) - 1 :]]
+        white -= white.mean(axis=1, keepdims=True)
+        # Nothing is left out until the noise has been seen without the effects.
+        optional = (live < len(features)) & (round > 0)
+        fit = posterior(white @ white.T, max(1, white.shape[1] - 1), variances, group_of[live], optional)
+        live, variances = live[fit.kept], fit.variances
+        taps = np.append(1.0, -best_fit(y - fit.mean @ x[live], _NOISE_ORDER, Burg).ar)
+    own = live < len(features)
+    units, kept = scale / sizes[live[own]], tuple(features[index] for index in live[own])
     cycle = cycle if any(feature.harmonic for feature in kept) else None
     return Regression(whole.names, kept, fit.mean[own] * units, fit.root[own] * units[:, None], fit.df_resid, cycle)
 
@@ -111,7 +107,7 @@ def _groups(index: int, u: Floats, y: Floats, taps: Floats, cycle: Cycle | None)
     for lag in sorted({1, 2, *np.argsort(-matches)[:_LAGS].tolist()} & set(range(1, longest + 1))):
         yield [replace(plain, lag=lag)]
     quantiles = _KNOTS if count >= _SOME else (0.5,)
-    memories = [memory for memory in (2.0, 6.0, 18.0, 54.0, 162.0) if memory < count / 15]
+    memories = [memory for memory in _MEMORIES if memory < count / 15]
     bent = {}
     for memory in (0.0, *memories):
         smoothed = replace(plain, memory=memory)
@@ -136,52 +132,3 @@ def _affordable(candidates: list[list[list[Feature]]]) -> list[list[Feature]]:
         for group, before in zip(groups, np.cumsum([0, *map(len, groups)]), strict=False)
         if before < share
     ]
-
-
-@dataclass(frozen=True, eq=False)
-class _Posterior:
-    """For the columns that are `kept`: their prior `variances`, and their weights' `mean` and covariance `root`."""
-
-    kept: Ints
-    variances: Floats
-    mean: Floats = None  # type: ignore[assignment]
-    root: Floats = None  # type: ignore[assignment]
-    df_resid: float = 1.0
-
-    def maximised(self, gram: Floats, rows: float, group_of: Ints, input_of: Ints, prunes: bool) -> "_Posterior":
-        """`gram` has the products of the kept columns, and last of the target."""
-        at, variances = np.arange(len(self.kept)), self.variances
-        total = max(float(gram[-1, -1]), 1e-300)
-        noise, update = total / rows / 2, 0
-        while True:
-            own, target, groups = gram[np.ix_(at, at)], gram[at, -1], group_of[self.kept[at]]
-            sizes = np.sqrt(variances)
-            factor = lapack.dpotrf(own * np.outer(sizes, sizes) / noise + np.eye(len(at)))[0]
-            root = lapack.dtrtri(factor)[0]  # of the covariance, in units of the priors
-            scaled = root @ (root.T @ (sizes * target)) / noise
-            used, mean = 1 - np.einsum("ij,ij->i", root, root), sizes * scaled
-            noise = max(total - 2 * mean @ target + mean @ own @ mean, 1e-12 * total) / max(rows - used.sum(), 1.0)
-            idle = np.zeros(len(at), bool)
-            if (update := update + 1) >= _UPDATES:
-                idle = _idle(scaled, root, groups, input_of[self.kept[at]]) if prunes else idle
-                if not idle.any():
-                    return _Posterior(self.kept[at], variances, mean, sizes[:, None] * root, max(1, rows - used.sum()))
-                update -= 2
-            ratios = np.bincount(groups, mean**2)[groups] / np.maximum(np.bincount(groups, used)[groups], 1e-12)
-            at, variances = at[~idle], np.clip(ratios, 1e-14, 1e4)[~idle]
-
-
-def _idle(mean: Floats, root: Floats, groups: Ints, inputs: Ints) -> Floats:
-    """The columns to drop next, by the Savage-Dickey ratio: those of no account, and the weakest of the rest."""
-
-    def evidence(own: Floats) -> float:
-        factor = np.linalg.cholesky(root[own] @ root[own].T + 1e-14 * np.eye(int(own.sum())))
-        return float(np.sum(np.linalg.solve(factor, mean[own]) ** 2) / 2 + np.log(factor.diagonal()).sum())
-
-    candidates = [groups == group for group in np.unique(groups[inputs >= 0])]
-    found = np.array([evidence(own) for own in candidates])
-    idle = np.zeros(len(mean), bool)
-    if len(found) and found.min() < _EVIDENT:
-        for own, value in zip(candidates, found, strict=True):
-            idle |= own & (value <= max(found.min(), 0.05 * math.e))
-    return idle
