@@ -103,7 +103,7 @@ class ModesResult(Result):
             )
         index = min(settings.channel, len(parts)) - 1
         found = tuple(_as_given(part.per(axis.step), settings) for part in decay.components)
-        return cls(
+        result = cls(
             settings=settings,
             title=decay.model.label + f" in {len(parts)} channels" * (len(parts) > 1),
             notes=(*notes, *_circumstances(decay, prepared[index])),
@@ -116,7 +116,11 @@ class ModesResult(Result):
             start=decay.start,
             parts=tuple(parts),
             index=index,
-        ).checked()
+        )
+        if not parts[1:]:  # the fit is at hand, and the model need not repeat it
+            with np.errstate(over="ignore", invalid="ignore"):
+                vars(result)["paths"] = decay.extend(result.n, backward=result.backward)
+        return result.checked()
 
     @cached_property
     def components(self) -> tuple[Component, ...]:

@@ -11,9 +11,12 @@ from scipy.special import chdtri
 from forewave.arrays import Floats
 from forewave.models.modes.design import Channel, exponents
 from forewave.models.modes.noise import WHITE, Colour, Samples, colour_of, principal_axes
+from forewave.models.modes.starts import peaks
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, JointFit, Phasors, Shape, Tone
 from forewave.progress import tracked
 
+MOST_MODES = 64
+FAINT = 2e-5  # of a channel's peak: the rounding of six printed digits makes up modes below this
 _FALSE_ALARMS = 1e-3  # the chance that noise passes for a mode somewhere in the spectrum
 _STRETCHES = 40
 _BLOCK = 8192
@@ -94,14 +97,37 @@ class ModeFit:
         curve = np.hstack([weights @ self.basis(times) for times in tracked(blocks)])
         return self.unmixed(curve if self.parts == 2 else curve.real)
 
-    @cached_property
+    @property
     def recoloured(self) -> "ModeFit":
         """The same modes, in the noise that their leftover shows."""
+        return self._in_other_noise or self
+
+    @cached_property
+    def _in_other_noise(self) -> "ModeFit | None":
         axes = principal_axes(self.leftover)
         colours = list(map(colour_of, self.leftover if axes is None else axes @ self.leftover))
         if self.coloured or axes is not None or any(colour.order for colour in colours):
             return ModeFit.of(self.values, self.shape, colours, axes)
-        return replace(self)
+        return None
+
+    @property
+    def room(self) -> int:
+        """How many modes may still be added."""
+        spare_modes = (self.spare - 0.25) * self.parts * self.shape.count / (2 + 2 / len(self.values))
+        return max(0, min(MOST_MODES - len(self.tones), int(spare_modes)))
+
+    @property
+    def standardized(self) -> Samples:
+        """The innovations, with unit variance in each real part."""
+        return np.asarray(self.innovations / np.sqrt(self.variances + [each.floor for each in self.colours])[:, None])
+
+    @cached_property
+    def peaks(self) -> list[complex]:
+        """Starts for more modes. A peak beside a mode shows only part of its gain, so half the price earns a trial."""
+        if not self.room or np.abs(self.leftover).max() < FAINT:
+            return []
+        least = min((self.mode_price + 2 * len(self.values)) / 2, self.spare * self.shape.count / 4)
+        return peaks(self.standardized, least, min(self.room, max(6, len(self.tones))))
 
     @cached_property
     def amplitudes(self) -> Phasors:

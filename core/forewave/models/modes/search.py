@@ -11,21 +11,20 @@ from operator import attrgetter
 import numpy as np
 
 from forewave.models.modes.design import exponents
-from forewave.models.modes.fit import ModeFit
+from forewave.models.modes.fit import FAINT, ModeFit
 from forewave.models.modes.starts import esprit, matched, overlap, peaks
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Tone
 
-MOST_MODES = 64
-_FAINT = 2e-5  # of a channel's peak: the rounding of six printed digits makes up modes below this
+_EXPLAINED = 0.03  # modes that leave only this share of the variance, and that white, need no rival
 _SLIGHT = 2.0  # e-foldings over the record
 _TOLERANCE = 1e-2  # of a line's energy
-_CANCELLING = 30.0
+_CANCELLING = 30.0  # the most that a mode's energy counts for, in multiples of its support
 _OVERLAP = 0.05  # the squared correlation of two modes
 _NEGLIGIBLE = 3e-5  # of the record's energy
 _CLUSTERED = 3  # minor modes
 _PLAIN = 4  # noise of no higher order than this shows no misfit
 _SURE = 10.0  # times its price: a mode with less support may be coloured noise
-_PATIENCE = 2
+_PATIENCE = 2  # stages that bring no gain
 _cost = attrgetter("cost")
 
 
@@ -39,14 +38,16 @@ def _grown(fit: ModeFit) -> ModeFit:
 
     Returns the stage that costs least with its noise coloured.
     """
+    more = _with(fit, fit.peaks if fit.tones else _esprit(fit) or fit.peaks)
+    if more.joint.variance < _EXPLAINED * fit.joint.variance and not more.peaks and not more.recoloured.coloured:
+        return more
     best, waited = fit.recoloured, 0
-    more = _with(fit, _peaks(fit) if fit.tones else _esprit(fit) or _peaks(fit))
     while more.cost < fit.cost:
         fit = more
         # Noise is as strong late as early, so a leftover that dies away holds more modes.
         early, _, late = (np.var(part) for part in np.array_split(fit.leftover, 3, axis=1))
         best, waited = (fit.recoloured, 0) if fit.recoloured.cost < best.cost else (best, waited + (early < 3 * late))
-        more = _with(fit, _peaks(fit)) if waited < _PATIENCE else fit
+        more = _with(fit, fit.peaks) if waited < _PATIENCE else fit
     return best.refined()
 
 
@@ -62,11 +63,11 @@ def settled(fit: ModeFit) -> ModeFit:
 
 def _fuller(fit: ModeFit) -> Iterator[ModeFit]:
     """With the peaks of the innovations; then with those of the leftover, which the filter may have notched out."""
-    if (more := _with(fit, _peaks(fit))) is not fit:
+    if (more := _with(fit, fit.peaks)) is not fit:
         yield _pruned(_in_colour(more))
     if any(colour.order > 2 for colour in fit.colours):
         white = ModeFit.of(fit.values, fit.shape)
-        more = _with(white, _peaks(white), most=3).recoloured
+        more = _with(white, white.peaks, most=3).recoloured
         if (more := _thinned(more.refined(most=3))).cost < fit.cost + fit.mode_price:
             yield _pruned(_in_colour(more))
 
@@ -77,7 +78,7 @@ def with_count(fit: ModeFit, count: int) -> ModeFit:
         weakest = [index for index in np.argsort(fit.supports[1]).tolist() if not is_held(fit, fit.tones[index])]
         fit = min((_without(fit, {index}).refined() for index in weakest[:3]), key=_misfit)
     while len(fit.tones) < count:
-        start = peaks(_standard(fit), -1.0, 1)[0]
+        start = peaks(fit.standardized, -1.0, 1)[0]
         fit = fit.reshaped([*fit.tones, _tone(fit, start)]).refined()
     return _in_colour(fit)
 
@@ -137,31 +138,13 @@ def _as_exponential(fit: ModeFit, tone: Tone, within: float) -> Tone:
     )
 
 
-def _room(fit: ModeFit) -> int:
-    spare_modes = (fit.spare - 0.25) * fit.parts * fit.shape.count / (2 + 2 / len(fit.values))
-    return max(0, min(MOST_MODES - len(fit.tones), int(spare_modes)))
-
-
 def _esprit(fit: ModeFit) -> list[complex]:
     """Without the poles that are the baseline, or that die at once."""
     count = fit.shape.count
     if (window := min(count // 2, max(32, min(count // 16, 128)))) < 3:
         return []
     found = esprit(fit.values, window).tolist()
-    return [s for s in found if s.real > -1 and abs(s) > 1 / count][: _room(fit)]
-
-
-def _standard(fit: ModeFit) -> np.ndarray:
-    return np.asarray(fit.innovations / np.sqrt(fit.variances + [colour.floor for colour in fit.colours])[:, None])
-
-
-def _peaks(fit: ModeFit) -> list[complex]:
-    """A peak near a fitted mode shows only part of what it would gain, so half the price is worth a trial."""
-    if not _room(fit) or np.abs(fit.leftover).max() < _FAINT:
-        return []
-    least = (fit.mode_price + 2 * len(fit.values)) / 2
-    most = min(_room(fit), max(6, len(fit.tones)))
-    return peaks(_standard(fit), min(least, fit.spare * fit.shape.count / 4), most)
+    return [s for s in found if s.real > -1 and abs(s) > 1 / count][: fit.room]
 
 
 def _minor(fit: ModeFit) -> np.ndarray:
@@ -218,7 +201,7 @@ def _thinned(fit: ModeFit, *, whole: bool = False, minor: bool = False) -> ModeF
             fit = fit.reshaped(tones).refined()
         supports, poles, dropped = fit.supports[0] / (fit.excess if whole else 1), exponents(fit.shape), set[int]()
         sizes = np.abs(fit.amplitudes).max(axis=0) * np.exp(np.maximum(0, poles.real) * fit.shape.count)
-        spurious = (sizes < _FAINT) | (_minor(fit) if minor else False)
+        spurious = (sizes < FAINT) | (_minor(fit) if minor else False)
         for index in np.argsort(supports).tolist():
             tone = fit.tones[index]
             if (supports[index] < fit.price(tone) or spurious[index]) and not is_held(fit, tone):

@@ -115,11 +115,11 @@ class ComponentTable:
         damped = any(part.damping for part in self.rows) or not self.rows
         wanted = [
             (True, _Quantity("Frequency", hertz, "frequency", digits=7)),
-            (time not in _FREQUENCY_UNITS, _Quantity("Period", time, "period", digits=6)),
-            (damped, _Quantity("Damping", time and f"1/{time}", "damping")),
             (damped, _Quantity("Damping ratio", "%", "damping_ratio", 100.0)),
             (True, _Quantity("Amplitude", self.unit, "amplitude")),
             (True, _Quantity("Phase", "°", "phase", math.degrees(1))),
+            (time not in _FREQUENCY_UNITS, _Quantity("Period", time, "period", digits=6)),
+            (damped, _Quantity("Damping", time and f"1/{time}", "damping")),
             (damped, _Quantity("Q", "", "q")),
             (damped, _Quantity("Linewidth", hertz, "linewidth")),
             (damped, _Quantity("Natural frequency", hertz, "natural_frequency", digits=7)),
