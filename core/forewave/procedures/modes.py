@@ -18,8 +18,8 @@ from forewave.io.infer.pick import ReadOptions
 from forewave.linalg.threads import one_thread
 from forewave.models.modes import tides
 from forewave.models.modes.component import Component
-from forewave.models.modes.model import Decay, fit_modes
 from forewave.models.modes.fit import MOST_MODES
+from forewave.models.modes.model import Decay, fit_modes
 from forewave.models.modes.table import frequency_unit
 from forewave.notes import Note
 from forewave.options.declarations import option
