@@ -60,15 +60,16 @@ def settles_at_mean(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
 def _share(values: NDArray[Any], forecasts: NDArray[Any], down: Floats | float, up: Floats | float) -> Floats:
     """The largest share that each forecast takes of the ranges allowed below and above the data."""
     bottom, top, span = _bounds(values)
+    if not (np.ndim(down) or np.iscomplexobj(values)):  # only each forecast's extremes count
+        low, high = forecasts.min(axis=-1, initial=bottom), forecasts.max(axis=-1, initial=top)
+        share = np.maximum((bottom - low) / down, (high - top) / up) / span
+        return np.nan_to_num(share, nan=np.inf, posinf=np.inf)
     shares = []
     for row in forecasts.reshape(
         math.prod(forecasts.shape[:-1]), forecasts.shape[-1]
     ):  # one at a time, to spare memory
         low, high = _extremes(row, values)
-        if np.ndim(down):
-            shares.append(np.maximum((bottom - low) / down, (high - top) / up).max(initial=0.0))
-        else:
-            shares.append(np.maximum((bottom - low.min(initial=bottom)) / down, (high.max(initial=top) - top) / up))
+        shares.append(np.maximum((bottom - low) / down, (high - top) / up).max(initial=0.0))
     return np.nan_to_num(np.reshape(shares, forecasts.shape[:-1]) / span, nan=np.inf, posinf=np.inf)
 
 
