@@ -70,7 +70,8 @@ def test_stepping_unticking_and_saving(qtbot, window, tab, recording, tmp_path):
 
 def test_a_drag_marks_a_span(qtbot, window, tab):
     view = window.graph.view
-    view.grab()  # painting settles the width of the axes
+    view.grab()  # painting measures the axes, and the layout then follows
+    qtbot.wait(50)
     start, middle, end = (
         view.canvas.mapFromScene(view.plot.box.mapViewToScene(QPointF(x, 0))) for x in (0.2, 0.21, 0.22)
     )

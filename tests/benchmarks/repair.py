@@ -7,6 +7,9 @@ python tests/benchmarks/repair.py forecasts .
 
 import argparse
 import resource
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,15 +18,18 @@ import pandas as pd
 import soundfile
 from scipy import linalg, optimize, signal
 
+from forewave import repair
 from forewave.models.ar.burg import burg
 from forewave.restoration.gaps import fill_gaps
-from forewave.restoration.restore import restore
 from forewave.restoration.runs import rows_of
-from forewave.restoration.uncertainty import half_widths
 
 
 def sdr(true, found):
     return 10 * np.log10(np.sum(true**2) / np.sum((true - found) ** 2))
+
+
+def covered(result, true):
+    return ((result.lower <= true) & (true <= result.upper))[result.repaired]
 
 
 def timed(work, *arguments, **options):
@@ -54,8 +60,8 @@ def gaps(folder, count, rng):
             for start in rng.integers(4096, len(true) - 4096 - length, count or 3):
                 y, gap = true.copy(), slice(start, start + length)
                 y[gap] = np.nan
-                (ours, spent), (theirs, reference) = timed(restore, y), timed(janssen, y, gap.start, gap.stop)
-                inside = np.abs(ours.y - true)[gap] <= half_widths(ours.y, ours.runs[:, :2], 95)
+                (ours, spent), (theirs, reference) = timed(repair, y), timed(janssen, y, gap.start, gap.stop)
+                inside = covered(ours, true)
                 scores = sdr(true[gap], ours.y[gap]), sdr(true[gap], theirs)
                 rows.append((name, length / 44.1, *scores, scores[0] - scores[1], spent, reference, inside.mean()))
     table = pd.DataFrame(rows, columns=["file", "ms", "SDR", "Janssen", "gain", "s", "Janssen s", "covered"])
@@ -68,10 +74,8 @@ def clipping(folder, count, rng):
     rows = {}
     for name, true in recordings(folder).items():
         level = optimize.brentq(lambda t, x=true: sdr(x, np.clip(x, -t, t)) - 20, 1e-4, 0.999 * np.abs(true).max())
-        ours, spent = timed(restore, np.clip(true, -level, level), clipped=True)
-        at = rows_of(ours.runs[:, :2])
-        inside = np.abs(ours.y - true)[at] <= half_widths(ours.y, ours.runs[:, :2], 95)
-        rows[name] = (len(at) / len(true), sdr(true, ours.y) - 20, spent, inside.mean())
+        ours, spent = timed(repair, np.clip(true, -level, level), clipping=True)
+        rows[name] = (ours.repaired.mean(), sdr(true, ours.y) - 20, spent, covered(ours, true).mean())
     report(rows, ["share clipped", "gain", "s", "covered"])
 
 
@@ -95,8 +99,8 @@ def clicks(folder, count, rng):
     rows = {}
     for name, true in recordings(folder).items():
         damaged = [with_clicks(true, count or 40, rng, shape) for shape in shapes.values()]
-        gains = [sdr(true, restore(y, clicks=True).y) - sdr(true, y) for y in damaged]
-        rows[name] = (*gains, 100 * np.mean(restore(true, clicks=True).y != true))
+        gains = [sdr(true, repair(y, clicks=True).y) - sdr(true, y) for y in damaged]
+        rows[name] = (*gains, 100 * np.mean(repair(true, clicks=True).y != true))
     report(rows, [*shapes, "% of clean touched"])
 
 
@@ -110,10 +114,10 @@ def logs(folder, count, rng):
             at = rows_of(np.column_stack([starts, starts + rng.integers(1, 51, each)]).astype(int))
             y, known = true.copy(), np.delete(np.arange(len(true)), at)
             y[at] = np.nan
-            result = restore(y)
-            ours += list(errors := (result.y - true)[at])
+            result = repair(y)
+            ours += list((result.y - true)[at])
             straight += list(np.interp(at, known, true[known]) - true[at])
-            inside += list(np.abs(errors) <= half_widths(result.y, result.runs[:, :2], 95))
+            inside += list(covered(result, true))
         rows[path.stem] = (np.linalg.norm(ours) / np.linalg.norm(straight), np.mean(inside))
     table = report(rows, ["RMSE over a straight line's", "covered"])
     print(f"geometric mean of the ratios {np.exp(np.log(table.iloc[:, 0]).mean()):.3f}")
@@ -121,10 +125,17 @@ def logs(folder, count, rng):
 
 def long(folder, count, rng):
     sound = np.concatenate([true * signal.windows.tukey(len(true), 0.02) for true in recordings(folder).values()])
-    channels = [with_clicks(np.resize(np.roll(sound, shift), 180 * 44100), 500, rng) for shift in (0, 50_000)]
-    results, spent = timed(lambda: [restore(y, clicks=True) for y in channels])
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{sum(len(each.runs) for each in results)} repairs, {180 / spent:.0f} times real time, {memory:.0f} MB")
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "in.wav")
+        with soundfile.SoundFile(path, "w", 44100, 2, "PCM_16") as file:
+            for _ in range(10):  # in parts, since a child's peak memory starts from its parent's
+                sound = np.roll(sound, 18 * 44100)
+                channels = [with_clicks(np.resize(np.roll(sound, by), 18 * 44100), 50, rng) for by in (0, 50_000)]
+                file.write(np.clip(np.column_stack(channels), -1, 0.999))
+        command = ["forewave_app", "repair", path, "--clicks", "-o", path.with_stem("out")]
+        subprocess.run([sys.executable, "-m", *command], check=True)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"The whole command: {180 / (used.ru_utime + used.ru_stime):.0f} times real time, {used.ru_maxrss >> 10} MB")
 
 
 def forecasts(folder, count, rng):

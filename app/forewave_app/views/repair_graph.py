@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTemporaryDir, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
+from forewave.arrays import Floats
 from forewave.errors import ForewaveError
 from forewave.io.formats import write_table
 from forewave.options.declarations import Options, option
@@ -51,6 +52,10 @@ def scene_of(result: RepairResult, options: RepairOptions) -> Scene:
     top = high + 0.06 * (high - low)
     x = result.axis.numbers[[(each.start + each.stop - 1) // 2 for each in repairs]]
     return Scene(result, channel, lines, repairs, (x, np.full(len(x), top)), (low, top))
+
+
+def _same_axis(one: Floats, other: Floats) -> bool:
+    return len(one) == len(other) and bool(one[0] == other[0] and one[-1] == other[-1])
 
 
 class _Marker(pg.GraphicsObject):
@@ -113,7 +118,7 @@ class RepairView(View[Scene]):
 
     def draw(self, scene: Scene) -> None:
         result, plot, x = scene.result, self.plot, scene.lines.kept[0]
-        if not self.scene or self.scene.result.source.table is not result.source.table:
+        if not self.scene or not _same_axis(self.scene.lines.kept[0], x):
             plot.zoomed = False
         self.scene, series = scene, result.data.channels[scene.channel]
         plot.name_x(result.axis)

@@ -110,7 +110,7 @@ class Repair(Procedure):
             raise ForewaveError("Repair fits its models beside each gap, so it has none to apply. Repair that file.")
         return self._result(*_found_in(table, pick, replace(self, skips=(), peaks="float", level=95.0)))
 
-    def _found(self, data: Dataset, source: Source | None) -> tuple[Dataset, Source, list[Patch], bool]:
+    def _found(self, data: Dataset, source: Source | None) -> tuple[Dataset, Source | None, list[Patch], bool]:
         """All that is slow, and does not depend on which repairs are skipped."""
         if is_complex := any(np.iscomplexobj(channel.y) for channel in data.channels):
             data = _in_real_parts(data)
@@ -121,7 +121,7 @@ class Repair(Procedure):
         spans = [(max(a - first, 0), max(b - first, 0)) for a, b in span_rows(data.axis, self.spans, "spans")]
         with one_thread():
             patches = [self._patch(each.y[first:stop], first, spans, each.encoding) for each in data.channels]
-        return data, source or Source.of(data), patches, is_complex
+        return data, source, patches, is_complex
 
     def _patch(self, y: Floats, first: int, spans: list[tuple[int, int]], encoding: str) -> Patch:
         threshold = float(np.exp(np.interp(self.sensitivity, _SENSITIVITIES, np.log(_THRESHOLDS))))
@@ -134,7 +134,7 @@ class Repair(Procedure):
         values[within] = np.clip(values[within], *sound.full_scale(encoding))
         return Patch(found.runs + shift, values, found.left + shift, np.ones(len(found.runs), bool))
 
-    def _result(self, data: Dataset, source: Source, patches: list[Patch], is_complex: bool) -> RepairResult:
+    def _result(self, data: Dataset, source: Source | None, patches: list[Patch], is_complex: bool) -> RepairResult:
         for start, stop in span_rows(data.axis, self.skips, "skips"):
             patches = [replace(p, used=p.used & ((p.runs[:, 1] <= start) | (p.runs[:, 0] >= stop))) for p in patches]
         kinds = Counter(np.concatenate([patch.runs[patch.used, 2] for patch in patches]).tolist())
@@ -176,7 +176,7 @@ class Repair(Procedure):
 
 
 @lru_cache(maxsize=1)
-def _found_in(table: Table, pick: ReadOptions, settings: Repair) -> tuple[Dataset, Source, list[Patch], bool]:
+def _found_in(table: Table, pick: ReadOptions, settings: Repair) -> tuple[Dataset, Source | None, list[Patch], bool]:
     """Kept, so that unticking a repair in a long recording is instant."""
     return settings._found(*read_channels(table, settings.columns(table, pick)))
 

@@ -84,7 +84,7 @@ class RepairResult(BaseResult):
 
     data: Dataset
     patches: tuple[Patch, ...]
-    source: Source
+    source: Source | None
     is_complex: bool = False
     lowers_gain: bool = False
 
@@ -161,7 +161,7 @@ class RepairResult(BaseResult):
     @cached_property
     def overload(self) -> float:
         """The factor by which the highest new peak passes what the sound file's encoding holds; 1 if all fit."""
-        return sound.overload([patch.changes[1] for patch in self.patches], self.source.table.encoding)
+        return sound.overload([patch.changes[1] for patch in self.patches], self.data.series.encoding)
 
     def table(self, extras: Extras | None = None) -> Table:
         """The source's table, with the repaired cells changed. Extras add columns for each channel."""
@@ -170,7 +170,8 @@ class RepairResult(BaseResult):
         parts = {"input": [channel.y for channel in self.data.channels]} if extras.input or everything else {}
         if extras.interval or everything:
             parts |= self._intervals()
-        table = self.source.patched(self.axis, [patch.changes for patch in self.patches], self._columns(parts))
+        source = self.source or Source.of(self.data)
+        table = source.patched(self.axis, [patch.changes for patch in self.patches], self._columns(parts))
         if self.overload > 1:
             return sound.quieter(table, self.overload) if self.lowers_gain else sound.as_floating(table)
         return table
@@ -182,12 +183,13 @@ class RepairResult(BaseResult):
         """
         from pandas import DataFrame
 
-        channels, source = self.data.channels, self.source
+        channels, others = self.data.channels, self.source.others() if self.source else []
         frame = {channel.name: self.channel(index) for index, channel in enumerate(channels)}
         parts = {"input": [channel.y for channel in channels], **self._intervals(), "repaired": list(self._masks())}
         frame |= {column.name: column.values for column in self._columns(parts)}
-        others = {column.name: column.values if column.texts is None else column.texts for column in source.others()}
-        return DataFrame(frame | {name: others[name] for name in others if name not in frame}, self.axis.to_index())
+        for column in others:
+            frame.setdefault(column.name, column.values if column.texts is None else column.texts)
+        return DataFrame(frame, self.axis.to_index())
 
     def as_data(self) -> dict[str, Any]:
         x, names = self.x, [channel.name for channel in self.data.channels]

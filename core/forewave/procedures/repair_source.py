@@ -8,6 +8,8 @@ import numpy as np
 from forewave.arrays import Floats, Ints, XValues
 from forewave.data.axis import Axis
 from forewave.data.dataset import Dataset
+from forewave.data.sampling import Even
+from forewave.data.series import Series
 from forewave.data.table import Column, Table
 from forewave.io.infer.columns import choose
 from forewave.io.infer.dataset import dataset_from
@@ -83,7 +85,7 @@ def every_channel(table: Table, pick: ReadOptions) -> ReadOptions:
     if pick.y is not None:
         return pick
     if table.encoding:
-        return pick.changed(y=range(2, len(table.columns) + 1))
+        return pick.changed(x=1 if pick.x is None and not pick.is_typed else pick.x, y=range(2, len(table.columns) + 1))
     choice = choose(table, pick)
     usable = {index: table.columns[index].values for index in choice.values if not table.columns[index].problem}
     varied = (index for index, y in usable.items() if len(np.unique(y[:: 1 + len(y) // 50_000])) > _FEW)
@@ -96,6 +98,8 @@ def read_channels(table: Table, pick: ReadOptions) -> tuple[Dataset, Source | No
     """The channels, with the gaps at their ends. Resampled values have no rows in the table to go back to."""
     choice = choose(table, pick)
     indices = (*choice.channels, *choice.imag)
+    if table.encoding and choice.x == 0 and len(table) > 1:
+        return _recording(table, indices), Source(table, indices, 0)
     x = NO_COLUMN if choice.x is None else choice.x + 1
     pick = pick.changed(x=x, y=[index + 1 for index in indices], imag=NO_COLUMN)
     data = dataset_from(table, pick, trim=False)
@@ -107,6 +111,15 @@ def read_channels(table: Table, pick: ReadOptions) -> tuple[Dataset, Source | No
     numbered = replace(table, columns=(*table.columns, Column("Row", np.arange(len(table), dtype=float))))
     placed = dataset_from(numbered, pick.changed(regressors=len(numbered.columns)), trim=False).regressors[0]
     return data, Source(table, indices, choice.x, np.nan_to_num(placed.on(data.axis), nan=-1).astype(int))
+
+
+def _recording(table: Table, indices: Sequence[int]) -> Dataset:
+    """A recording's steps are even and it has no marks for gaps. Looking for either would double its memory."""
+    time, columns = table.columns[0], [table.columns[index] for index in indices]
+    step = float(time.values[-1] - time.values[0]) / (len(table) - 1)
+    axis = Axis(time.values, Even(step), range(len(table)), time.name, time.unit)
+    channels = (Series(axis, each.values, each.name, each.unit, encoding=table.encoding) for each in columns)
+    return Dataset(tuple(channels)).noted(*table.notes)
 
 
 def _taken(column: Column, rows: Ints) -> Column:

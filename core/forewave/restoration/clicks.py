@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, linalg, special
 
 from forewave.arrays import Bools, Floats
@@ -27,6 +26,7 @@ _NEAR = 48  # errors on each side of a click that show whether the signal is rou
 _PASSES = 6
 _PENALTY = 9.0  # for each sample of a click, in error variances: three SDs
 _LAGS = np.abs(np.arange(LONGEST)[:, None] - np.arange(LONGEST))
+_STRETCHES = np.arange(LONGEST + 5)[:, None] + np.arange(LONGEST)  # all that may hold a peak, or start just after it
 
 
 def remove_clicks(given: Floats, y: Floats, threshold: float) -> Bools:
@@ -115,7 +115,7 @@ class _Frame:
         """Mend the clicks between `start` and `stop`, strongest first, and give their bounds."""
         errors, pulls, size = self.errors[start:stop], self.pulls[start:stop], np.sqrt(self.taps @ self.taps)
         found, untried = [], np.ones(stop - start, bool)
-        while (strength := np.maximum(np.abs(errors), np.abs(pulls) / size) * untried).max() > 0.7 * threshold:
+        while (strength := np.maximum(np.abs(errors), np.abs(pulls) / size) * untried).max() > 0.8 * threshold:
             peak = int(strength.argmax())
             found += self._mend(start + peak, threshold, strict)
             untried[max(0, peak - 4) : peak + 5] = False
@@ -145,7 +145,7 @@ class _Frame:
     def _mend(self, peak: int, threshold: float, strict: bool) -> list[tuple[int, int]]:
         """Mend the likeliest click near `peak` and give its bounds, if it passes the tests."""
         first = peak - LONGEST
-        parts = sliding_window_view(self.pulls[first : peak + LONGEST + 4], LONGEST) @ self._inverse.T
+        parts = self.pulls[first + _STRETCHES] @ self._inverse.T
         gains = np.cumsum(parts**2, axis=1)
         row, last = divmod(int((gains - _PENALTY * np.arange(LONGEST)).argmax()), LONGEST)
         start, stop, gain = first + row, first + row + last + 1, gains[row, last]

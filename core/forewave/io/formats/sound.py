@@ -47,7 +47,8 @@ def read(path: Path, layout: object = None) -> tuple[Table, ...]:
     # Recorders that stream leave the declared size at its greatest value.
     if mark == b"RIFF" and path.stat().st_size < declared + 8 - declared % 2 < 0x7FFF0000:
         notes.append(Note("The file is shorter than its header says: its end is missing.", "cut-off", "warning"))
-    time = Column("Time", np.arange(values.shape[1]) / rate, "s")
+    times = np.arange(values.shape[1], dtype=float)
+    time = Column("Time", np.divide(times, rate, out=times), "s")
     channels = (Column(f"Channel {number}", channel) for number, channel in enumerate(values, 1))
     return (Table((time, *channels), notes=tuple(notes), encoding=f"{container} {subtype}"),)
 
@@ -99,8 +100,9 @@ def _subtype(encoding: str) -> str:
 
 def _rate(time: Column) -> int:
     if not (time.is_dates or time.is_text) and len(time.values) > 1 and time.unit in _PER_SECOND:
-        steps = np.diff(time.values)
-        if (step := float(steps.mean())) > 0 and np.ptp(steps) < step / 2:
+        step = float(time.values[-1] - time.values[0]) / (len(time.values) - 1)
+        blocks = (np.diff(time.values[start : start + _BLOCK + 1]) for start in range(0, len(time.values), _BLOCK))
+        if step > 0 and all(np.all(np.abs(steps - step) < step / 4) for steps in blocks):
             rate = _PER_SECOND[time.unit] / step
             if abs(rate - round(rate)) < 1e-4 * rate and rate < 2**31:
                 return round(rate)
