@@ -83,7 +83,7 @@ class AutomationDialog(QDialog):
         whole.setStretch(1, 1)
         bottom.setStretch(0, 1)
         self.setLayout(whole)
-        self.resize(1080, 620)
+        self.resize(1080, 680)
         self.addAction(window.commands["reset"])
 
         self._timer = QTimer(self, interval=_FRAME)
@@ -176,7 +176,7 @@ class AutomationDialog(QDialog):
         settings = self.job.run.plan.settings if self.job else self._window.document.project.settings
         (_, title), *given = settings_lines(settings, all_options=False).items()
         options = "".join(f"; {label}: {text}" for label, text in given)
-        self.recipe.setText(f"Each data set takes the settings of the main window. {title}{options}.")
+        self.recipe.setText(f"Each data set takes the settings of the main window. {title.rstrip('.')}{options}.")
         if not running:
             self.setup.follow(self._window.document.project)
         self.setup.setEnabled(not running)

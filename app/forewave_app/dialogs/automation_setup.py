@@ -53,7 +53,7 @@ class Setup(QWidget):
         flags = {name: each for name, each in Contents.options().items() if name not in self.content.fields}
         self.contents = {name: _box(each.label, each.help) for name, each in flags.items()}
         self._columns = holding(column(self.content, _grid(list(self.contents.values()), 2), spacing=SPACE // 2))
-        self._heading, self._procedure = Text(tone="heading"), ""
+        self._heading, self._copies, self._offered = Text(tone="heading"), False, list[str]()
         self.graphs = {
             view: _box(VIEWS[view].tab or {"snp": "SNP"}.get(view, view.replace("-", " ").capitalize()))
             for view in GRAPHS
@@ -77,23 +77,22 @@ class Setup(QWidget):
         if (regressors := picks_of(project).regressors) != self._regressors:
             self._regressors = regressors
             self.picks.display(self.picks.value.changed(regressors=regressors))
-        if project.active == self._procedure:
-            return
-        self._procedure, self._copies = project.active, project.settings.gives == "record"
-        self._heading.setText("Folder for the new files" if self._copies else "Data and summary")
+        if (copies := project.settings.gives == "record") != self._copies:
+            self._copies = copies
+            self.output.clear()
+        self._heading.setText("Folder for the new files" if copies else "Data and summary")
         for widget in (self.format, self._columns):
-            widget.setVisible(not self._copies)
-        page = PAGES[project.active]
-        modules = {VIEWS[view].module for view in (page.graph, *page.tabs)}
-        offered = [
-            view for view in GRAPHS if view in page.tabs or (VIEWS[view].module in modules and not VIEWS[view].tab)
-        ]
+            widget.setVisible(not copies)
+        offered = _graphs_of(project)
+        if offered == self._offered:
+            return
         for view, box in self.graphs.items():
             self._graphs.removeWidget(box)
-            box.setChecked(view == page.graph)
+            box.setChecked(view in offered and (box.isChecked() if view in self._offered else view == offered[0]))
             box.setVisible(view in offered)
-        for index, view in enumerate(sorted(offered, key=lambda view: view != page.graph)):
+        for index, view in enumerate(offered):
             self._graphs.addWidget(self.graphs[view], *divmod(index, 3))
+        self._offered = offered
 
     def add(self, paths: list[str]) -> None:
         self.files.addItems([path for path in paths if path])
@@ -205,6 +204,15 @@ class Setup(QWidget):
         suited = [key for key in BATCH_FORMATS if Path(text.strip()).suffix.lower() in FORMATS[key].extensions]
         if suited and self.format.currentData() not in suited:
             self.format.setCurrentIndex(BATCH_FORMATS.index(suited[0]))
+
+
+def _graphs_of(project: Project) -> list[str]:
+    """The main graph, and then the window's tabs with their other modes, such as the residuals' histogram."""
+    page = PAGES[project.active]
+    tabs = [view for view in page.tabs if VIEWS[view].offered(project)]
+    modules = {VIEWS[view].module for view in tabs}
+    modes = [view for view in GRAPHS if VIEWS[view].module in modules and not VIEWS[view].tab]
+    return list(dict.fromkeys([page.graph, *(view for view in GRAPHS if view in tabs or view in modes)]))
 
 
 def _entry(name: str, placeholder: str) -> QLineEdit:

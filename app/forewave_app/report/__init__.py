@@ -59,19 +59,25 @@ def _document(batch: Batch, single: bool) -> Iterator[str]:
     yield rtf.OPENING
     yield rtf.paragraph("Analysis report" if single else "Automation report", rtf.BOLD, 20)
     yield rtf.paragraph(f"Forewave {__version__}, {datetime.now():%Y-%m-%d %H:%M}", rtf.MUTED)
-    if not single:
+    if single:
+        yield from _section(batch[0], new_page=False)
+        yield from _recipe(batch)
+    else:
         yield rtf.paragraph(batch.verdict, rtf.ALERT if batch.failed or batch.stopped else rtf.PLAIN)
-    yield from (rtf.paragraph(note, rtf.MUTED) for note in batch.notes)
+        yield from (rtf.paragraph(note, rtf.MUTED) for note in batch.notes)
+        yield from _recipe(batch)
+        yield from _summary(batch)
+        for index, outcome in enumerate(tracked([each for each in batch if not each.error])):
+            yield from _section(outcome, new_page=not index or len(outcome.attachment or ()) > 1)
+    yield rtf.paragraph("") + rtf.CLOSING
+
+
+def _recipe(batch: Batch) -> Iterator[str]:
     if batch.sources:
         yield rtf.heading("Sources" if batch.sources[1:] else "Source")
         yield from (rtf.row((path.name, str(path.absolute().parent)), (1, 3)) for path in batch.sources)
     yield rtf.heading("Settings")
     yield from (rtf.row(line, (1, 3)) for line in settings_lines(batch.settings).items())
-    if not single:
-        yield from _summary(batch)
-    for index, outcome in enumerate(tracked([each for each in batch if not each.error])):
-        yield from _section(outcome, new_page=not index or len(outcome.attachment or ()) > 1)
-    yield rtf.paragraph("") + rtf.CLOSING
 
 
 def _summary(batch: Batch) -> Iterator[str]:
@@ -120,7 +126,7 @@ def _figures(outcome: Outcome) -> list[str]:
 def _block(block: Block) -> Iterator[str]:
     yield rtf.subheading(block.heading)
     yield from (rtf.paragraph(line, points=9) for line in block.lines)
-    shares = [4 + max(map(len, column)) for column in zip(*block.rows, strict=True)]
+    shares = [2 + max(map(len, " ".join(column).split()), default=0) for column in zip(*block.rows, strict=True)]
     for index, cells in enumerate(block.rows):
         yield rtf.row(cells, shares, rtf.PLAIN if index else rtf.BOLD, range(1, len(cells)))
 
