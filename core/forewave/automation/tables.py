@@ -65,7 +65,10 @@ def entries_of(table: Table, picks: BatchReadOptions, procedure: Procedure) -> t
         free = [index for index in free if not (columns[index].is_dates or columns[index].is_clock)]
         wanted = [index for index in free if _holds_numbers(columns[index])]
         skipped = [columns[index].name for index in free if not _holds_numbers(columns[index])]
-    shared = SharedAxis(partial(reader.outline, wanted)) if len(wanted) > 1 else None
+    shared = None
+    if len(wanted) > 1:  # their names show how the table was read, which need not be told with each
+        notes = tuple(note for note in table.notes if note.kind != "layout")
+        reader, shared = replace(reader, table=replace(table, notes=notes)), SharedAxis(partial(reader.outline, wanted))
     imag = {real: [index] for real, index in zip(choice.channels, choice.imag, strict=False)}
     return [replace(reader.entry([y], imag.get(y, ())), shared=shared) for y in wanted], skipped
 
