@@ -67,7 +67,7 @@ class Project:
     def of_sample(cls, name: str) -> Self:
         """A sample, with the options that suit it."""
         sample = sample_named(name)
-        return cls(sample.table(), sample.pick, sample.procedure).changed(**sample.options)
+        return cls(replace(sample.table(), origin=sample.title), sample.pick, sample.procedure).changed(**sample.options)
 
     @property
     def settings(self) -> Procedure:
