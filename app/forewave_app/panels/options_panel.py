@@ -130,8 +130,9 @@ class OptionsPanel(QWidget):
                 sheet.setVisible(keyword == active)
         self.fold.setVisible(self._sheets[active][1].findChild(Form) is not None)
         self.readouts.display(())
-        widest = 42 * self.fontMetrics().averageCharWidth(), self.tabs.sizeHint().width() + 3 * SPACE // 2
-        self.setFixedWidth(max(PANEL_WIDTH, *widest))
+        shown = [self.tabs.tabText(index) for index in range(self.tabs.count()) if self.tabs.isTabVisible(index)]
+        switch = sum(self.fontMetrics().horizontalAdvance(title) + 2 * SPACE for title in shown) + 3 * SPACE // 2
+        self.setFixedWidth(max(PANEL_WIDTH, 42 * self.fontMetrics().averageCharWidth(), switch))
 
     def _explain(self, error: ForewaveError) -> None:
         for form in self.forms:

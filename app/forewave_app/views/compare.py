@@ -37,10 +37,10 @@ def standings_of(result: Result, options: ProjectOptions) -> Standings:
     comparison = compare(project, result)
     present = project.pins.index(project.pin) if project.pin in project.pins else None
     entries: list[tuple[str, Entrant, int | None]] = [
-        ("Now: " * (place == present) + each.label, each, place) for place, each in enumerate(comparison.pins)
+        (each.label + " (now)" * (place == present), each, place) for place, each in enumerate(comparison.pins)
     ]
     if present is None:
-        entries.append((f"Now: {comparison.present.label}", comparison.present, None))
+        entries.append((f"{comparison.present.label} (now)", comparison.present, None))
     entries += [(each.label, each, None) for each in comparison.baselines]
     entries.sort(key=lambda entry: entry[1].scores.rmse if entry[1].scores else float("inf"))
     rows = Rows(_HEADINGS, [_cells(label, each) for label, each, _ in entries], _FORMATS)

@@ -46,21 +46,18 @@ def holdout_readout(result: Result) -> Readout:
 
 
 def _resolved(result: Result) -> dict[str, Any]:
-    model = result.blend.models[-1]
-    order, taps = getattr(model, "order", None), getattr(model, "taps", None)
+    order = getattr(result.blend.models[-1], "order", None)
     return {
         "n": result.n,
         "order": (order,) if isinstance(order, int) else order,
-        "taps": None if taps is None else (len(taps),),
         "signal": result.subspace and result.subspace.signal,
-        "period": getattr(result, "period", None),
     }
 
 
 def _sweep_field(option: Option) -> "Field | None":
     from forewave_app.forms.ar_fields import SignalField, SweepField
 
-    editor = {"order": SweepField, "taps": SweepField, "signal": SignalField}.get(option.name)
+    editor = {"order": SweepField, "signal": SignalField}.get(option.name)
     return editor(option) if editor else None
 
 
@@ -116,4 +113,8 @@ AR = replace(
     field=_sweep_field,
 )
 ARMA = replace(_FORECAST, advises_auto=True)
-AUTO = replace(_FORECAST, titles={"criteria": "Candidates"})
+AUTO = replace(
+    _FORECAST,
+    resolved=lambda result: {"n": result.n, "period": result.periods or (1,)},
+    titles={"criteria": "Candidates"},
+)

@@ -25,9 +25,9 @@ class Links(QObject):
         self._subject: object = None
 
     def about(self, subject: object) -> None:
-        """A selection lasts while the subject stays the same."""
+        """The selection and the leading graph last while the subject stays the same."""
         if subject != self._subject:
-            self._subject, self.selection = subject, None
+            self._subject, self.selection, self._leader = subject, None, None
 
     def select(self, selection: Any) -> None:
         self.selection = selection

@@ -14,6 +14,7 @@ from forewave.diagnostics.backtest import Backtest
 from forewave.diagnostics.holdout import Holdout, score_holdout
 from forewave.errors import ForewaveError
 from forewave.notes import Note, Remedy
+from forewave.options.kinds import Choice
 from forewave.procedures.backtest import backtest
 from forewave.progress import tracked
 from forewave.project.project import Project
@@ -53,14 +54,17 @@ class Comparison:
 
 def label_of(project: Project, result: Result) -> str:
     """What sets a forecast apart from others of the same data."""
-    settings, declared = project.settings, project.settings.options()
-    title = result.title if result.title.startswith(settings.title) else f"{settings.title} {result.title}"
-    names = [name for name in ("x_start", "snr") if name in settings.given()]
-    parts = [f"{declared[name].label} {declared[name].kind.text(getattr(settings, name))}" for name in names]
+    settings, parts = project.pin.settings, list[str]()
+    for name, value in settings.given().items():
+        option = settings.options()[name]
+        if isinstance(option.kind, Choice):
+            parts.append(option.kind.labels[value])
+        elif name != "steps" and name not in settings.unused():
+            parts.append(f"{option.label[0].lower()}{option.label[1:]} {option.kind.text(value)}")
     parts += [step.describe() for step in settings.steps]
     if regressors := result.prepared.regressors:
         parts.append(f"with {listed(dict.fromkeys(each.name.partition(' = ')[0] for each in regressors))}")
-    return "; ".join([title, *parts])
+    return "; ".join([settings.title, *parts]).replace("; ", ": ", 1)
 
 
 def entrant(project: Project, known: tuple[Project, Result] | None = None) -> Entrant:
