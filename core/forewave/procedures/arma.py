@@ -18,6 +18,7 @@ from forewave.models.arma.order import Candidates, all_orders, balanced_orders
 from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.model import Blend
 from forewave.models.regression.gls import autoregressive, fit_regression
+from forewave.models.runaway import runs_away
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
@@ -181,15 +182,41 @@ class Arma(Procedure, LinearSettings):
             result: Result = settings.run(data)
             return replace(result, settings=self).noted(note)
 
+        whole, notes = prepared, []
         if self.order:
-            spec, guesses, notes = self._spec_that_fits(self.order, constant, len(prepared.values)), [], []
+            spec = self._spec_that_fits(self.order, constant, len(prepared.values))
+            prepared, model = self._fitted(whole, rough, spec, [])
             if (spec.p, spec.q) != self.order:
                 most = f"the most that {counted(len(prepared.values), 'point')} can fit"
                 notes.append(Note(f"The order was reduced to ({spec.p},{spec.q}), {most}.", "order-reduced"))
         else:
             candidates = self._candidates(rough, constant)
-            spec, guess = candidates.best(self.select)
-            guesses, notes = [guess], [Note(self._choice_note(spec, candidates), "order", "routine")]
+            ranked = candidates.ranked(self.select)
+            # The best that does not run away; the best of all if every one does.
+            for spec, guess in (*ranked, ranked[0]):
+                prepared, model = self._fitted(whole, rough, spec, [guess])
+                path = model.forecast(prepared.history, n)
+                if not (model.errors_run_away(prepared.history, n) or runs_away(*prepared.judged(path))):
+                    break
+            notes.append(Note(self._choice_note(spec, candidates), "order", "routine"))
+        notes.append(Note(model.status, "search", "routine" if model.converged and not model.on_boundary else "info"))
+        return Result(
+            settings=self,
+            title=self._title(spec, prepared),
+            notes=(*notes, *[_CANCELLING] * model.cancelling),
+            prepared=prepared,
+            blend=Blend.equal([model]),
+            n=n,
+            select=partial(
+                _table, self._candidates(prepared, constant) if self.order else candidates, spec, self.select
+            ),
+        ).checked()
+
+    def _fitted(
+        self, prepared: Prepared, rough: Prepared, spec: ArmaSpec, guesses: list[Floats]
+    ) -> tuple[Prepared, ArmaModel]:
+        """The model, and the data less the effects of any regressors."""
+        constant = spec.constant
 
         def fit(values: Floats, starts: int | None) -> ArmaModel:
             return fit_arma(
@@ -211,19 +238,7 @@ class Arma(Procedure, LinearSettings):
         if prepared.inputs:
             start = rough.effects.regression if rough.effects else None
             prepared = prepared.less(fit_regression(prepared.history, noise, constant, start))
-        model = fit(prepared.values, self.starts)
-        notes.append(Note(model.status, "search", "routine" if model.converged and not model.on_boundary else "info"))
-        return Result(
-            settings=self,
-            title=self._title(spec, prepared),
-            notes=(*notes, *[_CANCELLING] * model.cancelling),
-            prepared=prepared,
-            blend=Blend.equal([model]),
-            n=n,
-            select=partial(
-                _table, self._candidates(prepared, constant) if self.order else candidates, spec, self.select
-            ),
-        ).checked()
+        return prepared, fit(prepared.values, self.starts)
 
     def _differenced(self, prepared: Prepared) -> tuple["Arma", Note]:
         """The settings with the differences that the tests call for. A seasonal one comes with a seasonal MA term."""

@@ -88,7 +88,8 @@ def course(result: "Result") -> list[Note]:
     """A note on a forecast that runs away, grows as the data does, or dies out."""
     models, turned = result.blend.models, result.prepared.turned
     # Decays that beat can hide their growth into the past, but a model that the data confirms only carries it on.
-    diverging = [models[index] for index in result.diverging if not _is_confirmed(models[index], result)]
+    confirmed = [result.excess[index] for index in result.diverging if _is_confirmed(models[index], result)]
+    diverging = [models[index] for index in result.diverging if result.excess[index] > 2 * max(confirmed, default=0)]
     if diverging:
         verb = "diverge: their forecasts grow" if diverging[1:] else "diverges: its forecast grows"
         unstable = any(map(_growth, diverging))
