@@ -19,7 +19,7 @@ from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.figure import add_figure_flags, figure_request
 from forewave_app.command.flags import add_flags, add_output, flagged
 from forewave_app.command.terminal import progress, tell
-from forewave_app.views.catalog import VIEWS
+from forewave_app.views.catalog import PAGES, VIEWS
 
 
 def add(commands: Any) -> None:
@@ -39,7 +39,7 @@ def add(commands: Any) -> None:
         add_flags(parser, "options" if procedure.omits else "model and forecast", procedure, procedure.omits)
         add_flags(parser, "reading the file", ReadOptions)
         add_flags(parser, "what the output holds", Extras)
-        add_figure_flags(parser, VIEWS)
+        add_figure_flags(parser, dict.fromkeys([PAGES[keyword].graph, *VIEWS]))
         parser.set_defaults(run=run, procedure=keyword)
 
 
