@@ -101,3 +101,10 @@ def test_the_note(rows, words):
 def test_too_many_gaps_are_refused():
     with pytest.raises(fw.ForewaveError, match=r"too many gaps: 60 of 100.*from 20 to 79"):
         fw.predict(without(S, range(20, 80)))
+
+
+def test_a_fill_stays_on_the_floor_that_the_data_rests_on():
+    sun = np.maximum(np.sin(np.arange(1000) * np.pi / 12), 0) * (1 + 0.3 * np.tanh(noise(1000)))
+    filled = fill_gaps(without(sun, scattered(1000, 0.1)))
+    assert filled.min() == 0
+    assert np.std(filled - sun) < 0.05

@@ -12,7 +12,7 @@ from forewave.restoration.local import BANDS, CONTEXTS, LONG, SPAN, refine
 from forewave.restoration.runs import around, grouped, lengths, rows_of, runs_of
 from forewave.wording import counted
 
-LONGEST = 30_000  # no model here reaches across a longer gap
+LONGEST = 24_000  # half a second of sound; no local model reaches across a longer gap
 _REGION = 16_384  # gaps this near each other share a first fill
 _QUICK = 4  # how many regions, and how many groups, a forecast waits for
 
@@ -57,7 +57,7 @@ def fill_gaps(y: Floats, *, thorough: bool = False) -> Floats:
         longest = int(lengths(region).max())
         part = around(region, max(2 * longest, CONTEXTS[-1] * (BANDS if longest >= LONG else 1)), len(y))
         own = region - part.start
-        groups = [group for group in grouped(own, SPAN) if lengths(group).max() <= LONGEST]
+        groups = [each for each in grouped(own, SPAN) if lengths(each).max() <= (LONGEST if thorough else 4 * SPAN)]
         if not thorough:
             groups = sorted(groups, key=lambda group: -lengths(group).max())[: _QUICK // len(regions)]
         whole[rows_of(region)] = _filled_region(y[part], groups)[rows_of(own)]
@@ -70,6 +70,7 @@ def _filled_region(y: Floats, groups: list[Ints]) -> Floats:
     z = np.empty(len(y))
     z[known], offset, scale = standardize(y[known])
     z[gaps] = straight = np.interp(gaps, known, z[known])
+    exact = False
     if (low := z.min()) < (high := z.max()):
         lined = z.copy()
         taps, exact = first_fill(z, gaps, known)
@@ -85,4 +86,11 @@ def _filled_region(y: Floats, groups: list[Ints]) -> Floats:
         strays = ~((low - reach <= z[gaps]) & (z[gaps] <= high + reach))
         run = np.cumsum(np.diff(gaps, prepend=-2) > 1)
         z[gaps] = np.where(np.isin(run, run[strays]), straight, z[gaps])
-    return np.asarray(offset + scale * z)
+    return np.asarray(offset + scale * z if exact else np.clip(offset + scale * z, *_limits(y[known])))
+
+
+def _limits(y: Floats) -> tuple[float, float]:
+    """A least or greatest value that the data rests on, as sunshine does at night. Positive data stays above 0."""
+    low, high = float(y.min()), float(y.max())
+    rests_low, rests_high = (np.count_nonzero(y == end) >= 3 for end in (low, high))
+    return low if rests_low else 0.0 if low >= 0 else -np.inf, high if rests_high else np.inf

@@ -65,31 +65,26 @@ def restore(
     left = np.zeros(len(y), bool)
     left[rows_of(flat[lengths(flat) > clipping.LONGEST])] = True
     left[rows_of(_unfillable(np.isnan(work)))] = True
-    for start, stop in runs_of(~left).tolist():
-        _mend(y[start:stop], work[start:stop], damage[start:stop], threshold if clicks else None, middle)
+    for start, stop in tracked(runs_of(~left).tolist()):  # what is left cuts the record into stretches
+        part = slice(start, stop)
+        if np.count_nonzero(damage[part] < 0) < _FEWEST:
+            left[part] = True
+        else:
+            _mend(y[part], work[part], damage[part], threshold if clicks else None, middle)
     work[left] = y[left]
     return Restored(work, _by_kind(damage, ~left), _by_kind(damage, left))
 
 
 def _unfillable(missing: Bools) -> Ints:
-    """The gaps that are too long for any model, or longer than what is known within four lengths on each side.
-
-    A gap that is left cuts the record, and so may leave its neighbours with too little.
-    """
+    """The gaps that are too long for any model, or longer than what is known within four lengths on each side."""
     runs = runs_of(missing)
     (starts, stops), sizes = runs.T, lengths(runs)
     # The known samples before each position, which is flat across a gap.
     edges = np.concatenate([[0], runs.ravel(), [len(missing)]])
     known = edges - np.repeat(np.cumsum(np.append(0, sizes)), 2)
-    reach, left = np.maximum(4 * sizes, 16), sizes > gaps.LONGEST
-    for _ in tracked(range(len(runs))):
-        first = np.maximum(starts - reach, np.maximum.accumulate(np.where(left, stops, 0)))
-        last = np.minimum(stops + reach, np.minimum.accumulate(np.where(left, starts, len(missing))[::-1])[::-1])
-        near = np.interp(last, edges, known) - np.interp(first, edges, known)
-        if not (more := ~left & (near < np.maximum(sizes, _FEWEST))).any():
-            break
-        left |= more
-    return np.asarray(runs[left])
+    reach = np.maximum(4 * sizes, 16)
+    near = np.interp(stops + reach, edges, known) - np.interp(starts - reach, edges, known)
+    return np.asarray(runs[(sizes > gaps.LONGEST) | (near < np.maximum(sizes, _FEWEST))])
 
 
 def _mend(given: Floats, y: Floats, damage: NDArray[np.int8], threshold: float | None, middle: float) -> None:

@@ -23,14 +23,17 @@ def grouped(runs: Ints, span: int) -> list[Ints]:
     """Neighbouring runs that can share a model: those that start within `span` of the first.
 
     A run that lies closer to the last than their lengths joins it too, up to four spans, since each needs the other.
+    A run longer than that stands alone.
     """
     sizes = lengths(runs)
     apart = np.flatnonzero(runs[1:, 0] - runs[:-1, 1] >= np.minimum(sizes[1:], sizes[:-1])) + 1
     apart, starts = np.append(apart, len(runs)), np.ascontiguousarray(runs[:, 0])
+    alone = np.flatnonzero(sizes > 4 * span)
+    cuts = np.unique([*alone, *(alone + 1), len(runs)])
     groups, first = [], 0
     while first < len(runs):
         near, far = np.searchsorted(starts, runs[first, 1] + np.array([span, 4 * span]))
-        stop = min(apart[np.searchsorted(apart, near)], far)
+        stop = min(apart[np.searchsorted(apart, near)], far, cuts[np.searchsorted(cuts, first + 1)])
         groups.append(runs[first:stop])
         first = stop
     return groups
