@@ -120,6 +120,14 @@ def test_known_frequencies_are_held_to_the_last_digit_and_others_are_found():
     assert (held.frequency, held.damping) == (104, pytest.approx(6, rel=0.02))
 
 
+def test_a_late_step_is_not_taken_for_growth_but_true_growth_is():
+    for last in range(1, 6):
+        y = 20.0 * (np.arange(100) >= 100 - last) + 200 * hiss(100, last)
+        assert np.abs(fw.modes(y).predicted).max() < 45
+    (mode,) = fw.modes(ringing([(0.1, -0.01, 0.01, 0)], 600) + hiss(600)).components
+    assert mode.damping == pytest.approx(-0.01, rel=0.01)
+
+
 def test_a_count_or_guesses_set_the_modes():
     assert_allclose(frequencies(fw.modes(Y, count=2)), [0.1, 0.104], atol=1e-4)
     assert len(fw.modes(Y, count=5).components) == 5

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,14 @@ from forewave.models.modes.component import Component
 from forewave.models.modes.fit import MOST_MODES
 from forewave.models.modes.model import Decay, fit_modes
 from forewave.models.modes.table import frequency_unit
+from forewave.models.runaway import runs_away
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag, Integer, Kind, Number, require
 from forewave.procedures.api import Data, Direction, Floor, Position, Steps, declared, given
 from forewave.procedures.modes_result import ChannelsResult, ModesResult, prepare_channels, stacked
 from forewave.procedures.procedure import Procedure
+from forewave.result.checks import horizon
 from forewave.wording import counted, listed
 
 TIDES = "tides"
@@ -135,7 +138,14 @@ class Modes(Procedure):
         held = len(known) + len(steady or ())
         self._refuse_too_many(held, held + len(guesses) if guesses is not None else self.count or held, values)
         count = self.count if guesses is None else None
-        decay = fit_modes(values, count=count, known=known, steady=steady, guesses=guesses, seek_onset=self.onset)
+        fit = partial(
+            fit_modes, values, count=count, known=known, steady=steady, guesses=guesses, seek_onset=self.onset
+        )
+        decay, n = fit(), horizon(prepared[0], self, len(prepared))
+        if not self.backward and count is None and guesses is None and _grows_away(decay, values, n):
+            decay = fit(may_grow=False)
+            text = "Growing modes would have led far beyond the data, so none may grow. Give a count to allow them."
+            notes.append(Note(text, "growth"))
         return ModesResult.of(self, prepared, decay, decay.channel_models(), (*notes, *self._findings(decay, axis)))
 
     def _per_sample(self, name: str, axis: Axis, values: np.ndarray) -> list[float]:
@@ -175,6 +185,11 @@ class Modes(Procedure):
             which = f"Modes {listed(doubtful)} are" if doubtful[1:] else f"Mode {doubtful[0]} is"
             notes.append(Note(f"{which} in doubt: the amplitude is within two errors of zero.", "doubtful"))
         return notes
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _grows_away(decay: Decay, values: np.ndarray, n: int) -> bool:
+    return any(part.damping < 0 for part in decay.components) and any(map(runs_away, values, decay.extend(n)))
 
 
 def _is_doubtful(part: Component) -> bool:

@@ -211,6 +211,7 @@ def fit_modes(
     steady: Mapping[str, float] | None = None,
     guesses: Sequence[float] | None = None,
     seek_onset: bool = True,
+    may_grow: bool = True,
 ) -> Decay:
     """The modes of real or complex values, one channel a row. Frequencies are in cycles a sample.
 
@@ -232,7 +233,7 @@ def fit_modes(
         growth = _GROWTH[bool(part[:, -quarter:].var(axis=1).sum() > 2 * part[:, :-quarter].var(axis=1).sum())]
         tones = [Tone((frequency, 0.0, 0.0), ()) for frequency in names]
         tones += [Tone((math.tau * f, -matched(part, math.tau * f).real, 0.0), (DAMPING,)) for f in known]
-        fit = ModeFit.of(part, Shape(part.shape[1], terms, tuple(tones), growth))
+        fit = ModeFit.of(part, Shape(part.shape[1], terms, tuple(tones), growth * may_grow))
         fit = fit.refined()
         return search.search(fit) if searching else fit.recoloured
 
