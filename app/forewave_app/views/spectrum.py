@@ -114,8 +114,9 @@ class SpectrumView(Diagnostic):
             "measured": Key("Periodogram" if spectra.fourier.quantity == "density" else "Measured", theme.muted),
             "extended": Key(f"Extended by {spectra.result.n:,}", theme.marks[0]),
         }
-        shown = [key for name, key in keys.items() if name in spectra.curves]
-        plot.legend.set(shown + [Key("Peak", theme.marks[1], "dot")] * bool(len(f)))
+        shown = [key.naming(name, self.traces[name]) for name, key in keys.items() if name in spectra.curves]
+        peaks = Key("Peak", theme.marks[1], "dot").naming("peaks", self.peaks, *self.labels)
+        plot.legend.set(shown + [peaks] * bool(len(f)))
         if unit == "Hz" or spectra.is_complex:
             self.conclude(_finding([f"{frequency:.5g}" for frequency in f[:_NAMED]], "at", f" {unit}"))
         else:
