@@ -11,9 +11,10 @@ from typing import Self
 
 import numpy as np
 
-from forewave.arrays import EPS, Floats
+from forewave.arrays import EPS, Floats, rms
 from forewave.data.history import History
 from forewave.linalg.routines import Numbers
+from forewave.models.linear import LinearModel
 from forewave.models.model import Model
 from forewave.options.declarations import Options, option
 from forewave.options.kinds import Choice, Integer, Number
@@ -144,8 +145,9 @@ def model_density(model: Model, history: History, fourier: Fourier, longest: int
     """
     values, step, real = history.values, history.axis.step, not np.iscomplexobj(history.values)
     parts, lines = model.linear_parts(), model.modes(history)
-    if not parts:
+    if not parts and not lines:
         return None
+    parts = parts or [(1.0, LinearModel(np.zeros(0), np.zeros(0), 0.0, rms(model.residuals(history))))]
     least, total = EPS * (np.abs(values).max() or 1.0), sum(weight for weight, _ in parts)
     level = sum(weight / total * 20 * math.log10(max(part.sigma, least)) for weight, part in parts)
     factors = [(-weight / total, np.append(1.0, -part.ar)) for weight, part in parts]
