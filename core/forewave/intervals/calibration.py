@@ -1,19 +1,21 @@
 """One calibration for every band: the model's formula, corrected by the model's own out-of-sample errors."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import stdtrit
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, Ints
 
 RECENCY = 0.8  # the weight of an origin beside the next one
 _HORIZON_RATIO = 6.0  # between one knot on the horizon and the next
 _KNOTS = 6  # on a covariate
 _QUIETEST = 0.03  # a covariate takes the variance no lower than this share of its mean
 _DOUBT = 6.0  # a trusted formula stands while the square of its log ratio is under this many sampling variances
-_TINY = 1e-200
+_FEWEST_DF = 1.0  # what the formula is worth, however few the errors
+_TINY, _LARGEST = 1e-100, 1e50
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,47 +53,64 @@ class Calibration:
         return 2 / (2 / df_resid + self.variance)
 
 
-def calibrate(ratios: Floats, covariates: Mapping[str, Floats], trust: float) -> Calibration:
+def calibrate(ratios: Floats, origins: Sequence[int], covariates: Mapping[str, Floats], trust: float) -> Calibration:
     """Learn from a back-test. `ratios` are its errors over the formula's standard errors.
 
-    They have a row for each origin, oldest first, and NaN past the end of the data. Each covariate has the same shape,
-    and holds something known at the origin that the noise may follow, such as the level of the forecast. `trust` is 1 for a
-    formula that is exact where its model is true, and 0 for one that gives only the band's shape between the knots.
+    They have a row for each of the ascending `origins`, and NaN where nothing was measured. Each covariate has the same
+    shape, and holds something known at the origin that the noise may follow, such as the level of the forecast. `trust`
+    is 1 for a formula that is exact where its model is true, and 0 for one that only shapes the band between the knots.
     """
-    origins, steps = np.nonzero(np.isfinite(ratios))
-    if not len(steps):
+    scored = np.isfinite(ratios)
+    if not scored.any():
         return Calibration()
-    squares = np.minimum(np.abs(ratios[origins, steps]), 1e75) ** 2 + _TINY
-    weights, horizons = RECENCY ** (origins.max() - origins), np.log1p(steps)
-    knots = np.linspace(0, horizons.max(), math.ceil(horizons.max() / math.log(_HORIZON_RATIO)) + 1)
+    sample = _Sample(RECENCY ** np.arange(len(origins))[::-1, None] * scored, np.subtract(origins, origins[0]))
+    ratios = np.where(scored, ratios, 0.0)
+    ratios = ratios / np.maximum(1, np.abs(ratios) / _LARGEST)
+    horizons = np.broadcast_to(np.log1p(np.arange(ratios.shape[1])), ratios.shape)
+    farthest = horizons[scored].max()
+    knots = np.linspace(0, farthest, math.ceil(farthest / math.log(_HORIZON_RATIO)) + 1)
 
-    def local_means(squares: Floats, at: Floats, knots: Floats) -> tuple[Floats, Floats]:
-        """The weighted mean square about each knot, and the sampling variance of its log.
-
-        The errors of one origin move together, so the variance comes from how the origins differ.
-        """
-        shares = np.array([np.interp(at, knots, corner) for corner in np.eye(len(knots))])
-        sums = np.array([np.bincount(origins, weights * share * squares) for share in shares])
-        sizes = np.array([np.bincount(origins, weights * share) for share in shares]) + _TINY
-        means, parts = sums.sum(axis=1) / sizes.sum(axis=1) + _TINY, sizes / sizes.sum(axis=1, keepdims=True)
-        scatter = ((sums / sums.sum(axis=1, keepdims=True).clip(_TINY) - parts) ** 2).sum(axis=1)
-        between = scatter / np.maximum(1 - (parts**2).sum(axis=1), 0.1)
-        return means, np.maximum(between, 2 / np.maximum(shares.sum(axis=1), 1))
-
-    typical = Curve(knots, local_means(squares, horizons, knots)[0])(horizons)
+    typical = np.sqrt(Curve(knots, sample.mean_squares(ratios, horizons, knots)[0])(horizons))
     curves = {}
-    for name, covariate in covariates.items():
-        at = covariate[origins, steps]
-        places = np.unique(np.quantile(at, np.linspace(0, 1, _KNOTS)))
-        means, variances = local_means(squares / typical, at, places)
-        # Empirical Bayes: the knots differ only as far as their scatter exceeds chance.
-        logs = np.log((means + _QUIETEST) / (1 + _QUIETEST))
-        spread = max(0.0, float(np.mean(logs**2 - max(1.0, _DOUBT * trust / 2) * variances)))
-        curves[name] = Curve(places, np.exp(logs * spread / (spread + variances)))
-        squares = squares / curves[name](at)
+    for name, at in covariates.items():
+        if len(places := np.unique(np.quantile(at[scored], np.linspace(0, 1, _KNOTS)))) > 1:
+            means, variances = sample.mean_squares(ratios / typical, at, places)
+            # Empirical Bayes: the knots differ only as far as their scatter exceeds chance.
+            logs = np.log((means + _QUIETEST) / (1 + _QUIETEST))
+            spread = max(0.0, float(np.mean(logs**2 - _DOUBT * trust / 2 * variances)))
+            curves[name] = Curve(places, np.exp(logs * spread / (spread + variances)))
+            ratios = ratios / np.sqrt(curves[name](at))
 
-    means, variances = local_means(squares, horizons, knots)
+    means, variances = sample.mean_squares(ratios, horizons, knots)
     logs = np.log(means)
     # James and Stein's shrinkage keeps a formula that the errors agree with, and drops one that they plainly refute.
     kept = np.clip(1 - _DOUBT * trust * variances / (logs**2 + _TINY), 0, 1)
-    return Calibration(Curve(knots, np.exp(kept * logs)), curves, float(np.mean(variances * (1 - trust * (1 - kept)))))
+    doubts = np.maximum(variances * (1 - trust * (1 - kept)), _TINY)
+    # The band has one t for all horizons, so each knot's own doubt goes into its factor.
+    widening = stdtrit(_FEWEST_DF + 2 / doubts, 0.975) / stdtrit(_FEWEST_DF + 2 / doubts.mean(), 0.975)
+    return Calibration(Curve(knots, np.exp(kept * logs) * widening**2), curves, 2 / (_FEWEST_DF + 2 / doubts.mean()))
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """The `weights` of a back-test's errors, by origin and step. Each origin lies `offsets` after the first."""
+
+    weights: Floats
+    offsets: Ints
+
+    def mean_squares(self, errors: Floats, at: Floats, knots: Floats) -> tuple[Floats, Floats]:
+        """The weighted mean square of the errors about each knot, and the sampling variance of its log."""
+        return tuple(np.transpose([self._mean_square(errors, np.interp(at, knots, top)) for top in np.eye(len(knots))]))
+
+    def _mean_square(self, errors: Floats, shares: Floats) -> tuple[float, float]:
+        """The variance is the larger of two estimates: from how the origins differ, and from the errors' correlation."""
+        weights, reach = self.weights * shares, errors.shape[1]
+        sizes, sums = weights.sum(axis=1), (weights * np.abs(errors) ** 2).sum(axis=1)
+        if not (size := sizes.sum()):
+            return 1.0, 2.0
+        total = sums.sum() + size * _TINY
+        between = ((sums / total - sizes / size) ** 2).sum() / max(1 - (sizes @ sizes) / size**2, 0.1)
+        # Forecasts of one point from several origins count once, and so do errors within a correlation time.
+        targets = np.bincount((self.offsets[:, None] + np.arange(reach)).ravel(), weights.ravel())
+        spectrum = (np.abs(np.fft.fft(np.sqrt(weights / total) * errors, 2 * reach)) ** 2).sum(axis=0)
+        return total / size, min(2.0, max(between, 2 * max(1.0, np.mean(spectrum**2)) * (targets @ targets) / size**2))

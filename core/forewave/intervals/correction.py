@@ -63,5 +63,5 @@ def calibration_from(
     errors = rolling.errors(np.array([blend.average(paths) for blend, paths in blends]), differences)
     rows = [covariates(past, paths, b.weights, period) for (b, paths), past in zip(blends, rolling.pasts, strict=True)]
     known = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-    ratios = errors / np.fmax(formulas, _LEAST_FORMULA * latest)
-    return replace(calibrate(ratios, known, trust), period=period)
+    ratios = errors / (np.fmax(formulas, _LEAST_FORMULA * latest) if trust else latest)
+    return replace(calibrate(ratios, rolling.origins, known, trust), period=period)
