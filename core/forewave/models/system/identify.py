@@ -15,7 +15,7 @@ from forewave.models.system.regression import Record, Regression
 from forewave.models.system.search import Search, Wanted
 
 _STRETCH = 20_000  # points on which the orders are compared
-_CELLS = 20_000_000  # of the final fit's matrix, which keeps the memory under 2 GB
+_CELLS = 15_000_000  # of the final fit's matrix, which keeps the memory under 2 GB
 _DRIFTING = 40  # with fewer independent errors than this, their drift can pass for a level or an initial state
 _GLITCH = 20.0  # standard deviations
 
