@@ -15,7 +15,7 @@ from forewave.errors import ForewaveError
 from forewave.io.infer.dataset import dataset_from
 from forewave.io.infer.memory import as_series
 from forewave.io.infer.pair import as_record, second_record, with_inputs
-from forewave.io.infer.pick import Columns, ReadOptions, Wanted
+from forewave.io.infer.pick import Columns, ReadOptions
 from forewave.models.model import Blend
 from forewave.models.system.fir import USUAL_TAPS, FirEstimator, FirModel, Taps, fewest_taps
 from forewave.notes import Note
@@ -77,7 +77,7 @@ class Fir(Procedure):
     title = "FIR"
     summary = "The response of an output to an input"
 
-    u: Wanted | None = option(
+    u: int | str | tuple[int | str, ...] | None = option(
         None, Columns(), "Input column", "The columns of inputs, by name or number from 1.", "From the file"
     )
     taps: tuple[int, ...] | None = option(

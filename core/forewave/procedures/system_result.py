@@ -270,7 +270,8 @@ class SystemResult(Result):
     def scores(self) -> list[str]:
         fits = {"fit": self.training_fit, "test fit": self.test_fit}
         words = [f"{name} {fit:.1f}%" for name, fit in fits.items() if fit is not None]
-        return words + (self.point_scores.words()[:2] if self.point_scores else [])
+        held = self.point_scores
+        return [*words, f"RMSE {held.rmse:.4g}, MAE {held.mae:.4g}"] if held else words
 
     def blocks(self) -> list[Block]:
         data, *others = super().blocks()

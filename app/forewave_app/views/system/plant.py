@@ -53,7 +53,7 @@ class PolesView(RootsView):
 class PlantSheet(Sheet):
     def equation(self, digits: int | None = None, fits: Callable[[str], bool] = bool) -> str:
         result = cast(SystemResult, self.result)
-        return equation(result, digits, _SHORT).replace("-", "−") if digits else equation(result, 17)
+        return equation(result, digits, _SHORT) if digits else equation(result, 17)
 
 
 def sheet_of(result: Any, options: ModelOptions) -> PlantSheet:
@@ -83,10 +83,14 @@ class PlantView(ModelView):
         self.components.setAccessibleName("Gain, delay and dynamics")
         self.components.setToolTip("")
 
-    def draw(self, sheet: Sheet) -> None:
-        super().draw(sheet)
+    def _offer_copies(self, sheet: Sheet) -> None:
+        code = cast(SystemResult, sheet.result).transfer_function
+        texts = {f"Transfer Function for {name}": code(cast(Any, language)) for language, name in LANGUAGES.items()}
+        texts |= {"Equation": sheet.equation(), "Coefficients": sheet.coefficients.text()}
         menu = self.copy.menu()
-        menu.addSeparator()
-        for language, name in LANGUAGES.items():
-            code = cast(Any, sheet.result).transfer_function(language)
-            menu.addAction(f"Transfer function for {name}", partial(QGuiApplication.clipboard().setText, code))
+        menu.clear()
+        for name, text in {**texts, "Gain, Delay and Dynamics": sheet.components.text()}.items():
+            menu.addAction(name, partial(QGuiApplication.clipboard().setText, text))
+
+    def _select(self) -> None:
+        """A quantity has no curve to show on the main graph."""

@@ -145,6 +145,7 @@ class BodeView(_OfInput):
         for plot in self.plots:
             plot.bottom.logarithms = True
             plot.moved.connect(self._share_zoom)
+        self.plots[0].left.name("Magnitude", "dB")
         self.plots[1].left.name("Phase", "°")
         self.plots[2].left.name("Coherence")
         self.lay_out(self.plots)
@@ -169,18 +170,16 @@ class BodeView(_OfInput):
             panel.plot.frame(limits, (max(low, high - _DEPTH) if panel is self.panels[0] else low, high))
         self.coherence.set(measured_x, coherence)
         self.plots[2].frame(limits, (0, 1))
-        unit = gain_unit(result, curves.index)
-        self.plots[0].left.name("Magnitude", f"dB re 1 {unit}" if unit else "dB")
         for plot in self.plots:
             plot.bottom.name("Frequency", frequency_unit(result.prepared.series.axis))
             plot.bottom.enableAutoSIPrefix(False)
             plot.bottom.setTicks([_decades(*limits)])
         self.plots[0].legend.set(keys)
+        unit = gain_unit(result, curves.index)
         self.plots[1].legend.set([Key("Measured", theme.data, "dot").naming("data", *self.dots[0], *self.dots[1])])
         self.plots[2].legend.set([Key("1 is free of noise", mark="none")])
-        self.conclude(
-            f"From {name} to the output. Measured points are hollow where the coherence is under {_COHERENT}."
-        )
+        way = f"From {name} to the output" + f"; 0 dB is 1 {unit}" * bool(unit)
+        self.conclude(f"{way}. Measured points are hollow where the coherence is under {_COHERENT}.")
 
     def _share_zoom(self, moved: Plot) -> None:
         for plot in self.plots:

@@ -15,7 +15,7 @@ from forewave_app.views.prediction.scene import Line, PredictionOptions, Scene, 
 from forewave_app.views.prediction.view import PredictionView
 from forewave_app.views.trace import Trace
 
-_INPUTS_SHARE = 0.17  # of the height
+_INPUTS_SHARE = 0.24  # of the height
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Simulation(Scene):
     inputs: tuple[Series, ...] = ()
     lines: tuple[Line, ...] = ()
     second: bool = False
+    source: Series | None = None
 
 
 def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
@@ -33,7 +34,7 @@ def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
         result, options = result.tried(trial, apart=False), replace(options, transformed=False)
     scene = scene_of(result, replace(options, whole=True))
     inputs = result.prepared.inputs if options.transformed else result.prepared.regressors
-    lines = []
+    lines, source = [], (trial.training if trial else scene.result.prepared).input
     for index, each in enumerate(inputs):
         x, y = each.axis.numbers, each.y
         if trial:
@@ -41,7 +42,7 @@ def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
             x, y = result.axis.numbers, np.append(each.on(result.prepared.data.axis), later)
         lines.append((x, y if _share_a_unit(inputs) else _standardized(y)))
     parts = {field.name: getattr(scene, field.name) for field in fields(scene)}
-    return Simulation(**parts, inputs=inputs, lines=tuple(lines), second=trial is not None)
+    return Simulation(**parts, inputs=inputs, lines=tuple(lines), second=trial is not None, source=source)
 
 
 def _share_a_unit(inputs: tuple[Series, ...]) -> bool:
@@ -67,16 +68,19 @@ class SimulationView(PredictionView):
         self.plot.box.sigXRangeChanged.connect(lambda _, shown: above.box.setXRange(*shown, padding=0))
         above.align()
         self.plot.align()
+        self.fit.setPen(theme.accent)
         self.canvas.ci.geometryChanged.connect(self._share_height)
         self.inputs: list[Trace] = []
         self.tools.toggles["whole"].hide()
 
     def _share_height(self) -> None:
-        self.above.box.setFixedHeight(_INPUTS_SHARE * self.canvas.ci.size().height())
+        self.above.setFixedHeight(_INPUTS_SHARE * self.canvas.ci.size().height())
 
     def draw(self, scene: Scene) -> None:
-        super().draw(scene)
         scene, theme = cast(Simulation, scene), self.theme
+        if self.scene and cast(Simulation, self.scene).source is scene.source:
+            self.scene = scene  # joining a second record makes a new series each time, which must not undo the zoom
+        super().draw(scene)
         while len(self.inputs) < len(scene.lines):
             self.inputs.append(self.above.add(Trace(theme.marks[(len(self.inputs) + 1) % len(theme.marks)])))
         for index, trace in enumerate(self.inputs):
@@ -84,10 +88,10 @@ class SimulationView(PredictionView):
         first, left, right = scene.inputs[0], *self.plot.box.viewRange()[0]
         self.above.left.name(*(("Input", first.unit) if _share_a_unit(scene.inputs) else ("Scaled",)))
         self.above.frame((left, right), span(*(y for _, y in scene.lines)), (0, 0.1))
-        # The strip of the second plot would part the two, so all the keys stand above the first.
-        names = {self.fit: "Simulation", self.forecast: "Predicted"}
-        names |= {self.held_out: "Second record"} if scene.second else {}
-        keys = [replace(key, text=names.get(key.items[0], key.text)) for key in self.plot.legend.keys]
         named = zip(scene.inputs, self.inputs, strict=False)
-        self.above.legend.set([*(Key(u.name, trace.colour).naming("input", trace) for u, trace in named), *keys])
-        self.plot.legend.set([])
+        self.above.legend.set([Key(u.name, trace.colour).naming("input", trace) for u, trace in named])
+
+    def _keys(self, scene: Scene, member_keys: list[Key]) -> list[Key]:
+        names = {self.fit: "Simulation", self.forecast: "Predicted"}
+        names |= {self.held_out: "Second record"} if cast(Simulation, scene).second else {}
+        return [replace(key, text=names.get(key.items[0], key.text)) for key in super()._keys(scene, member_keys)]

@@ -96,15 +96,3 @@ def _named(table: Table, free: list[int], names: tuple[str, ...]) -> int | None:
     if found:
         free.remove(found)
     return found
-
-
-def guess_pair(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[int, ReadOptions]:
-    """The first input's column number, and `pick` with those of x and the output."""
-    numbers, pick = _guess(table, pick, u)
-    return numbers[0], pick
-
-
-def pair_from(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[Any, Any]:
-    """The first input, and the output."""
-    data = dataset_from(table, with_inputs(table, pick, u))
-    return data.regressors[0], data.series

@@ -188,7 +188,8 @@ class FirEstimator:
 
     def _ranked(self, factor: Factor) -> Factor:
         """With the rank cut-off of NumPy's lstsq."""
-        return replace(factor, cutoff=EPS * max(factor.rows, factor.taps), regular=False)
+        taps = factor.taps
+        return Factor(factor.r, factor.problems, EPS * max(len(self.y) - taps + 1, taps), False)
 
 
 def fewest_taps(maes: Floats, best_errors: Floats, scale: float) -> int:

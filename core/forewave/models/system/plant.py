@@ -113,7 +113,7 @@ class Plant:
         if self.covariance_root is None:
             return np.full(len(by_a), np.nan)
         root = self.covariance_root
-        paths = by_a @ root[: self.order] + by_b.reshape(len(by_b), -1) @ root[self.order : -1]
+        paths = by_a @ root[: self.order] + by_b.reshape(len(by_b), self.b.size) @ root[self.order : -1]
         return np.asarray(np.hypot.reduce(paths + np.multiply.outer(by_constant, root[-1]), axis=1))
 
     @property
