@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from forewave.arrays import Floats, Ints
+from forewave.models.modes import starts
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, SWEEP, Phasors, Tone
 
 _DECAYS = (0.0, 5.0, 25.0, -5.0)  # e-foldings over the record
@@ -41,12 +41,11 @@ def subspace(values: Floats, most: int) -> list[Tone]:
 
     There are none if it would take more than `most`.
     """
-    windows = sliding_window_view(values[:_LONG], min(len(values) * 2 // 5, _WINDOW))
-    powers, vectors = np.linalg.eigh(windows.T @ windows)
-    signal = vectors[:, powers > max(_ABOVE_NOISE * np.median(powers), 1e-13 * powers[-1])]
+    powers, vectors = starts.subspace(values[None], min(len(values) * 2 // 5, _WINDOW))
+    signal = vectors[:, powers > max(_ABOVE_NOISE * np.median(powers), 1e-13 * powers[0])]
     if not 0 < signal.shape[1] <= 2 * most:
         return []
-    rates = np.log(np.linalg.eigvals(np.linalg.lstsq(signal[:-1], signal[1:])[0]) + 1e-300j)
+    rates = starts.shift_exponents(signal)
     rates = rates[(rates.imag > 1 / len(values)) & (rates.imag < math.pi) & (rates.real < -_DECAYS[-1] / len(values))]
     return [Tone((rate.imag, -rate.real, 0.0)) for rate in rates.tolist()]
 

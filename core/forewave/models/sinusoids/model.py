@@ -58,7 +58,7 @@ class Sinusoids(Model):
         """The one with most energy comes first."""
         amplitudes, times = self.shape.amplitudes(self.weights), Target.sampled(history.values, 4096).times
         energies = np.linalg.norm((amplitudes[:, None] * self.shape.phasors(times)).real, axis=1)
-        components = []
+        errors, components = self.shape.errors(self.weights, (self.noise.sigma / self.scale) ** 2 * self.covariance), []
         for row in np.argsort(-energies):
             frequency, damping, sweep = self.shape.lines[row].tolist()
             middle = frequency + sweep * len(history)
@@ -66,7 +66,9 @@ class Sinusoids(Model):
             sign, size = math.copysign(1.0, folded), self.scale * float(abs(amplitudes[row]))
             cycles = sign * (frequency + folded - middle) / (2 * math.pi)
             phase = sign * float(np.angle(amplitudes[row]))
-            components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0))
+            turning, dying, sizing, phasing = errors[row].tolist()
+            spreads = turning / (2 * math.pi), self.scale * sizing, phasing, dying
+            components.append(Component(cycles, size, phase, damping, sign * sweep / math.pi + 0.0, *spreads))
         if history.backward:
             components = [part.reversed(len(history) - 1) for part in components]
         return tuple(part.per(history.axis.step) for part in components)
