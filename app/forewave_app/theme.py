@@ -33,6 +33,11 @@ class Theme:
     ramp: tuple[str, ...]
     marks: tuple[str, ...]
 
+    @property
+    def edge(self) -> str:
+        """The outline of a control."""
+        return _mixed(self.muted, self.line, 0.25).name()
+
     def pale(self, colour: str | QColor, strength: float) -> QColor:
         """A colour mixed with the paper's. Opaque lines are drawn several times as fast as faded ones."""
         return _mixed(colour, self.paper, strength)
@@ -126,7 +131,43 @@ def apply(app: QApplication, theme: Theme) -> None:
 def _style_sheet(theme: Theme, points: float) -> str:
     """A label's `tone` property picks its look."""
     wash = faded(theme.accent, 0.14).name(QColor.NameFormat.HexArgb)
+    names = "arrow-up", "arrow-down", "tick-dark" if theme is DARK else "tick-light"
+    up, down, tick = (resource("icons", f"{name}.svg").as_posix() for name in names)
     return f"""
+    QComboBox, QPushButton, QAbstractSpinBox {{
+        border: 1px solid {theme.edge}; border-radius: 4px; background: {theme.paper}; padding: 2px 4px;
+    }}
+    QPushButton {{ padding: 3px 12px; }}
+    QDialogButtonBox QPushButton {{ min-width: 56px; padding: 4px 12px; }}
+    QComboBox {{ padding-left: 6px; }}
+    QAbstractSpinBox {{ padding: 1px 3px; }}
+    QComboBox:hover, QPushButton:hover, QAbstractSpinBox:hover {{ border-color: {theme.muted}; }}
+    QComboBox:focus, QPushButton:focus, QAbstractSpinBox:focus {{ border-color: {theme.accent}; }}
+    QPushButton:default {{ background: {theme.accent}; border-color: {theme.accent}; color: {theme.paper}; }}
+    QPushButton:default:focus {{ border-color: {theme.text}; }}
+    QPushButton:pressed, QPushButton:checked {{ background: {wash}; color: {theme.text}; }}
+    QComboBox:disabled, QPushButton:disabled, QAbstractSpinBox:disabled {{
+        background: transparent; border-color: {theme.line}; color: {theme.pale(theme.muted, 0.7).name()};
+    }}
+    QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 16px; }}
+    QComboBox::down-arrow, QAbstractSpinBox::down-arrow, QToolButton::menu-arrow {{
+        image: url("{down}"); width: 9px; height: 9px;
+    }}
+    QAbstractSpinBox::up-arrow {{ image: url("{up}"); width: 9px; height: 9px; }}
+    QToolButton::menu-indicator, QPushButton::menu-indicator {{
+        image: url("{down}"); width: 9px; height: 9px; subcontrol-position: right center; right: 3px;
+    }}
+    QHeaderView {{ background: {theme.paper}; }}
+    QHeaderView::section {{ background: {theme.paper}; color: {theme.muted}; border: none; padding: 2px 4px; }}
+    QHeaderView::section:horizontal {{ border-bottom: 1px solid {theme.line}; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: 11px; }}
+    QScrollBar:horizontal {{ height: 11px; }}
+    QScrollBar::handle {{ background: {theme.edge}; border-radius: 3px; margin: 2px; min-width: 7px; min-height: 7px; }}
+    QScrollBar::handle:vertical {{ min-height: 24px; }}
+    QScrollBar::handle:horizontal {{ min-width: 24px; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     QLabel[tone="heading"], QToolButton[tone="heading"] {{ color: {theme.muted}; font-weight: 600; }}
     QLabel[tone="muted"] {{ color: {theme.muted}; }}
     QLabel[tone="warning"] {{ color: {theme.warning}; }}
@@ -141,9 +182,15 @@ def _style_sheet(theme: Theme, points: float) -> str:
     QToolButton:checked, QToolButton:pressed {{ background: {wash}; }}
     QToolButton:disabled {{ background: none; }}
     QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-    QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+    QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
         width: 12px; height: 12px; border: 1px solid {theme.muted}; border-radius: 2px; background: {theme.paper};
     }}
+    QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+        width: 12px; height: 12px; border: 1px solid {theme.accent}; border-radius: 2px; background: {theme.accent};
+        image: url("{tick}");
+    }}
+    QCheckBox::indicator:checked:disabled {{ border-color: {theme.edge}; background: {theme.edge}; }}
+    QCheckBox::indicator:checked:focus {{ border-color: {theme.text}; }}
     QCheckBox::indicator:unchecked:focus {{ border-color: {theme.accent}; }}
     QCheckBox::indicator:unchecked:disabled {{ border-color: {theme.line}; background: none; }}
     QToolButton[tone="heading"] {{ background: none; padding: 0; }}

@@ -41,7 +41,7 @@ def test_open_predict_and_save(qtbot, window, tmp_path, monkeypatch):
     dialog.accept()
     settle(qtbot, window)
     (table,) = read_tables(tmp_path / "mine forecast.csv")
-    assert [column.name for column in table.columns] == ["t", "volts", "Lower", "Upper"]
+    assert [column.name for column in table.columns] == ["t", "volts fit", "Lower", "Upper"]
     assert_array_equal(table.columns[1].values, fw.predict(A, order=9).y)
     assert "mine.csv" in window.memory.value("recent", [], list)[0]
 
@@ -62,7 +62,7 @@ def test_each_format_is_offered_and_saved(qtbot, window, tmp_path, format):
     assert_array_equal(fw.read(tmp_path / f"out{format.extensions[0]}").y, result.y)
 
 
-def test_a_dropped_file_with_several_columns_asks_and_can_be_switched(qtbot, window, tmp_path):
+def test_a_dropped_file_with_several_columns_opens_and_can_be_switched(qtbot, window, tmp_path):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(csv(tmp_path / "two.csv", t=range(80), a=A, b=B))])
     window.dropEvent(
@@ -70,16 +70,11 @@ def test_a_dropped_file_with_several_columns_asks_and_can_be_switched(qtbot, win
             QPointF(), Qt.DropAction.CopyAction, dropped, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         )
     )
-    dialog = shown(qtbot, window, ImportDialog)
-    assert_array_equal(dialog.trace.full[1], A)
-    dialog.choices.fields["y"].box.setCurrentText("b")
-    idle(qtbot, window)
-    dialog.open_button.click()
-    assert_array_equal(settle(qtbot, window).prepared.input.y, B)
-    box = window.panel.columns.output
-    assert box.currentText() == "b"
-    qtbot.keyClick(box, Qt.Key.Key_Up)
     assert_array_equal(settle(qtbot, window).prepared.input.y, A)
+    box = window.panel.columns.output
+    assert box.currentText() == "a"
+    qtbot.keyClick(box, Qt.Key.Key_Down)
+    assert_array_equal(settle(qtbot, window).prepared.input.y, B)
 
 
 def test_uneven_x_is_resampled_on_request(qtbot, window, tmp_path):

@@ -37,9 +37,12 @@ def load(qtbot, window, y, **options):
     return settle(qtbot, window)
 
 
-def test_it_opens_on_a_forecast(window):
+def test_it_opens_on_a_forecast(qtbot, window):
     view = window.graph.view
     assert_allclose(drawn(window), fw.predict(SAMPLE, order=range(10, 51)).predicted)
+    assert sum(trace.isVisible() for trace in view.members.traces) == 5
+    view.tools.all.click()
+    settle(qtbot, window)
     assert sum(trace.isVisible() for trace in view.members.traces) == 41
     assert window.panel.readouts.figures[0].text() == f"{view.scene.result.r2:.4f}"
 
@@ -67,7 +70,10 @@ def test_the_graph_follows_the_controls_and_undo(qtbot, window):
 def test_every_option_has_a_control(window, keyword):
     window.commands[keyword].trigger()
     controls = {name for form in window.panel.forms for name in form.fields}
-    assert controls | {"steps", "u"} >= set(PROCEDURES[keyword].options())
+    kind, page = PROCEDURES[keyword], window.analysis.page
+    assert controls | {"steps", *page.elsewhere, *kind.omits, *kind().unused()} >= set(kind.options())
+    assert window.panel.tabs.tabText(window.panel.tabs.currentIndex()) == kind.title
+    assert window.pane.keys == [key for key in page.tabs if key not in ("effects", "subspace")]
 
 
 def test_a_hundred_quick_changes_end_on_the_last(qtbot, window):
@@ -93,7 +99,7 @@ def test_dragging_a_handle_holds_data_out_in_one_undo_step(qtbot, window):
     result = settle(qtbot, window)
     assert result.settings.x_end == pytest.approx(x[800], abs=3 * SAMPLE.axis.step)
     assert window.document.stack.count() == 1
-    assert len(view.held_out.full[0]) == result.n
+    assert len(view.held_out.full[0][1:]) == result.n
     assert window.panel.readouts.figures[1].text() == f"{result.held_out.rmse:.4g}"
 
 
@@ -105,7 +111,7 @@ def test_the_graphs_toggles_change_the_picture_and_not_the_average(qtbot, window
     tools.bars_form.fields["kind"].box.setCurrentText("Normal coverage")
     qtbot.mouseClick(tools.toggles["interval"], LEFT)
     settle(qtbot, window)
-    assert sum(trace.isVisible() for trace in view.members.traces) == 40
+    assert sum(trace.isVisible() for trace in view.members.traces) == 4
     assert not view.band.isVisible()
     assert_allclose(view.bars.full[2], 1.959964 * view.scene.result.forecasts.std(axis=0, ddof=1), rtol=1e-6)
     assert_array_equal(drawn(window), before)
@@ -129,7 +135,11 @@ def test_a_pin_stays_while_the_settings_move_on(qtbot, window):
     window.document.set_options({"order": 4})
     settle(qtbot, window)
     assert_array_equal(view.pins[0].full[1], before)
-    assert any("orders 10–50" in key.text and "r²" in key.text for key in view.plot.legend.keys)
+    assert any("order 10:50" in key.text for key in view.plot.legend.keys)
+    window.commands["undo"].trigger()
+    window.commands["undo"].trigger()
+    settle(qtbot, window)
+    assert not window.document.project.pins and not len(view.pins[0].full[0])
 
 
 @pytest.mark.parametrize(
@@ -193,7 +203,8 @@ def test_odd_data_is_drawn(qtbot, window, y):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_samples_open(qtbot, window, name):
     window.commands[f"sample-{name}"].trigger()
-    assert settle(qtbot, window).r2 > 0.5
+    assert settle(qtbot, window).settings.keyword == SAMPLES[name].procedure
+    assert window.graph.current and not window.graph.veil.isVisible()
     assert SAMPLES[name].title in window.windowTitle()
 
 

@@ -14,17 +14,19 @@ import pytest
 import forewave as fw
 from forewave.data.table import Column, Table
 from forewave.io.infer.pick import ReadOptions
+from forewave.io.reading import read_tables
+from forewave.notes import Note
 from forewave.procedures import PROCEDURES
 from forewave.reproduce import Source, as_command, as_python
 from signals import noise, tones
 
-VERSION_1 = Path(__file__).with_name("version-1.forewave")
+VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version-{number}.forewave") for number in (1, 2))
 DAYS = np.arange("2024-01-01", "2024-04-30", dtype="datetime64[D]").astype("datetime64[us]")
 TABLE = Table(
     (
         Column("Day", DAYS),
         Column("Drive", noise(120), "V"),
-        Column("Level é", 5 + tones(120), "m", notes=("A note.",)),
+        Column("Level é", 5 + tones(120), "m", notes=(Note("A note."),)),
         Column("Odd", np.resize([np.nan, -0.0, 5e-324, np.inf], 120), problem=fw.ForewaveError("Bad.", "y")),
     ),
     "Tank",
@@ -68,6 +70,7 @@ def test_editing_cells(project):
 
 def test_a_project_reopens_bit_for_bit(project, tmp_path):
     project = project.using("fir").changed(u=2, taps="1:5").using("arma").changed(order=(1, 1), seasonal=(0, 1, 7))
+    project = replace(project.picked(regressors=2).with_pin().picked(regressors=None), content="table").with_pin()
     fw.save_project(project, tmp_path / "a.forewave")
     opened = fw.open_project(tmp_path / "a.forewave")
     assert replace(opened, table=TABLE, test=TABLE) == project
@@ -78,7 +81,7 @@ def test_a_project_reopens_bit_for_bit(project, tmp_path):
     assert np.array_equal(opened.run().y, project.run().y)
     assert np.array_equal(fw.read(tmp_path / "a.forewave").y, project.series.y)
     assert fw.read(tmp_path / "a.forewave", y=2).name == "Drive"
-    assert fw.formats.read_tables(tmp_path / "a.forewave")[0].name == "Tank"
+    assert read_tables(tmp_path / "a.forewave")[0].name == "Tank"
 
 
 def test_format_version_1_opens():
@@ -86,6 +89,47 @@ def test_format_version_1_opens():
     t = np.arange(120, 127)
     assert result.predicted == pytest.approx(np.exp(0.01 * t + 0.2 * np.sin(0.3 * t)))
     assert result.predicted_x[0] == np.datetime64("2024-04-30")
+
+
+def test_version_1_migrates_and_is_saved_as_version_2(tmp_path):
+    old = fw.open_project(VERSION_1)
+    assert (old.pins, old.content, old.tested) == ((), None, "fir")
+    fw.save_project(old, tmp_path / "a.forewave")
+    assert json.loads(zipfile.ZipFile(tmp_path / "a.forewave").read("project.json"))["version"] == 2
+    assert np.array_equal(fw.open_project(tmp_path / "a.forewave").run().y, old.run().y)
+
+
+def test_format_version_2_opens():
+    """The file holds y = 3 + sin(0.3 t) + 2 u for t = 0..59, and u on to t = 65."""
+    project = fw.open_project(VERSION_2)
+    t = np.arange(60, 66)
+    assert project.run().predicted == pytest.approx(3 + np.sin(0.3 * t) + 2 * (t % 7 == 0), abs=1e-4)
+    assert project.content == "forecast"
+    assert [(pin.settings.keyword, pin.regressors) for pin in project.pins] == [("arma", None), ("predict", 3)]
+
+
+def test_reloading_keeps_the_settings_and_finds_the_columns_by_name(project, tmp_path):
+    project = project.picked(y=3, regressors=2).with_pin()
+    day, drive, level, _ = TABLE.columns
+    fw.write(Table((day, replace(level, unit=""), replace(drive, unit=""))), tmp_path / "next.csv")
+    again = project.reloaded(tmp_path / "next.csv")
+    assert (again.pick.y, again.pick.regressors, again.pins[0].regressors) == (2, 3, 3)
+    assert again.procedures == project.procedures
+    assert np.array_equal(again.run().y, project.run().y)
+    fw.write(Table((day, replace(drive, unit=""))), tmp_path / "next.csv")
+    with pytest.raises(fw.ForewaveError, match="no column named Level"):
+        project.reloaded(tmp_path / "next.csv")
+
+
+def test_rows_are_added_at_the_step_of_x(project):
+    grown = project.with_cells(121, 1, [["1", "2"], ["3"]])
+    day, drive, level, _ = (column.values[120:] for column in grown.table.columns)
+    assert np.array_equal(day, np.arange("2024-04-30", "2024-05-03", dtype="datetime64[D]"))
+    assert np.array_equal([drive, level], [[np.nan, 1, 3], [np.nan, 2, np.nan]], equal_nan=True)
+    pasted = project.with_cells(120, 0, [["30/04/2024", 0, 1], ["01/05/2024", 0, 2]])
+    assert pasted.series.x[-1] == np.datetime64("2024-05-01")
+    with pytest.raises(fw.ForewaveError, match="5 columns wide"):
+        project.with_cells(0, 0, [[""] * 5])
 
 
 @pytest.mark.parametrize(

@@ -93,8 +93,10 @@ class Notes(QWidget):
         notes = [note if isinstance(note, Note) else Note(note) for note in notes]
         notes += [self._advice] if self._advice else []
         source = analysis.document.state.source
-        if source and source.sample and (credit := SAMPLES[source.sample].credit):
-            notes.insert(0, Note(f"Data: {credit}", "credit", "routine"))
+        if source and source.sample:  # the user did not choose its file, so how it was read is of no interest
+            credit = SAMPLES[source.sample].credit
+            notes = [note for note in notes if note.kind != "columns"]
+            notes += [Note(f"Data: {credit}", "credit", "routine")] if credit else []
         return sorted(notes, key=lambda note: (-SEVERITIES.index(note.severity), not note.remedy))
 
     def advise(self, note: Note | None) -> None:

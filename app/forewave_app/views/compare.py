@@ -76,8 +76,8 @@ class CompareView(Diagnostic):
             self.controls.addWidget(button)
         self.grid = Grid("Comparison")
         self.grid.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.put_before_canvas(self.grid).setContentsMargins(SPACE, 0, 2 * SPACE, 0)
         self.canvas.hide()
-        self.body.addWidget(self.grid, 1)
         self.add.clicked.connect(self.pin)
         self.use.clicked.connect(self._use)
         self.grid.activated.connect(self._use)
@@ -93,7 +93,7 @@ class CompareView(Diagnostic):
         header.setStretchLastSection(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for column in range(1, len(_HEADINGS)):
-            self.grid.setColumnWidth(column, max(self.grid.columnWidth(column), 10 * SPACE))
+            self.grid.setColumnWidth(column, max(self.grid.columnWidth(column), 11 * SPACE))
         self.add.setEnabled(not standings.is_pinned)
         self.conclude(standings.finding)
         self._offer()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
 from forewave.arrays import Floats
@@ -11,7 +12,7 @@ from forewave.diagnostics.decomposition import decompose, periods_of
 from forewave.result import Result
 from forewave.wording import counted, listed
 from forewave_app.forms.lengths import duration
-from forewave_app.theme import SPACE, Theme
+from forewave_app.theme import SPACE, Theme, faded
 from forewave_app.views.diagnostic import NOTHING, Diagnostic, span
 from forewave_app.views.trace import Trace, nearest
 
@@ -34,7 +35,7 @@ def parts_of(result: Result, options: Any) -> Parts:
     strengths = [f"the trend {split.strength(split.trend):.2f}"]
     strengths += [f"the season of {name} {split.strength(season):.2f}" for name, season in seasons.items()]
     finding = f"Strength, from 0 to 1: {listed(strengths)}." + " No season was found." * (not seasons)
-    named = {"Season": next(iter(seasons.values()))} if len(seasons) == 1 else seasons
+    named = {f"Season of {name}": season for name, season in seasons.items()}
     return Parts(result, y, {"Trend": split.trend, **named, "Rest": split.rest}, finding)
 
 
@@ -49,9 +50,13 @@ class DecompositionView(Diagnostic):
         self.data = self.plots[0].add(Trace(theme.pale(theme.data, 0.35)))
         self.curves = [plot.add(Trace(theme.accent)) for plot in self.plots]
         self.canvas.ci.setSpacing(0)
-        for plot in self.plots:
+        self.names = [pg.TextItem(color=theme.text, fill=faded(theme.paper, 0.8), anchor=(1, 0)) for _ in self.plots]
+        for plot, name in zip(self.plots, self.names, strict=True):
+            name.setParentItem(plot.box)
+            plot.box.sigResized.connect(lambda box, name=name: name.setPos(box.width(), 0))
             plot.setPreferredHeight(0)
-            plot.left.setTickDensity(0.8)
+            plot.left.setTickDensity(0.6)
+            plot.left.setStyle(hideOverlappingLabels=2)
             plot.hovered.connect(self._describe)
 
     def draw(self, parts: Parts) -> None:
@@ -65,13 +70,14 @@ class DecompositionView(Diagnostic):
             plot.setVisible(is_shown)
             plot.setMaximumHeight(2**24 if is_shown else 0)
             plot.bottom.setVisible(is_last)
-            plot.bottom.setHeight(None if is_last else SPACE // 2)
-            grid.setRowStretchFactor(row, is_shown * (4 + 2 * is_last))
+            plot.bottom.setHeight(None if is_last else SPACE)
+            grid.setRowStretchFactor(row, is_shown * (4 + is_last))
             if is_shown:
                 plot.name_x(axis)
-                plot.bottom.showLabel(False)
-                plot.left.name(name)
+                plot.left.name(" ")  # which keeps the room of a title, to line up with the graph
+                self.names[row].setText(name)
                 plot.frame((x[0], x[-1]), span(values, parts.y if row == 0 else NOTHING))
+                plot.bottom.showLabel(is_last and len(named) < 4)
             curve.setPen(self.theme.muted if is_last else self.theme.accent)
             curve.set(x[: len(values)], values)
         self.data.set(x, parts.y)

@@ -97,7 +97,7 @@ class Diagnostic(View[Any]):
         self._pointed_at: Plot | None = None
         self._laid: tuple[list[Plot], int] = [], 0
         self.canvas.ci.setSpacing(2 * SPACE)
-        self.bar.setMinimumHeight(ComboBox().sizeHint().height() + 4)
+        self.bar.setMinimumHeight(ComboBox().sizeHint().height() + 6)
 
     def conclude(self, finding: str) -> None:
         self.finding, self._pointed_at = finding, None
@@ -155,6 +155,7 @@ class Diagnostic(View[Any]):
         """Side by side, on the canvas' own paper."""
         line = row(*widgets, self.canvas, spacing=SPACE)
         line.setStretch(len(widgets), 1)
+        line.setContentsMargins(SPACE // 2, 0, 0, 0)
         self.canvas.setMinimumWidth(24 * SPACE)
         sheet = holding(line)
         sheet.setBackgroundRole(QPalette.ColorRole.Base)

@@ -33,7 +33,7 @@ class Scale(pg.AxisItem):
         self.least_width = 0.0  # of the ticks' labels
         self.logarithms = False  # the values are powers of ten, and are marked as the numbers that they stand for
         self.whole = False  # it counts things, so only whole numbers are marked
-        self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=side == "bottom" or 12)
+        self.setStyle(maxTickLevel=0, tickTextOffset=4, hideOverlappingLabels=2 * SPACE if side == "bottom" else 12)
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
 
     def name(self, title: str, unit: str = "", *, dates: bool = False) -> None:

@@ -11,7 +11,7 @@ from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.io.formats import Layout
 from forewave.io.formats.atomic import PathLike
-from forewave.io.infer.columns import sheet_of
+from forewave.io.infer.columns import column_indices, sheet_of
 from forewave.io.infer.dataset import dataset_from, guess
 from forewave.io.infer.pick import ReadOptions, Wanted, each_of, is_none
 from forewave.io.reading import read_tables
@@ -67,7 +67,9 @@ class Project:
     def of_sample(cls, name: str) -> Self:
         """A sample, with the options that suit it."""
         sample = sample_named(name)
-        return cls(replace(sample.table(), origin=sample.title), sample.pick, sample.procedure).changed(**sample.options)
+        return cls(replace(sample.table(), origin=sample.title), sample.pick, sample.procedure).changed(
+            **sample.options
+        )
 
     @property
     def settings(self) -> Procedure:
@@ -143,7 +145,8 @@ class Project:
     def pin(self) -> Pin:
         """The present settings as a pin. The points that are predicted and scored are no part of it."""
         scope = {name: self.settings.options()[name].default for name in self._scope}
-        return Pin(self.settings.changed(**scope), self.pick.regressors)
+        numbers = [index + 1 for index in column_indices(self.table, self.pick.regressors, "regressors")]
+        return Pin(self.settings.changed(**scope), ReadOptions().changed(regressors=numbers or None).regressors)
 
     def with_pin(self) -> Self:
         return self if self.pin in self.pins else replace(self, pins=(*self.pins, self.pin))

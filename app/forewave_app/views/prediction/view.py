@@ -54,7 +54,6 @@ class PredictionView(View[Scene]):
             item.setZValue(5)
         self.selection = plot.add(Trace(theme.marks[1], 2))
         self.selection.setZValue(6)
-        self._legend: list[Key] = []
         self.handles = {name: self._handle(name, marker) for name, marker in (("x_start", "|>"), ("x_end", "<|"))}
         self._dragging = False
         plot.hovered.connect(self._hover)
@@ -101,18 +100,17 @@ class PredictionView(View[Scene]):
             item.setVisible(bool(content and len(content[0])))
             item.set(*content or [np.zeros(0)] * len(item.full))
         member_keys = self.members.display(scene, self.options.labels)
-        self._legend = self._keys(scene, member_keys)
-        plot.legend.set(self._legend)
+        plot.legend.set(self._keys(scene, member_keys))
         self.tools.display(scene)
 
     def highlight(self, selection: Any) -> None:
         """A selected curve, such as one mode, is drawn over the data."""
+        keys = [key for key in self.plot.legend.keys if self.selection not in key.items]
         self.selection.setVisible(isinstance(selection, Series))
         if isinstance(selection, Series):
             self.selection.set(selection.axis.numbers, self._part(selection.y))
-            self.plot.legend.set([*self._legend, Key(selection.name, self.selection.colour, "thick")])
-        else:
-            self.plot.legend.set(self._legend)
+            keys.append(Key(selection.name, self.selection.colour, "thick").naming("selection", self.selection))
+        self.plot.legend.set(keys)
 
     def _part(self, values: Any) -> Any:
         return PARTS[self.options.part if np.iscomplexobj(values) else "real"](values)
