@@ -201,7 +201,9 @@ def _thinned(fit: ModeFit, *, whole: bool = False, minor: bool = False) -> ModeF
             fit = fit.reshaped(tones).refined()
         supports, poles, dropped = fit.supports[0] / (fit.excess if whole else 1), exponents(fit.shape), set[int]()
         sizes = np.abs(fit.amplitudes).max(axis=0) * np.exp(np.maximum(0, poles.real) * fit.shape.count)
-        spurious = (sizes < FAINT) | (_minor(fit) if minor else False)
+        spurious = sizes < FAINT
+        if minor:  # less than a cycle in the record is then the wandering of the baseline
+            spurious |= _minor(fit) | (np.abs(poles.imag) * fit.shape.count < math.tau)
         for index in np.argsort(supports).tolist():
             tone = fit.tones[index]
             if (supports[index] < fit.price(tone) or spurious[index]) and not is_held(fit, tone):
