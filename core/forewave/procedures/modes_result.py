@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -46,7 +47,7 @@ def prepare_channels(data: Dataset, settings: "Modes", like: Sequence[Prepared] 
 
     def each(data: Dataset, settings: "Modes") -> list[Prepared]:
         seeded = (replace(settings, seed=settings.seed + index) if index else settings for index in range(count))
-        return list(map(prepare, data.channels, seeded, [*like] or [None] * count))
+        return [prepare(*arguments) for arguments in zip_longest(data.channels, seeded, like)]
 
     prepared = each(data, settings)
     if prepared[0].differences:
@@ -54,7 +55,7 @@ def prepare_channels(data: Dataset, settings: "Modes", like: Sequence[Prepared] 
     if len(spans := {part.series.axis.rows for part in prepared}) == 1:
         return prepared
     first, last = max(span[0] for span in spans), min(span[-1] for span in spans)
-    whole = [row for row in np.flatnonzero(~np.isnan(data.y).any(axis=1)) if first <= data.axis.rows[row] <= last]
+    whole = [int(row) for row in np.flatnonzero(~np.isnan(data.y).any(axis=1)) if first <= data.axis.rows[row] <= last]
     if len(whole) < FEWEST_POINTS:
         raise ForewaveError("The channels have too few points in common.")
     common = replace(settings, x_start=data.axis.text(whole[0]), x_end=data.axis.text(whole[-1]), holdout=0)
