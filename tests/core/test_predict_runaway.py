@@ -5,7 +5,7 @@ import pytest
 
 import forewave as fw
 from forewave.diagnostics.floor import shows_floor
-from forewave.models.runaway import excess, limits, runs_away, settles_at_mean
+from forewave.models.runaway import excess, runs_away, settles_at_mean
 
 T = np.arange(100.0)
 GROWTH = {
@@ -33,9 +33,8 @@ def test_after_a_peak_a_step_or_a_spike_one_range_is_allowed():
         width, e = rng.uniform(4, 12), rng.normal(size=100)
         peak = rng.poisson(500 * np.exp(-0.5 * ((T - 99) / width + rng.uniform(0.5, 2.5)) ** 2)).astype(float)
         for y in peak, e + 30 * (99 - rng.integers(1, 15) < T), e + 50 * (T == 99), e:
-            lower, upper = limits(y, 25)
-            assert lower == pytest.approx(y.min() - np.ptp(y))
-            assert upper == pytest.approx(y.max() + np.ptp(y))
+            reach = np.outer([0.99, 1.01], np.linspace(0, np.ptp(y), 25))
+            assert runs_away(y, y.max() + reach).tolist() == runs_away(y, y.min() - reach).tolist() == [False, True]
 
 
 def test_overflow_and_constant_data():
@@ -78,3 +77,19 @@ def test_a_late_step_gives_a_mild_trend(trend, direction):
         y = y[::-1] if direction == "backward" else y
         predicted = fw.predict(y, steps=[f"detrend:{trend}"], direction=direction, order=1).predicted
         assert y.min() - np.ptp(y) < predicted.min() < predicted.max() < y.max() + np.ptp(y)
+
+
+@pytest.mark.parametrize("order", [None, 4, 20])
+def test_growth_into_the_past_gets_no_warning(order):
+    t = np.arange(20, 200)
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        y = sum(rng.uniform(0.95, 0.99) ** t * np.cos(rng.uniform(0.2, 2) * t + rng.uniform(0, 6)) for _ in range(2))
+        notes = fw.predict(y + 1e-6 * rng.normal(size=180), algorithm="data-bwd", order=order).notes
+        assert all(note.severity != "warning" for note in notes)
+
+
+def test_a_smooth_curve_is_no_exact_recursion():
+    y = 80 / (1 + np.exp((105 - np.arange(120)) / 8))
+    assert any(note.kind == "diverges" for note in fw.predict(y, order=39).notes)
+    assert np.abs(fw.predict(y).predicted).max() < 160

@@ -59,14 +59,14 @@ class Factor:
 
     def lowered(self, taps: int) -> "Factor":
         """The factor for fewer taps: the leading block, and the rows that the shorter filter gains."""
-        if taps == self.taps:
+        if taps == (present := self.taps):
             return self
         size = self.lead + taps
         r = np.array(self.r[: size + 1, : size + 1], order="F")
         r[:size, size] = self.r[:size, -1]
-        r[size, size] = math.hypot(*np.abs(self.r[size:, -1]).tolist())
+        r[size, size] = math.hypot(*map(abs, self.r[size:, -1].tolist()))
         for problem in self.problems:
-            r = _absorb(r, problem.rows(taps, taps - 1, self.taps - 1))
+            r = _absorb(r, problem.rows(taps, taps - 1, present - 1))
         return Factor(r, self.problems, self.cutoff, self.regular)
 
     def sweep(self, taps: Sequence[int]) -> Iterator["Factor"]:

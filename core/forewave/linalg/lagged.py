@@ -29,9 +29,9 @@ class Lagged:
 
     def rows(self, taps: int, start: int, stop: int) -> Numbers:
         """Rows t = start, ..., stop - 1."""
-        stop = min(stop, len(self))
-        rows = np.ones((stop - start, self.centred + taps + 1), self.source.dtype, order="F")
-        size = self.source.strides[0]
+        stop = min(stop, len(self.source))
+        rows = np.empty((stop - start, self.centred + taps + 1), self.source.dtype, order="F")
+        rows[:, 0], size = 1.0, self.source.strides[0]
         if stop - start == 1:  # the step of a sweep; a slice costs a tenth of a strided view
             rows[0, self.centred : -1] = self.source[start - taps + 1 : stop][::-1]
         else:

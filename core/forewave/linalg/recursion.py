@@ -17,7 +17,8 @@ _STRIDE = 128
 def recurse(ar: Numbers, drive: Numbers, history: Numbers | None = None) -> Numbers:
     """y[t] = drive[t] + sum of ar[k - 1] y[t - k], where `history` (default zeros) ends just before t = 0."""
     order, n = len(ar), len(drive)
-    y = np.zeros(order + n, np.result_type(ar, drive, float, float if history is None else history))
+    is_complex = "c" in (ar.dtype.kind, drive.dtype.kind, history is not None and history.dtype.kind)
+    y = np.zeros(order + n, complex if is_complex else float)
     y[order:] = drive
     if not order or not n:
         return y[order:]

@@ -52,7 +52,7 @@ def _newton_steps(polynomial: Numbers, points: Roots) -> tuple[Roots, Bools]:
 
 def _in_conjugate_pairs(roots: Roots) -> Roots | None:
     upper, real = roots[roots.imag > _ROUNDING], roots[np.abs(roots.imag) <= _ROUNDING].real
-    paired = np.append(np.column_stack([upper, upper.conj()]), real)
+    paired = np.append(np.column_stack([upper, upper.conj()]), real).astype(complex)
     return paired if len(paired) == len(roots) else None
 
 

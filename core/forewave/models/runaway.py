@@ -40,14 +40,6 @@ def excess(values: NDArray[Any], forecasts: NDArray[Any]) -> Floats:
     return _share(values, forecasts, *_allowance(values, forecasts.shape[-1])) if (share > 1).any() else share
 
 
-def limits(values: Floats, n: int) -> tuple[Floats, Floats]:
-    """The least and the most that each of the next n real values may be."""
-    bottom, top, span = _bounds(values)
-    down, up = _allowance(values, n)
-    with np.errstate(over="ignore"):
-        return bottom - span * down, top + span * up
-
-
 def settles_at_mean(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
     """Whether the later half of the forecast looks, beside the data, like a level line at its mean."""
     if len(forecast) < 8:
@@ -63,11 +55,9 @@ def _share(values: NDArray[Any], forecasts: NDArray[Any], down: Floats | float, 
     if not (np.ndim(down) or np.iscomplexobj(values)):  # only each forecast's extremes count
         low, high = forecasts.min(axis=-1, initial=bottom), forecasts.max(axis=-1, initial=top)
         share = np.maximum((bottom - low) / down, (high - top) / up) / span
-        return np.nan_to_num(share, nan=np.inf, posinf=np.inf)
-    shares = []
-    for row in forecasts.reshape(
-        math.prod(forecasts.shape[:-1]), forecasts.shape[-1]
-    ):  # one at a time, to spare memory
+        return np.asarray(np.nan_to_num(share, nan=np.inf, posinf=np.inf))
+    shares, count = [], math.prod(forecasts.shape[:-1])
+    for row in forecasts.reshape(count, forecasts.shape[-1]):  # one at a time, to spare memory
         low, high = _extremes(row, values)
         shares.append(np.maximum((bottom - low) / down, (high - top) / up).max(initial=0.0))
     return np.nan_to_num(np.reshape(shares, forecasts.shape[:-1]) / span, nan=np.inf, posinf=np.inf)

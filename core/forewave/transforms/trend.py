@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Trend:
         row = bisect_left(range(-reach, reach), there, key=lambda row: own.advance(first, np.array([row]))[0])
         return replace(self, shift=float(row - reach))
 
-    def terms(self) -> tuple[str, list[float]]:
+    def terms(self) -> tuple[str, list[Any]]:
         """The equation, and its coefficients a, b, ... in the data's units."""
         axis, half = self.axis, self._half_width
         since = f", where t is the {axis.step_unit + 's' if axis.is_dates else axis.name} since {axis.text(0)}"

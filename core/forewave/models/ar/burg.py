@@ -142,4 +142,4 @@ def _covariance_root(found: NDArray[Any], size: float, rows: int, centred: bool)
     variances = size**2 * np.cumprod(np.append(1.0, 1 - np.abs(found[:-1]) ** 2))
     root[:, 1:] /= np.sqrt(np.where(variances > (16 * EPS * size) ** 2, variances, np.inf))
     root[0, 0] = centred
-    return root / np.sqrt(rows)
+    return np.asarray(root / np.sqrt(rows))

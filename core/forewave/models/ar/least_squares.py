@@ -52,7 +52,9 @@ class LeastSquares:
         for system in self.system.sweep(orders):
             solution, factor = system.solve(signal), next(own) if own else system
             root = partial(_covariance_root, self._head, factor.taps)
-            models.append(self._model(solution, signal, _rss(factor, solution.constant, solution.weights), root))
+            solved = factor is system and solution.rank == factor.taps  # the factor's corner is then the residual
+            rss = abs(factor.r.item(-1)) ** 2 if solved else _rss(factor, solution.constant, solution.weights)
+            models.append(self._model(solution, signal, rss, root))
         return models[::-1]
 
     def fit_lags(self, lags: Sequence[int], signal: int | None = None) -> ArModel:
@@ -109,7 +111,7 @@ class LeastSquares:
 
     def _in_data_units(self, constant: float, ar: Floats) -> Any:
         _, offset, scale = self.standardized
-        return (scale * constant + offset * (1 - ar.sum())).item()
+        return scale * constant + offset * (1 - sum(ar.tolist()))
 
 
 def _rss(factor: Factor, constant: float, weights: Floats) -> float:

@@ -43,10 +43,6 @@ class Candidates:
     seed: int = 0
     filled: Bools | None = None  # values that were gaps, which validation does not score
 
-    def best(self, select: str) -> tuple[ArmaSpec, Floats]:
-        """The spec that `select` prefers, and its optimum."""
-        return self.ranked(select)[0]
-
     def ranked(self, select: str) -> list[tuple[ArmaSpec, Floats]]:
         """The specs in the order that `select` prefers, each with its optimum."""
         validating = select == "validation"
