@@ -6,15 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import hankel, toeplitz
 
-from forewave.arrays import Floats, Ints, standardize
+from forewave.arrays import Floats, Ints
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.linalg.routines import squared
-from forewave.models.linear import LinearModel
-from forewave.progress import tracked
 
 _EXACT_HORIZONS = 2048
-_ORIGINS = 256
-_STEPS = 4_000_000  # forecast points that `own_errors` may hold
 
 
 def horizons(n: int) -> Ints:
@@ -51,33 +47,3 @@ def delta_method(gradient: Floats, covariance_root: Floats, n: int) -> Floats:
 def free_response(ar: Floats, response: Floats, at: Ints) -> Floats:
     """Row h holds the weights of the last values, newest first, in the forecast `at[h]` steps on."""
     return np.asarray(lagged_at(response, at, len(ar)) @ hankel(ar)) if len(ar) else np.zeros((len(at), 0))
-
-
-def own_errors(
-    models: Sequence[LinearModel], weights: Floats, data: Floats, responses: Floats, differences: Sequence[int]
-) -> Floats:
-    """The RMS error of the AR models' average by horizon, from origins inside their data.
-
-    It reaches as far as the models' `responses`. The average forecast is linear in the last values, so one matrix
-    serves every origin.
-    """
-    values, offset, scale = standardize(data)
-    order = max(len(model.ar) for model in models)
-    reach = responses.shape[1]
-    at = horizons(reach)
-    by_history, level = np.zeros((len(at), order), values.dtype), np.zeros(len(at), values.dtype)
-    for model, response in zip(tracked(models), weights[:, None] * responses, strict=True):
-        by_history[:, : len(model.ar)] += free_response(model.ar, response, at)
-        level += np.cumsum(response)[at] * (model.constant - offset * (1 - model.ar.sum())) / scale
-    spread = np.linspace(order, len(values) - 1, int(np.clip(_STEPS // reach, 8, _ORIGINS)))
-    origins = np.unique(spread.astype(np.int64))
-    futures = sliding_window_view(np.append(values, np.full(reach, np.nan)), reach)[origins]
-    errors = integrate(futures, differences)[:, at] - level - lagged_at(values, origins - 1, order) @ by_history.T
-    # A signal may grow or decay, and the forecast starts where it ends: later errors count for more.
-    trust = np.where(np.isnan(futures[:, at]), 0.0, origins[:, None] + at - order + 1.0)
-    squares = np.sum(trust * squared(np.nan_to_num(errors)), axis=0) / trust.sum(axis=0)
-    # A few origins give a ragged curve: pool neighbouring horizons.
-    sums, index = np.append(0.0, np.cumsum(squares)), np.arange(len(at))
-    low, high = index - index // 4, np.minimum(index + index // 4 + 1, len(at))
-    pooled = np.maximum.accumulate((sums[high] - sums[low]) / (high - low))
-    return np.asarray(scale * np.sqrt(np.interp(np.arange(reach), at, pooled)))

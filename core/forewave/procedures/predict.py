@@ -9,6 +9,7 @@ from forewave.data.dataset import Dataset
 from forewave.diagnostics.criteria import order_criteria
 from forewave.diagnostics.subspace import Subspace
 from forewave.errors import ForewaveError
+from forewave.intervals.correction import refit_calibration
 from forewave.models.ar.burg import Burg
 from forewave.models.ar.forward_backward import ForwardBackward
 from forewave.models.ar.least_squares import LeastSquares
@@ -172,16 +173,32 @@ class Predict(Procedure, LinearSettings):
             lowest = max(1, models[0].order)
             values, suggested = partial(estimator.singular_values, lowest), partial(best_signal, estimator.system)
             subspace = Subspace(signal, lowest, values, suggested)
+        blend = ArAverage.equal(models)
+        refit = partial(self._refitted, type(estimator), constant, blend.orders, signal)
+        # A truncated model's residuals are not white, so its impulse response says little about its errors.
+        trust = 0.0 if any(model.truncated for model in models) else 1.0
         return Result(
             settings=self,
             title=self._title(models, signal),
             notes=tuple(notes),
             prepared=prepared,
-            blend=ArAverage.equal(models),
+            blend=blend,
             n=n,
             select=select,
+            calibrate=partial(refit_calibration, prepared, blend, n, refit, trust),
             subspace=subspace,
         ).checked()
+
+    def _refitted(
+        self, kind: type[LeastSquares], constant: bool, orders: tuple[int, ...], signal: int | None, values: Floats
+    ) -> ArAverage:
+        """The same models of other values. A few orders stand for a long sweep."""
+        fitting = sorted({min(order, (len(values) - 1) // 2) for order in orders[:: -max(1, len(orders) // 6)]})
+        estimator = kind(values, self.lags[-1] if self.lags else max(1, fitting[-1]), constant, self.method.normal)
+        if not fitting[-1]:
+            return ArAverage.equal([estimator.mean()])
+        models = [estimator.fit_lags(self.lags, signal)] if self.lags else estimator.fit(fitting, signal)
+        return ArAverage.equal([estimator.stabilize(model, self.stabilize) for model in models])
 
     def _orders_that_fit(self, count: int) -> tuple[list[int], list[Note]]:
         limit = (count - 1) // 2

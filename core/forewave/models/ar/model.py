@@ -11,7 +11,6 @@ from forewave.arrays import Floats
 from forewave.data.history import History
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.roots import Roots
-from forewave.models.ar.band import ArBand
 from forewave.models.linear import LinearModel
 from forewave.models.model import Blend, Model
 from forewave.models.uncertainty import ar_gradient, delta_method, lagged_at
@@ -111,13 +110,6 @@ class ArAverage(Blend):
         return LinearModel(self.weights @ _padded(self._models), np.zeros(0), constant).residuals(history)
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
-        if np.iscomplexobj(history.values):
-            return self.formula_errors(history, n, differences)
-        band = ArBand(self._models, self.weights, history, n, differences)
-        # A truncated model's residuals are not white, so its impulse response says little about its errors.
-        return band.by_record() if any(model.truncated for model in self._models) else band.calibrated()
-
-    def formula_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
         """The impulse response, and the delta method for the parameters.
 
         Both change slowly with the order, so the middle order of each of a few groups stands for its group.
