@@ -68,7 +68,10 @@ class BacktestView(Diagnostic):
         for items, y in ((self.naive, tested.naive), (self.error, tested.error)):
             for item in items:
                 item.set(x, y)
-        keys = [Key("These settings", self.theme.accent, "thick"), Key("Naive: the last value", self.theme.muted)]
+        keys = [
+            Key("These settings", self.theme.accent, "thick").naming("forecast", *self.error),
+            Key("Naive: the last value", self.theme.muted).naming("naive", *self.naive),
+        ]
         keys += draw_pins(plot, self.pins, {place: (pin[0], pin[1:]) for place, pin in tested.pins.items()}, self.theme)
         plot.legend.set([*keys, Key(f"Refitted at {counted(test.origins, 'origin')}", mark="none")])
         self.conclude(_finding(test.ratio))

@@ -95,8 +95,11 @@ class ModelView(Diagnostic):
         painter.setFont(self.font())
         painter.setPen(self.theme.text)
         label = f"{self.sheet.picked.label}:  "
-        room = 1.85 * equation.width() - self.fontMetrics().horizontalAdvance(label)  # on two lines
-        painter.drawText(equation, Qt.TextFlag.TextWordWrap, label + self._equation_within(room))
+        metrics, room = self.fontMetrics(), round(1.7 * equation.width())  # two lines, less what wrapping wastes
+        text = label + self._equation_within(room - metrics.horizontalAdvance(label))
+        painter.drawText(
+            equation, Qt.TextFlag.TextWordWrap, metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        )
         for rows, area in ((self.sheet.coefficients, coefficients), (self.sheet.components, components)):
             if rows.cells:
                 rows.paint(painter, area, self.theme)
