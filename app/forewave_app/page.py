@@ -19,13 +19,15 @@ ALONG_X = ("stream", "extended", "forecast", "table")  # the contents that have 
 class Entry:
     """The class `name` in a `module` of views/, which is loaded when the view is first shown.
 
-    `tab` names it in the lower pane, where it appears while it is `offered`.
+    `tab` names it in the lower pane, where it appears while it is `offered`. A view that `stays` remains in
+    front when the user goes to another procedure that has it.
     """
 
     module: str
     name: str
     tab: str = ""
     offered: Callable[["Project"], bool] = lambda project: True
+    stays: bool = False
 
     def load(self) -> type["View[Any]"]:
         return cast("type[View[Any]]", getattr(import_module(f"forewave_app.views.{self.module}"), self.name))

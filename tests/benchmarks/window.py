@@ -1,7 +1,6 @@
 """How quick the window feels. It needs a display: xvfb-run -s "-screen 0 1366x768x24" will do."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,17 +24,19 @@ cli.main([])
 
 
 def seconds(work):
-    start = time.perf_counter()
+    """On the clock, and of processor time in this process and its children."""
+    start, used = time.perf_counter(), time.process_time() + sum(os.times()[2:4])
     work()
-    return time.perf_counter() - start
+    return time.perf_counter() - start, time.process_time() + sum(os.times()[2:4]) - used
 
 
 def start_up():
     def run(code):
         return seconds(lambda: subprocess.run([sys.executable, "-c", code], check=True))
 
-    imports, picture = map(min, zip(*((run(IMPORTS), run(FIRST_PICTURE)) for _ in range(7)), strict=True))
-    print(f"| First picture | {picture:.2f} s, {picture / imports:.2f}x the imports' {imports:.2f} s |")
+    runs = [(*run(IMPORTS), *run(FIRST_PICTURE)) for _ in range(5)]
+    imports, imports_cpu, picture, cpu = map(min, zip(*runs, strict=True))
+    print(f"| First picture | {picture:.2f} s, {picture / imports:.2f}x the imports | {cpu / imports_cpu:.2f}x |")
 
 
 def interaction():
@@ -49,9 +50,11 @@ def interaction():
     app = application("This benchmark needs a display.")
     from forewave_app.document import State
     from forewave_app.launch import open_window
+    from forewave_app.panels.adviser import Adviser
 
     sys.setswitchinterval(0.001)
     window = open_window(app, None, "three-sinusoids")
+    window.findChild(Adviser).deleteLater()  # the rests below would wait for it
     view = window.graph.view
 
     def wait(until):
@@ -73,31 +76,36 @@ def interaction():
 
     def pan():
         view.plot.box.translateBy(x=view.plot.box.viewRect().width() / 500)
+        view.plot.note_zoom()
         frames = len(painted)
         wait(lambda: len(painted) > frames)
 
-    for algorithm in ("data-fwd", "data-svd-fwd"):
-        times = [change({"algorithm": algorithm, "n": 256 + k}) for k in range(15)]
-        print(f"| An option changed, 41 orders, {algorithm} | {statistics.median(times) * 1e3:.0f} ms |")
+    rest()
+    for algorithm, drawn in (("data-fwd", "5"), ("data-svd-fwd", "5"), ("data-fwd", "all")):
+        if drawn == "all":
+            view.tools.all.click()
+        wall, cpu = np.median([change({"algorithm": algorithm, "n": 256 + k}) for k in range(15)], axis=0)
+        print(
+            f"| An option changed, 41 orders, {drawn} drawn, {algorithm} | {wall * 1e3:.0f} ms | {cpu * 1e3:.0f} ms |"
+        )
 
     t = np.arange(1_000_000)
     y = np.sin(0.3 * t) + np.sin(0.002 * t) + 0.1 * np.random.default_rng(0).standard_normal(len(t))
-    for orders in (100, range(10, 51)):
+    for orders in (100, range(10, 51)):  # all 41 are drawn
         window.document.open("Open", State(fw.Project(as_series(y).table()).changed(order=orders)))
         rest()
         for name, span in (("near the forecast", None), ("all in sight", (0, 1_250_000))):
             if span:
                 view.overview.region.setRegion(span)
-            rate = 1 / statistics.median(seconds(pan) for _ in range(30))
-            print(
-                f"| Panning a million points, {len(view.scene.result.models)} order(s), {name} | {rate:.0f} frames/s |"
-            )
+            wall, cpu = 1 / np.median([seconds(pan) for _ in range(30)], axis=0)
+            work = f"Panning a million points, {len(view.scene.result.models)} order(s), {name}"
+            print(f"| {work} | {wall:.0f} frames/s | {cpu:.0f} frames/s |")
     window.runner.stop(wait=5)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
-        print("| Work | Measured |\n|---|---|")
+        print("| Work | On the clock | In processor time |\n|---|---|---|")
         start_up()
         interaction()

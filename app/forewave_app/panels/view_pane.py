@@ -198,9 +198,10 @@ class ViewPane(QWidget):
         keys = [key for key in page.tabs if VIEWS[key].offered(project)]
         if (project.active, keys) == (self._procedure, self.keys):
             return
+        staying = self.key if self.keys and VIEWS[self.key].stays and self.key in keys else None
         self._procedure, self.keys = project.active, keys
         self.titles = [page.titles.get(key, VIEWS[key].tab) for key in keys]
-        chosen = str(self._memory.value(f"view/{project.active}"))
+        chosen = staying or str(self._memory.value(f"view/{project.active}"))
         tabs.blockSignals(True)
         while tabs.count():
             tabs.removeTab(0)
