@@ -13,14 +13,14 @@ from forewave.io.infer.pick import ReadOptions
 from forewave.options.declarations import Options
 from forewave.options.kinds import Flag
 from forewave.procedures.procedure import Procedure
-from forewave.project import is_project, takes_input, within_table
+from forewave.project import is_project, within_table
 from forewave.transforms.catalog import Steps, step_options, step_text
 from forewave.transforms.step import Step
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where the data is: the file at `path`, or else the `sample` of that name. `test` is FIR's test file."""
+    """Where the data is: the file at `path`, or else the `sample` of that name. The model is applied to `test`."""
 
     path: PathLike | None = None
     pick: ReadOptions = field(default_factory=ReadOptions)
@@ -34,17 +34,17 @@ class Source:
 
 def as_python(source: Source, settings: Procedure) -> str:
     """A script that leaves the Result in `result`."""
-    choices, options = _keywords(source.choices), _keywords(settings.given())
+    choices, options = _keywords(source.choices), _keywords(_given(settings))
     if source.path:
         place = [repr(_absolute(source.path)), *choices]
         series, project = _call("fw.read", place), _call("fw.load", place)
     else:
         project = f"fw.Project.of_sample({source.sample!r})" + (_call(".picked", choices) if choices else "")
-        series = f"{project}.series" if choices else f"fw.sample({source.sample!r})"
-    if not takes_input(settings):
+        series = f"{project}.dataset" if choices else f"fw.sample({source.sample!r})"
+    kind = type(settings)
+    if kind.columns is Procedure.columns and not source.test:  # it takes just the columns that `read` gives
         result = _call(f"fw.{settings.keyword}", ["data", *options])
         return f"import forewave as fw\n\ndata = {series}\nresult = {result}\n"
-    kind = type(settings)
     project += f".tested_on({_absolute(source.test)!r})" if source.test else ""
     return (
         f"import forewave as fw\nfrom {kind.__module__} import {kind.__name__}\n\ndata = {project}\n"
@@ -57,13 +57,17 @@ def command_words(source: Source, settings: Procedure) -> list[str]:
     data = [_absolute(source.path)] if source.path else ["--sample", str(source.sample)]
     if source.path and is_project(source.path):
         data.append("--data-only")
-    test = ["--test", _absolute(source.test)] if source.test and takes_input(settings) else []
-    return [settings.keyword, *data, *_flags(source.pick, source.choices), *_flags(settings, settings.given()), *test]
+    test = ["--apply", _absolute(source.test)] if source.test else []
+    return [settings.keyword, *data, *_flags(source.pick, source.choices), *_flags(settings, _given(settings)), *test]
 
 
 def as_command(source: Source, settings: Procedure, *, powershell: bool = os.name == "nt") -> str:
     """One line, quoted for a POSIX shell or for PowerShell."""
     return " ".join(map(_for_powershell if powershell else shlex.quote, ["forewave", *command_words(source, settings)]))
+
+
+def _given(settings: Procedure) -> dict[str, Any]:
+    return {name: value for name, value in settings.given().items() if name not in settings.omits}
 
 
 def _absolute(path: PathLike) -> str:

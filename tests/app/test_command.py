@@ -105,3 +105,27 @@ def test_without_a_display_it_points_to_the_command(display):
     done = subprocess.run([sys.executable, "-m", "forewave_app"], env=env, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2
     assert ("forewave predict" in done.stderr) or (display and "apt install" in done.stderr)
+
+
+def test_content_apply_and_summary(data, tmp_path, capsys):
+    other = tmp_path / "other.csv"
+    fw.write(fw.read(data).with_y(tones(120, seed=1)), other)
+    assert main(["predict", data, "--order", "8", "--n", "5", "--apply", str(other), "--content", "forecast"]) == 0
+    expected = fw.predict(Y, order=8, n=5).apply(tones(120, seed=1))
+    printed = np.loadtxt(capsys.readouterr().out.splitlines(), delimiter=",", skiprows=1)
+    assert_allclose(printed[:, 1:].T, [expected.predicted, expected.lower, expected.upper])
+    assert main(["arma", data, "--order", "2,1,1", "--summary"]) == 0
+    assert capsys.readouterr().out.startswith("ARIMA(2,1,1)")
+
+
+def test_regressors_are_columns_whose_last_rows_are_the_future(tmp_path, capsys):
+    days = np.resize(["open", "open", "sale", "open", "shut"], 65)
+    y = 10 + 5 * (days == "sale") - 9 * (days == "shut") + 0.1 * noise(65)
+    rows = (f"{t},{y[t] if t < 60 else ''},{days[t]}\n" for t in range(65))
+    (path := tmp_path / "shop.csv").write_text("t,y,day\n" + "".join(rows))
+    assert main(["arma", str(path), "--y", "y", "--regressors", "day", "--json"]) == 0
+    got = json.loads(capsys.readouterr().out)
+    assert_allclose(got["predicted"], y[60:], atol=0.5)
+    assert {effect["name"]: round(effect["value"]) for effect in got["effects"]} == {"day = sale": 5, "day = shut": -9}
+    assert main(["arma", str(path), "--y", "y", "--regressors", "day", "--n", "8"]) == 2
+    assert "3 are missing" in capsys.readouterr().err

@@ -46,5 +46,5 @@ def add_output(parser: argparse.ArgumentParser) -> Any:
     group = parser.add_argument_group("output")
     group.add_argument("-o", "--output", metavar="OUT", help="save here, instead of printing CSV")
     formats = ", ".join(key for key, format in FORMATS.items() if format.writer)
-    group.add_argument("--format", metavar="F", help=f"overrides the extension: {formats}")
+    group.add_argument("--format", metavar="F", help=f"where the extension leaves a choice: {formats}")
     return group

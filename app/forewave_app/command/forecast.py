@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forewave.errors import ForewaveError
-from forewave.io.formats import FORMATS, format_for, table_text, write_table
+from forewave.io.formats import format_for, table_text, write_table
 from forewave.io.formats.atomic import check_targets
 from forewave.io.infer.pick import ReadOptions
 from forewave.output import plain
@@ -20,6 +20,8 @@ from forewave_app.command.figure import add_figure_flags, figure_request
 from forewave_app.command.flags import add_flags, add_output, flagged
 from forewave_app.command.terminal import progress, tell
 from forewave_app.views.catalog import PAGES, VIEWS
+
+_SEPARATORS = {None: ",", "csv": ",", "ascii": "\t"}
 
 
 def add(commands: Any) -> None:
@@ -46,9 +48,10 @@ def add(commands: Any) -> None:
 def run(asked: argparse.Namespace) -> None:
     check_targets([asked.output, asked.plot], [asked.file, asked.data, asked.apply])
     figure = figure_request(asked)
-    format = format_for(asked.output or "out.csv", asked.format)
-    if not asked.output and format.key not in ("csv", "ascii"):
-        raise ForewaveError(f"{format.title} is not text: name a file for it with -o.")
+    if asked.output:
+        format_for(asked.output, asked.format)  # refuses a wrong name before the work
+    elif asked.format not in _SEPARATORS:
+        raise ForewaveError(f"Only csv and ascii can be printed: name a file for {asked.format} with -o.")
     with progress("Reading"):
         project = _project(asked)
     with progress("Fitting"):
@@ -57,7 +60,7 @@ def run(asked: argparse.Namespace) -> None:
     with progress("Writing"):
         if figure:
             figure.save(result)
-        _deliver(result, asked, "," if format is FORMATS["csv"] else "\t")
+        _deliver(result, asked)
 
 
 def _project(asked: argparse.Namespace) -> Project:
@@ -81,7 +84,7 @@ def _project(asked: argparse.Namespace) -> Project:
     return project.changed(**flagged(asked, PROCEDURES[asked.procedure]))
 
 
-def _deliver(result: BaseResult, asked: argparse.Namespace, separator: str) -> None:
+def _deliver(result: BaseResult, asked: argparse.Namespace) -> None:
     extras = Extras(**flagged(asked, Extras))
     if asked.output:
         write_table(result.table(extras), asked.output, asked.format)
@@ -90,4 +93,4 @@ def _deliver(result: BaseResult, asked: argparse.Namespace, separator: str) -> N
     elif asked.summary:
         print(result.summary())
     elif not asked.output:
-        sys.stdout.write(table_text(result.table(extras), separator))
+        sys.stdout.write(table_text(result.table(extras), _SEPARATORS[asked.format]))

@@ -1,6 +1,6 @@
 """A whole analysis as one frozen value, its .forewave file, and comparisons of settings on its data."""
 
-from forewave.project.project import Pin, Project, takes_input
+from forewave.project.project import Pin, Project
 from forewave.project.storage import is_project, load, open_project, read, save_project, within_table
 
 __all__ = [
@@ -11,6 +11,5 @@ __all__ = [
     "open_project",
     "read",
     "save_project",
-    "takes_input",
     "within_table",
 ]

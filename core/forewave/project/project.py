@@ -247,8 +247,3 @@ def _moved(old: Table, pick: ReadOptions, new: Table) -> ReadOptions:
         if numbers and (not is_guessed or (role == "y" and before[numbers[0] - 1] in after)):
             pick = pick.changed(**{role: list(map(found, numbers)) if numbers[1:] else found(numbers[0])})
     return pick
-
-
-def takes_input(settings: Procedure) -> bool:
-    """Whether the procedure reads a second column."""
-    return "u" in settings.options()
