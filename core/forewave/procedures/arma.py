@@ -11,6 +11,7 @@ from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
 from forewave.diagnostics.stationarity import needed_differences
+from forewave.intervals.correction import refit_calibration
 from forewave.linalg.threads import one_thread
 from forewave.models.arma.fit import fit_arma, spec_of
 from forewave.models.arma.model import ArmaModel
@@ -200,13 +201,15 @@ class Arma(Procedure, LinearSettings):
                     break
             notes.append(Note(self._choice_note(spec, candidates), "order", "routine"))
         notes.append(Note(model.status, "search", "routine" if model.converged and not model.on_boundary else "info"))
+        refit = partial(_refitted, model, self.seasonal, constant)
         return Result(
             settings=self,
             title=self._title(spec, prepared),
             notes=(*notes, *[_CANCELLING] * model.cancelling),
             prepared=prepared,
-            blend=Blend.equal([model]),
+            blend=(blend := Blend.equal([model])),
             n=n,
+            calibrate=partial(refit_calibration, prepared, blend, n, refit),
             select=partial(
                 _table, self._candidates(prepared, constant) if self.order else candidates, spec, self.select
             ),
@@ -292,6 +295,12 @@ class Arma(Procedure, LinearSettings):
         asked = len((all_orders if self.grid else balanced_orders)(self.max_order))
         few = " Higher orders need more points." if count < asked else ""
         return f"{spec.label} was chosen from {counted(count, 'candidate')} by {by}.{few}"
+
+
+def _refitted(model: ArmaModel, seasonal: Any, constant: bool, values: Floats) -> Blend:
+    """The same orders on other values, started from the model."""
+    guesses = [model.estimate.point]
+    return Blend.equal([fit_arma(values, model.order, seasonal, constant=constant, starts=0, guesses=guesses)])
 
 
 def _table(candidates: Candidates, chosen: ArmaSpec, select: str) -> Selection:
