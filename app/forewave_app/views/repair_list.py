@@ -117,6 +117,10 @@ class RepairsView(View[RepairResult]):
         for button in (self.previous, self.next, self.remove):
             self.controls.addWidget(button)
 
+    def become_figure(self, zoom: Any) -> None:
+        super().become_figure(zoom)
+        self.list.hide()
+
     @staticmethod
     def compute(result: RepairResult, options: Any) -> RepairResult:
         _ = result.repairs, result.axis.numbers  # both are kept, and slow for a long recording
