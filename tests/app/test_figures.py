@@ -151,6 +151,12 @@ def test_titles_limits_and_curves(result):
     assert (np.ptp(bare, axis=2) > 100).mean() < 0.1 * (np.ptp(pixels(Figure.of(result).image()), axis=2) > 100).mean()
 
 
+def test_y_follows_the_data_that_the_limits_of_x_bring_into_sight(themed):
+    figure = Figure.of(fw.predict(np.arange(9000.0) + tones(9000), order=4, n=50))
+    assert "0" not in texts(figure.encoded(".svg"))
+    assert "0" in texts(figure.encoded(".svg", Style(x_min=100, legend=False)))
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

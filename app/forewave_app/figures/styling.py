@@ -9,7 +9,10 @@ from forewave.data.axis import DATES, as_numbers
 from forewave.errors import ForewaveError
 from forewave_app.figures.style import Style
 from forewave_app.views.plot import Plot, Scale
+from forewave_app.views.trace import Trace
 from forewave_app.views.view import View
+
+_MARGIN = 0.05
 
 
 def curves_of(view: View[Any]) -> dict[str, str]:
@@ -21,16 +24,22 @@ def curves_of(view: View[Any]) -> dict[str, str]:
 
 
 def apply_style(view: View[Any], style: Style) -> None:
-    """Titles and limits are those of the first graph. Graphs that share its x follow."""
-    _choose_curves(view, style)
+    """Titles and limits are those of the main graph, which is the first. Graphs that share its x follow."""
     plots = plots_of(view)
     if not plots:
         if names := [name for name in style.given() if name.startswith(("x_", "y_"))]:
             raise ForewaveError(f"The axes of the {view.title} figure cannot be changed.", names[0])
-        return
-    for plot in view.along_x if plots[0] in view.along_x else plots[:1]:
+    else:
+        _set_axes(view.along_x if plots[0] in view.along_x else plots[:1], plots[0], style)
+    _choose_curves(view, style)
+
+
+def _set_axes(along_x: list[Plot], main: Plot, style: Style) -> None:
+    for plot in along_x:
         _set_axis(plot, 0, style.x_title, style.x_min, style.x_max)
-    _set_axis(plots[0], 1, style.y_title, style.y_min, style.y_max)
+        if style.x_min is not None or style.x_max is not None:
+            _follow_x(plot)
+    _set_axis(main, 1, style.y_title, style.y_min, style.y_max)
 
 
 def plots_of(view: View[Any]) -> list[Plot]:
@@ -72,6 +81,16 @@ def _set_axis(plot: Plot, axis: int, title: str | None, low: float | str | None,
     plot.zoomed = True
     plot.box.setAspectLocked(False)
     plot.box.setRange(**{f"{letter}Range": ends}, padding=0)
+
+
+def _follow_x(plot: Plot) -> None:
+    """A view may open on part of its data. Widen y for the data that the new limits bring into sight."""
+    (left, right), (low, high) = plot.box.viewRange()
+    items = (item for key in plot.legend.keys if key.curve == "data" for item in key.items)
+    ends = [item.extent(left, right) for item in items if isinstance(item, Trace) and len(item.full[0])]
+    least, most = np.nanmin([low, *np.ravel(ends)]), np.nanmax([high, *np.ravel(ends)])
+    margin = _MARGIN * (most - least)
+    plot.box.setYRange(least - margin * (least < low), most + margin * (most > high), padding=0)
 
 
 def _place(scale: Scale, value: float | str, option: str) -> float:
