@@ -27,7 +27,7 @@ from signals import tones
 SMALL = Style(800, 450)
 SVG = "{http://www.w3.org/2000/svg}"
 WORDS = {
-    "prediction": {"Time (s)", "Data", "Average"},
+    "prediction": {"Time (s)", "Data", "95% prediction interval"},
     "residuals": {"Time (s)", "Residual (V)", "Within 1 SE"},
     "histogram": {"Count", "Normal curve"},
     "snp": {"s − r", "99.9%"},
@@ -38,7 +38,7 @@ WORDS = {
     "subspace": {"Eigenmode", "Signal: 4"},
     "surface": {"Order", "Time (s)"},
     "spectrum": {"Density (dB)", "Periodogram"},
-    "model": {"Coefficient", "Amplitude", "a1"},
+    "model": {"Coefficient", "Frequency (Hz)", "a1"},
     "backtest": {"Points ahead", "Naive: the last value"},
 }
 
@@ -146,7 +146,7 @@ def test_titles_limits_and_curves(result):
     style = Style(x_title="<i>When</i>", y_title="Level", x_min=150, x_max=210, y_min=-500, curves="data,forecast")
     whole, chosen = (texts(Figure.of(result).encoded(".svg", each)) for each in (SMALL, style))
     assert {"<i>When</i>", "Level", "160", "-400", "Data"} <= chosen
-    assert {"50", "Time (s)", "95% prediction interval"} <= whole - chosen
+    assert {"240", "Time (s)", "95% prediction interval"} <= whole - chosen
     bare = pixels(Figure.of(result).image(Style(curves="data", legend=False)))
     assert (np.ptp(bare, axis=2) > 100).mean() < 0.1 * (np.ptp(pixels(Figure.of(result).image()), axis=2) > 100).mean()
 

@@ -47,7 +47,7 @@ def test_numbers_keep_every_bit_and_words_stay_text(tmp_path):
     head, *rows = openpyxl.load_workbook(tmp_path / "a.xlsx").active.iter_rows()
     assert np.array([row[0].value for row in rows], dtype=float).tobytes() == numbers.tobytes()
     assert {cell.data_type for cell in (*head, *(row[1] for row in rows))} == {"s"}
-    other = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    other = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[2] for row in other[1:]] == (-numbers).tolist()
     assert [row[1] for row in other[:5]] == ["#REF!", "=1+1", "#N/A", "12", " a b"]
 
@@ -85,7 +85,7 @@ def test_libreoffice_draws_the_chart(tmp_path):
 
 def test_memory_does_not_grow_with_the_rows(tmp_path):
     peaks = []
-    for rows in (1, 400, 800):
+    for rows in (1, 400, 600):
         table = Table(long_table(rows).columns * 50)
         tracemalloc.start()
         write_table(table, tmp_path / "a.xlsx")

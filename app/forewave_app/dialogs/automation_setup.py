@@ -36,6 +36,9 @@ _USUAL_PICKS = ("sets", "x", "y", "regressors")
 
 
 class Setup(QWidget):
+    picks: Form
+    _regressors: object  # those of the window, as they were last taken over
+
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.sources = QTabWidget()
@@ -118,7 +121,14 @@ class Setup(QWidget):
         graphs = [view for view, box in self.graphs.items() if box.isChecked()]
         report = report_at(second, graphs, project.settings) if second else None
         return plan_for(
-            source, project.settings, contents, path, path and key, report=report, apart=True, protected=protected
+            source,
+            project.settings,
+            contents,
+            path,
+            key if path else None,
+            report=report,
+            apart=True,
+            protected=protected,
         )
 
     def _source(self) -> Source:

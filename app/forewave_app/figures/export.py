@@ -48,7 +48,7 @@ _PNG_QUALITY = 70  # light compression, which is several times quicker
 class Figure:
     """`of` computes, on any thread. The other methods draw, on the GUI thread."""
 
-    kind: type[View]
+    kind: type[View[Any]]
     options: Options
     data: Any
     zoom: Any = None

@@ -128,7 +128,7 @@ def plan_for(
         source = replace(source, procedure=settings)
         if settings.gives == "record" and (output is None or is_folder(output)):
             return Plan(Copies(source, output, format), settings, contents, **how)
-    return Plan(source, settings, contents, output and Output(output, format, contents), **how)
+    return Plan(source, settings, contents, Output(output, format, contents) if output else None, **how)
 
 
 def is_folder(path: Path) -> bool:

@@ -146,7 +146,7 @@ class Batch:
         }
         for score, name in _MORE_SCORES.items():
             values = [scores and getattr(scores, score) for scores in held]
-            if any(value is not None for value in values) and not any(map(np.iscomplexobj, values)):
+            if any(value is not None for value in values) and not any(isinstance(value, complex) for value in values):
                 numbers[f"Hold-out {name}"] = values
         if self.settings.gives == "record":
             numbers = {}
