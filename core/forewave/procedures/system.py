@@ -106,10 +106,11 @@ class System(Fir):
         if self.delay and max(self.delay) > len(history) // 2:
             text = f"A delay of {max(self.delay):,} leaves too few of the {len(history):,} points to fit."
             raise ForewaveError(f"{text} It may be {len(history) // 2:,} at most.", "delay")
-        order, terms, *more = (*(self.order or (None,)), None)
+        typed: list[int | None] = [*(self.order or ()), None, None]
+        order, terms = typed[:2]
         if self.structure == "fir":
             order, terms = None, terms or order
-        if more[1:] or terms == 0 or (order or 0) > MOST_POLES:
+        if typed[4:] or terms == 0 or (order or 0) > MOST_POLES:
             text = f"Order must be up to {MOST_POLES} poles, and then perhaps a number of coefficients from 1."
             raise ForewaveError(text, "order")
         return Wanted(self.structure, order, terms, self.delay and self.delay * (inputs // len(self.delay)))

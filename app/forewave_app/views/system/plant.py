@@ -67,7 +67,7 @@ def sheet_of(result: Any, options: ModelOptions) -> PlantSheet:
         coefficients=coefficient_rows(result.model.coefficients()),
         stems={result.model.names[0]: (lags, first)},
         note=result.title + ". The plant is that of the transformed series." * bool(result.prepared.inverses),
-        components=Rows(("Quantity", "Value", "Std. error", "Unit"), cells, (".5g", ".2g", "")),
+        components=cast(Any, Rows(("Quantity", "Value", "Std. error", "Unit"), cells, (".5g", ".2g", ""))),
         axes=("Lag", "Numerator"),
     )
 

@@ -9,10 +9,10 @@ from PySide6.QtCore import QPointF
 from scipy.special import stdtrit
 
 from forewave.arrays import Floats
-from forewave.models.system.evidence import CrossCorrelation
 from forewave.models.system.responses import Response
 from forewave.options.declarations import Options
 from forewave.procedures import system_checks
+from forewave.procedures.system_checks import CrossCorrelation
 from forewave.procedures.system_result import SystemResult
 from forewave.procedures.system_summary import gain_unit
 from forewave_app.theme import Theme, faded

@@ -51,7 +51,7 @@ def _share_a_unit(inputs: tuple[Series, ...]) -> bool:
 
 def _standardized(values: Floats) -> Floats:
     _, mean, scale = standardize(values[~np.isnan(values)])
-    return (values - mean) / scale
+    return np.asarray((values - mean) / scale)
 
 
 class SimulationView(PredictionView):
@@ -85,7 +85,7 @@ class SimulationView(PredictionView):
             self.inputs.append(self.above.add(Trace(theme.marks[(len(self.inputs) + 1) % len(theme.marks)])))
         for index, trace in enumerate(self.inputs):
             trace.set(*scene.lines[index] if index < len(scene.lines) else (np.zeros(0),) * 2)
-        first, left, right = scene.inputs[0], *self.plot.box.viewRange()[0]
+        first, (left, right) = scene.inputs[0], self.plot.box.viewRange()[0]
         self.above.left.name(*(("Input", first.unit) if _share_a_unit(scene.inputs) else ("Scaled",)))
         self.above.frame((left, right), span(*(y for _, y in scene.lines)), (0, 0.1))
         named = zip(scene.inputs, self.inputs, strict=False)

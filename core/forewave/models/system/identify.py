@@ -172,7 +172,11 @@ def _choose(search: Search) -> tuple[Estimate, list[Estimate]]:
 def _simplest(candidates: list[Estimate], wanted: Wanted) -> Estimate:
     if wanted.order is not None:
         return candidates[-1]
-    # Whitening can hide a poor simulation, so a model is out if one that is no larger has half its squared error.
+    first = candidates[0].shape
+    if wanted.periodic and candidates[1:] and not first.order and first.parameters >= wanted.most:
+        # So many taps fit any response to these sinusoids, with large values that cancel for this input alone.
+        candidates = candidates[1:]
+    # Whitening can hide a poor simulation, so a model is out if one no larger has half its squared error.
     candidates = [
         each
         for each in candidates

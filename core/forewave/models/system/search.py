@@ -29,7 +29,10 @@ LONGEST_FIR = 100
 
 @dataclass(frozen=True)
 class Wanted:
-    """What the user fixed. `terms` is the number of coefficients for each input, and `most` that of all parameters."""
+    """What the user fixed. `terms` is the number of coefficients for each input, and `most` that of all parameters.
+
+    The inputs are `periodic` if they hold only a few frequencies.
+    """
 
     structure: str = "auto"
     order: int | None = None
