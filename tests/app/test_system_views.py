@@ -68,7 +68,7 @@ def test_the_views_show_the_chosen_input_in_its_units(qtbot, themed, tmp_path):
     assert (x[1], y[-1]) == pytest.approx((0.1, 10), rel=0.01) and "K/V" in step.panels[0].plot.left.labelText
     plant = drawn(qtbot, "plant", result)
     rows = {row[0]: row[1:] for row in plant.components.rows.cells}
-    assert rows["Delay of Heat (W)"] == (pytest.approx(0.2), None, "s")
+    assert rows["Delay of Heat (W)"] == (pytest.approx(0.2), "s", None)
     assert rows["Time constant"][0] == pytest.approx(-0.1 / np.log(0.8), rel=0.01)
     next(action for action in plant.copy.menu().actions() if "SciPy" in action.text()).trigger()
     assert QGuiApplication.clipboard().text() == result.transfer_function("scipy")

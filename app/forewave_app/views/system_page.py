@@ -36,7 +36,8 @@ def _gain(result: SystemResult) -> Readout:
         return Readout("Gain", remark="Does not settle" if plant.integrates else "No effect", tip=tip)
     error = float(plant.gain_errors[0])
     spread = "" if math.isnan(error) else f"± {error:.2g} "
-    delay = f"Delay {plant.delays[0] * axis.step:.4g} {axis.step_unit}"
+    wait = float(plant.delays[0] * axis.step)
+    delay = f"Delay {wait:.4g} {axis.step_unit}" + "s" * (bool(axis.sampling.unit) and wait != 1)
     return Readout("Gain", str(rounded(float(plant.gains[0]))), f"{spread}{gain_unit(result, 0)}\n{delay}".strip(), tip)
 
 

@@ -51,6 +51,7 @@ def quantities(result: "SystemResult") -> list[Quantity]:
 
 def gain_unit(result: "SystemResult", index: int) -> str:
     output, given = _unit(result, result.prepared.series), _unit(result, result.prepared.inputs[index])
+    given = f"({given})" if "/" in given else given
     return f"{output or 1}/{given}" if given else output
 
 

@@ -1,7 +1,7 @@
 """A plant's poles and zeros, and its transfer function with the figures that follow from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
@@ -38,6 +38,7 @@ class PolesView(RootsView):
     def __init__(self, theme: Theme, options: Any = None) -> None:
         super().__init__(theme, options)
         self.model.hide()
+        self._keys["Root"] = replace(self._keys["Root"], text="Pole")
 
     def draw(self, placed: Placed) -> None:
         super().draw(placed)
@@ -58,16 +59,16 @@ class PlantSheet(Sheet):
 
 def sheet_of(result: Any, options: ModelOptions) -> PlantSheet:
     plant = cast(SystemResult, result).plant
-    lags, first = np.arange(float(plant.b.shape[1])), plant.b[0]
-    cells = [(each.name, each.value, each.error, each.unit) for each in quantities(result)]
+    lags, named = np.arange(float(plant.b.shape[1])), zip(result.model.names[:2], plant.b, strict=False)
+    cells = [(each.name, each.value, each.unit, each.error) for each in quantities(result)]
     return PlantSheet(
         result,
         pick(result, ""),
         terms=(),
         coefficients=coefficient_rows(result.model.coefficients()),
-        stems={result.model.names[0]: (lags, first)},
+        stems={name: (lags, b) for name, b in named},
         note=result.title + ". The plant is that of the transformed series." * bool(result.prepared.inverses),
-        components=cast(Any, Rows(("Quantity", "Value", "Std. error", "Unit"), cells, (".5g", ".2g", ""))),
+        components=cast(Any, Rows(("Quantity", "Value", "Unit", "Std. error"), cells, (".5g", "", ".2g"))),
         axes=("Lag", "Numerator"),
     )
 

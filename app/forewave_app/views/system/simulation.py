@@ -64,7 +64,7 @@ class SimulationView(PredictionView):
         self.canvas.ci.addItem(self.plot, 1, 0)
         self.above = above = self.canvas.add_plot(0, 0)
         above.box.setMouseEnabled(False, False)
-        above.bottom.setStyle(showValues=False)
+        above.bottom.setStyle(showValues=False, tickLength=0)
         self.plot.box.sigXRangeChanged.connect(lambda _, shown: above.box.setXRange(*shown, padding=0))
         above.align()
         self.plot.align()
