@@ -53,12 +53,31 @@ def _bridges(x: Floats, y: Floats, runs: Ints) -> Line:
     return np.insert(x[rows], breaks, x[rows[breaks - 1]]), np.insert(y[rows], breaks, np.nan)
 
 
+class _Runs(Trace):
+    """Short runs that lie far apart. Thinning them as one line would join them."""
+
+    def redraw(self, part: slice, bounds: tuple[float, float], pixels: int) -> None:
+        x, y = (values[part] for values in self.full)
+        if len(x) <= 2 * pixels:
+            self.setData(x, np.clip(y, *bounds), connect="finite", antialias=True)
+            return
+        # An upright stroke, two pixels high at least, in each column of pixels that has a sample.
+        (left, right), (bottom, top) = self.getViewBox().viewRange()
+        starts = np.flatnonzero(np.diff(np.floor((x - left) * (pixels / (right - left))), prepend=-np.inf))
+        pixel = (top - bottom) / max(1.0, self.getViewBox().height())
+        ends = np.column_stack([np.fmin.reduceat(y, starts) - pixel, np.fmax.reduceat(y, starts) + pixel])
+        drawn = ~np.isnan(ends[:, 0])
+        self.setData(
+            x[starts[drawn]].repeat(2), np.clip(ends[drawn].ravel(), *bounds), connect="pairs", antialias=False
+        )
+
+
 class Traces:
     def __init__(self, plot: Plot, theme: Theme) -> None:
-        self.old = plot.add(Trace(theme.marks[2]))
-        self.offered = plot.add(Trace(theme.pale(theme.warning, 0.45)))
+        self.old = plot.add(_Runs(theme.marks[2]))
+        self.offered = plot.add(_Runs(theme.pale(theme.warning, 0.45)))
         self.kept, self._dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=150))
-        self.new = plot.add(Trace(theme.warning, 2))
+        self.new = plot.add(_Runs(theme.warning, 2))
 
     def draw(self, lines: Lines) -> list[Key]:
         """Returns the keys of those that have something to show."""

@@ -49,15 +49,15 @@ class Spans(kinds.Kind):
         return "pairs of x values, first and last, such as 1.00:1.03 or 2024-01-05:2024-01-07"
 
     def check(self, value: Any) -> tuple[Span, ...]:
-        if isinstance(value, str):
-            value = [part for part in re.split("[;,]", value) if part.strip()]
-        spans = []
-        for span in () if value is None else value:
-            if isinstance(span, str):
-                span = re.split(r":\s*(?=\d{4}-\d\d)" if re.match(r"\s*\d{4}-\d\d", span) else ":", span)
-            first, last = map(kinds.Position().check, span)
-            spans.append((first, last))
-        return tuple(spans)
+        pairs = []
+        for item in [value] if isinstance(value, str) else () if value is None else value:
+            if isinstance(item, str):
+                colon = r":\s*(?=\d{4}-\d\d)" if re.search(r"\d{4}-\d\d", item) else ":"
+                pairs += [re.split(colon, part) for part in re.split("[;,]", item) if part.strip()]
+            else:
+                pairs.append(item)
+        position = kinds.Position().check
+        return tuple((position(first), position(last)) for first, last in pairs)
 
     def text(self, value: Any) -> str:
         return "; ".join(":".join(map(kinds.Position().text, span)) for span in value)
