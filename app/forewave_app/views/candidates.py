@@ -1,13 +1,15 @@
-"""Auto's candidates: a table of all, and bars of their back-test errors."""
+"""Auto's candidates: a table in which a click uses one alone, and bars of their back-test errors."""
+
+from typing import cast
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QPushButton
 
 from forewave.diagnostics.selection import Selection
-from forewave.procedures.auto import BACKTEST_ERROR
+from forewave.procedures.auto import BACKTEST_ERROR, BLEND, CandidateTable
 from forewave_app.theme import SPACE, faded
 from forewave_app.views.diagnostic import Diagnostic, rule
 from forewave_app.views.grid import Grid, Rows
@@ -20,11 +22,16 @@ _WORST = 2.0  # of the naive error; longer bars run off the plot
 class Candidates:
     def __init__(self, view: Diagnostic) -> None:
         self._view = view
-        self._table: Selection | None = None
+        self._table: CandidateTable | None = None
         self.grid = Grid("Candidates")
         self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.grid.selectionModel().selectionChanged.connect(self._offer)
-        self.grid.activated.connect(self._carry)
+        self.grid.clicked.connect(self._use_alone)
+        self.grid.activated.connect(self._use_alone)
+        self.grid.setToolTip("Click a candidate to use it alone.")
+        self.blend = QPushButton("Use the blend")
+        self.blend.clicked.connect(lambda: view.edited.emit({"member": BLEND}, False))
+        view.controls.addWidget(self.blend)
         self.carry = QPushButton()
         self.carry.clicked.connect(self._carry)
         view.controls.addWidget(self.carry)
@@ -37,19 +44,22 @@ class Candidates:
         rule(self.plot, view.theme.text, upright=True).setValue(1)
         self.display(None)
 
-    def display(self, table: Selection | None) -> None:
-        self._table = table
+    def display(self, selection: Selection | None) -> None:
+        self._table = table = cast(CandidateTable | None, selection)
         self.grid.setVisible(table is not None)
         self.carry.setVisible(table is not None)
+        self.blend.setVisible(table is not None)
         if table is None or table.weights is None:
             return
         columns = (table.weights, table.scores[BACKTEST_ERROR])
         cells = list(zip(table.labels, *(column.tolist() for column in columns), strict=True))
         self.grid.display(Rows(("Candidate", "Weight", "Error / naive"), cells, (".0%", ".3g")))
-        self.grid.selectRow(next((row for row in table.chosen if table.choices[row]), 0))
+        self.grid.selectRow(next((row for row in table.chosen if table.choices[row]), table.chosen[0]))
+        self.blend.setEnabled(table.alone)
+        self.blend.setToolTip("Weigh all the candidates again" if table.alone else "The blend is in use.")
         self._offer()
         theme = self._view.theme
-        keys = [Key("Blended", theme.accent, "area"), Key("Unused", faded(theme.data, 0.6), "area")]
+        keys = [Key("In use", theme.accent, "area"), Key("Unused", faded(theme.data, 0.6), "area")]
         self.plot.legend.set([*keys, Key("Naive", theme.text, "dash")])
         self._draw_bars()
 
@@ -79,6 +89,10 @@ class Candidates:
         self.carry.setText(f"Open in the {tab} tab" if tab else "Open in its tab")
         tip = "Carry the selected candidate's settings into its own tab" if tab else "Select an AR or ARMA candidate."
         self.carry.setToolTip(tip)
+
+    def _use_alone(self, index: QModelIndex) -> None:
+        if self._table:
+            self._view.edited.emit({"member": self._table.members[index.row()]}, False)
 
     def _carry(self) -> None:
         if choice := self._choice:

@@ -18,7 +18,7 @@ from forewave.models.runaway import runs_away
 from forewave.progress import tracked
 
 
-_TRUST, _TRUST_ALONE = 0.2, 0.6  # the mean of the members' formulas is only a guide to the errors of their blend
+_TRUST, _TRUST_ALONE = 0.2, 1.0  # the mean of the members' formulas is only a guide to the errors of their blend
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,17 +75,20 @@ class Contest:
         if self.alone:
             return np.array([entry.candidate.name == self.alone for entry in self.entries])
         history, errors = self.context.history, self.evidence.errors
-        for index, entry in enumerate(self.entries):
-            # The back-test sees fewer values and may not resolve close tones, so it can overrule only a doubtful fit.
-            exact, unbeaten = entry.candidate.exact, errors[index] <= errors.min()
-            if exact and exact(entry.model, history, unbeaten) and not self._runs_away(index):
+        for index, entry in reversed(list(enumerate(self.entries))):  # faint sinusoids are not white noise
+            exact, handicap = entry.candidate.exact, errors[index] / errors.min()
+            if exact and exact(entry.model, history, handicap) and not self._runs_away(index):
                 return np.arange(len(errors)) == index
-        return np.ones(len(errors), bool)
+        aware = np.array([entry.candidate.seasons == "all" for entry in self.entries])
+        if 2 * self.context.calendar <= self.rolling.span or not aware.any():
+            return np.ones(len(errors), bool)
+        # The back-test may have met no December, so one that knows no calendar must beat all that do.
+        return np.asarray(aware | (errors < errors[aware].min()))
 
     @cached_property
     def weights(self) -> Floats:
         """An entry whose forecast runs away gets none, unless it is the only one eligible."""
-        allowed, checked = self.eligible.copy(), set()
+        allowed, checked = self.eligible.copy(), set[int]()
         while suspects := set(np.flatnonzero(weights := self.evidence.weights(allowed)).tolist()) - checked:
             checked |= suspects
             for index in tracked(sorted(suspects)):

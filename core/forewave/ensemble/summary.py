@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from forewave.arrays import deviation
 from forewave.data.axis import Axis
 from forewave.data.history import History
@@ -13,6 +15,10 @@ from forewave.models.seasons.cycles import Cycle
 from forewave.notes import Note, Remedy
 from forewave.wording import counted, listed
 
+_PLAIN = {
+    "mean": "White noise: the forecast is the mean",
+    "last-value": "A random walk: the forecast is the last value",
+}
 _NAMED = 5
 _LEADING = 0.5
 _MOST_PLACES = 10
@@ -29,10 +35,14 @@ def sentence(contest: Contest, cycles: Sequence[Cycle]) -> str:
         return _sinusoids(parts, history.axis)
     if contest.alone:
         return f"{lead.candidate.label}, used alone"
+    if np.count_nonzero(contest.eligible) == 1 and lead.candidate.name in _PLAIN:
+        return _PLAIN[lead.candidate.name]
     findings: Counter[str] = Counter()
     for entry, weight in zip(entries, weights.tolist(), strict=True):
         findings[entry.candidate.finding] += weight
-    seasons = [cycle.name for cycle in cycles] if weights @ [e.candidate.seasonal for e in entries] > 1 / 3 else []
+    seasons = (
+        [cycle.name for cycle in cycles] if weights @ [e.candidate.seasons != "none" for e in entries] > 1 / 3 else []
+    )
     return f"The series follows {listed([*seasons, findings.most_common(1)[0][0]])}"
 
 

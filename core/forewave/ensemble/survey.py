@@ -55,7 +55,7 @@ class Survey:
         seasons = Seasons(self.cycles, 12)
         sizes, rest = seasons.sizes(self.history), deviation(seasons.inner(self.history).values)
         least = max(_NOTABLE * rest, _NOTABLE * max(sizes))
-        return tuple(c for c, size in zip(self.cycles, sizes, strict=True) if size > least or isinstance(c, Period))
+        return tuple(c for c, size in zip(self.cycles, sizes, strict=True) if size > least or not c.dated)
 
 
 def _cycles(history: History) -> tuple[Cycle, ...]:

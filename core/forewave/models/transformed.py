@@ -18,19 +18,20 @@ from forewave.models.model import Model
 from forewave.models.modes.component import Component
 
 Method = Callable[[History], Model]
-F = TypeVar("F", bound=Callable[[Any, History], Any])
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-def remembered(method: F) -> F:
-    """Keeps a hashable object's answer for as long as the history lives, since many models ask the same."""
+def remembered(function: F) -> F:
+    """Keeps each answer for as long as its history lives, since many models ask the same. The other arguments hash."""
     answers: WeakKeyDictionary[History, dict[Hashable, Any]] = WeakKeyDictionary()
 
-    @wraps(method)
-    def recalled(self: Hashable, history: History) -> Any:
-        known = answers.setdefault(history, {})
-        if self not in known:
-            known[self] = method(self, history)
-        return known[self]
+    @wraps(function)
+    def recalled(*arguments: Any) -> Any:
+        history = next(each for each in arguments if isinstance(each, History))
+        known, key = answers.setdefault(history, {}), tuple(each for each in arguments if each is not history)
+        if key not in known:
+            known[key] = function(*arguments)
+        return known[key]
 
     return cast(F, recalled)
 

@@ -37,10 +37,11 @@ _MOST_PERIODS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates(Selection):
-    """`members` has each candidate's value of the option `member`, which uses it alone."""
+class CandidateTable(Selection):
+    """`members` has each candidate's value of the option `member`, and `alone` says that one of them is in use."""
 
     members: tuple[str, ...] = ()
+    alone: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,6 +65,11 @@ class AutoResult(Result):
             return errors
         wander = np.ptp(values) * (0.5 + 3 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
         return np.asarray(np.fmin(errors, wander + np.abs(self.blend.average(self.paths) - values[-1])))
+
+    def outlook(self) -> list[Note]:
+        """Beside an outlier, any forecast looks flat."""
+        spiked = any(note.kind in ("outliers", "suspect-end") for note in self.notes)
+        return [note for note in super().outlook() if not (spiked and note.kind == "flat")]
 
     def as_data(self) -> dict[str, Any]:
         return {**super().as_data(), "period": self.period, "periods": self.periods}
@@ -102,13 +108,17 @@ class Auto(Procedure):
         n, (periods, notes) = horizon(prepared, self), self._periods(len(prepared.values))
         survey = Survey.of(prepared.history, periods)
         logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
-        context = Context(survey.history, survey.cycles, logs)
+        cycles = survey.notable()
+        calendar = max((cycle.length for cycle in cycles if cycle.dated), default=0)
+        context = Context(survey.history, survey.cycles, logs, calendar)
         contest = Contest.of(CANDIDATES, context, n, None if self.member == BLEND else self.member)
 
-        order = np.lexsort((contest.evidence.errors, -contest.weights)).tolist()
-        used = [contest.entries[index] for index in order if contest.weights[index]]
-        inner = Blend(tuple(entry.model for entry in used), contest.weights[order[: len(used)]])
-        cycles = survey.notable()
+        # The rows keep the blend's order while one member is used alone.
+        blended = replace(contest, alone=None) if contest.alone else contest
+        order = np.lexsort((contest.evidence.errors, -blended.weights)).tolist()
+        kept = [index for index in order if contest.weights[index]]
+        used = [contest.entries[index] for index in kept]
+        inner = Blend(tuple(entry.model for entry in used), contest.weights[kept])
         scale = ", on a log scale" if prepared.steps != self.steps else ""
         return AutoResult(
             settings=self,
@@ -146,18 +156,19 @@ class Auto(Procedure):
         )
         return tuple(sorted({m for m in self.period if 1 < m < count})), [Note(text, "period") for text in texts]
 
-    def _table(self, contest: Contest, order: list[int], prepared: Prepared, survey: Survey) -> Candidates:
+    def _table(self, contest: Contest, order: list[int], prepared: Prepared, survey: Survey) -> CandidateTable:
         entries = [contest.entries[index] for index in order]
         as_given = np.array_equal(survey.history.values, prepared.values)  # the other procedures know no outliers
-        return Candidates(
+        return CandidateTable(
             title="Candidate",
             labels=tuple(entry.candidate.label for entry in entries),
             positions=np.arange(1.0, len(entries) + 1),
             scores={BACKTEST_ERROR: contest.evidence.errors[order]},
             choices=tuple(self._carried(entry, contest.context, prepared) if as_given else {} for entry in entries),
-            chosen=tuple(range(np.count_nonzero(contest.weights))),
+            chosen=tuple(np.flatnonzero(contest.weights[order]).tolist()),
             weights=contest.weights[order],
             members=tuple(entry.candidate.name for entry in entries),
+            alone=bool(contest.alone),
         )
 
     def _carried(self, entry: Entry, context: Context, prepared: Prepared) -> dict[str, Any]:

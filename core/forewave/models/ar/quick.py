@@ -38,18 +38,36 @@ class QuickAr(ArModel):
         return replace(self, constant=mean * (1 - self.ar.sum()))
 
 
+@dataclass(frozen=True, eq=False)
+class BurgPass:
+    """One pass of Burg's method over `count` values of RMS `size` about `mean`, which holds every lower order."""
+
+    reflections: Floats
+    mean: float
+    size: float
+    count: int
+    centred: bool
+
+    @classmethod
+    def of(cls, values: Floats, highest: int, *, centred: bool = True) -> "BurgPass":
+        values = values[-AMPLE:]
+        mean = centre(values) if centred else 0.0
+        return cls(reflections(values - mean, highest), mean, rms(values - mean), len(values), centred)
+
+    def model(self, order: int, penalty: float | None = None) -> QuickAr:
+        """That of the order. With a `penalty` for each coefficient (2 gives AICc), that of the best order up to it."""
+        found, count = self.reflections[:order], self.count
+        log_variances = np.cumsum(np.log(np.append(1.0, np.maximum(1 - np.abs(found) ** 2, 1e-32))))
+        if penalty is not None:
+            orders = np.arange(order + 1)
+            order = int(np.argmin(log_variances + penalty * orders / np.maximum(count - orders - 2, 0.5)))
+        parameters = order + self.centred
+        sigma = self.size * math.exp(log_variances[order] / 2) * math.sqrt(count / max(1, count - parameters))
+        return QuickAr(step_up(found[:order], [order])[0], _NO_MA, 0.0, sigma, parameters, count).about(self.mean)
+
+
 def fit_burg(values: Floats, order: int, *, penalty: float | None = None, centred: bool = True) -> QuickAr:
-    """Burg's model of that order. With a `penalty` a coefficient (2 for AICc), the best order up to that."""
-    values = values[-AMPLE:]
-    count, mean = len(values), centre(values) if centred else 0.0
-    z = values - mean
-    found, orders = reflections(z, order), np.arange(order + 1)
-    log_variances = np.cumsum(np.log(np.append(1.0, np.maximum(1 - np.abs(found) ** 2, 1e-32))))
-    if penalty is not None:
-        order = int(np.argmin(log_variances + penalty * orders / np.maximum(count - orders - 2, 0.5)))
-    parameters = order + centred
-    sigma = rms(z) * math.exp(log_variances[order] / 2) * math.sqrt(count / max(1, count - parameters))
-    return QuickAr(step_up(found, [order])[0], _NO_MA, 0.0, sigma, parameters, count).about(mean)
+    return BurgPass.of(values, order, centred=centred).model(order, penalty)
 
 
 def fit_forward_backward(values: Floats, order: int) -> QuickAr:

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from forewave.arrays import Ints, XValues
 from forewave.data.history import History
 from forewave.data.sampling import DAY
+from forewave.models.transformed import remembered
 
 OUTSIDE = -1  # the phase of a point that a cycle does not apply to
 _MOST_A_DAY = 1440
 
 
 class Cycle(Protocol):
+    dated: ClassVar[bool]  # whether the calendar sets it
+
     @property
     def name(self) -> str:
         """Such as "the day of the week"."""
@@ -29,6 +32,7 @@ class Cycle(Protocol):
 
 @dataclass(frozen=True)
 class Period:
+    dated: ClassVar[bool] = False
     length: int
 
     @property
@@ -43,20 +47,27 @@ class Period:
 class CalendarCycle:
     """`rule` takes the days, and gives their turns and phases. The time of day is then part of the phase, if `timed`."""
 
+    dated: ClassVar[bool] = True
     name: str
     length: int
     rule: Callable[[XValues], tuple[Ints, Ints]]
     timed: bool = True
 
+    @remembered
     def places(self, history: History, n: int) -> tuple[Ints, Ints]:
         if not history.axis.is_dates:  # the model is applied to a record without dates
             return Period(self.length).places(history, n)
-        clock = history.clock(n)
+        clock = _clock(history, n)
         days = clock.astype("datetime64[D]")
         turns, phases = self.rule(days)
         # Seconds, so that a logger's jitter does not make new phases.
         times = (clock - days).astype("timedelta64[s]").astype(np.int64) * self.timed
         return turns, np.where(phases == OUTSIDE, OUTSIDE, phases * 86_400 + times)
+
+
+@remembered
+def _clock(history: History, n: int) -> XValues:
+    return history.clock(n)
 
 
 def calendar_cycles(history: History) -> tuple[CalendarCycle, ...]:

@@ -25,7 +25,7 @@ _EXACT = 1e-10
 _NEARLY_WHITE = 2  # the order of the noise
 _GRADIENT_CELLS = 10_000_000
 _FEW_TONES = 8  # a new search for so few is quick
-_GROWN = 1.4  # so many times as many values may resolve tones that the last search could not
+_GROWN = 1.45  # so many times as many values may resolve tones that the last search could not
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,17 +78,18 @@ class Sinusoids(Model):
         curve = self.shape.curve(self.weights, start, len(history))
         return history.with_values(history.values[start:] - self.offset - self.scale * curve)
 
-    def is_complete(self, history: History, borne_out: bool) -> bool:
+    def is_complete(self, history: History, handicap: float) -> bool:
         """Whether the tones leave nothing, or nearly white noise and describe the values more briefly than AR (MDL).
 
-        A trend and a slow wave fit any short record, so such a fit must also be `borne_out` by a back-test.
+        A trend and a slow wave fit any short record, so such a fit must also lead the back-test, where its
+        `handicap` is its error over the least. Other fits need not, as fewer values may not resolve close tones.
         """
         count = len(history)
         if not self.shape.tones or self.noise.order > _NEARLY_WHITE:
             return False
         if self.noise.sigma <= _EXACT * self.scale and self.shape.parameters < count / 3:
             return True
-        if not borne_out and (count < _AMPLE or self.shape.terms > 1):
+        if handicap > 1 and (count < _AMPLE or self.shape.terms > 1):
             return False
         rival = fit_burg(history.values, min(_HIGHEST, count // 3), penalty=math.log(count))
         saved = math.log(count) * (rival.parameters - charge(self.shape) - self.noise.order)
@@ -141,7 +142,7 @@ class Sinusoids(Model):
 def fit_sinusoids(history: History, earlier: Sinusoids | None = None) -> Sinusoids:
     """It may find none. The tones of an `earlier` model, of the first of these values, may spare a new search."""
     z, offset, scale = standardize(history.values)
-    if earlier and len(earlier.shape.tones) <= _FEW_TONES and len(z) >= _GROWN * earlier.searched:
+    if earlier and len(earlier.shape.lines) <= _FEW_TONES and len(z) >= _GROWN * earlier.searched:
         earlier = None
     fit = find_tones(z, -offset / scale, earlier.shape if earlier else None)
     colour = replace(fit.target, values=z[:0], times=fit.target.times[:0])
