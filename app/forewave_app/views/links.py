@@ -1,13 +1,17 @@
 """What the views of one window share: their zoom along x, and the selection."""
 
+import time
 from typing import Any
 from weakref import WeakSet
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from shiboken6 import isValid
 
 from forewave_app.views.plot import Plot
 from forewave_app.views.view import View
+
+# Views that take longer than this to follow wait for a pause, so that the main graph pans smoothly.
+_SLOW, _PAUSE = 0.005, 60  # s, ms
 
 
 class Links(QObject):
@@ -21,7 +25,9 @@ class Links(QObject):
         self._views: list[View[Any]] = []
         self._connected: WeakSet[Plot] = WeakSet()
         self._leader: Plot | None = None
-        self._moving = False
+        self._is_slow = False
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._pause.timeout.connect(self._follow)
         self._subject: object = None
 
     def about(self, subject: object) -> None:
@@ -45,20 +51,29 @@ class Links(QObject):
                 plot.align(plot in view.along_x)
         if leads:
             self._leader = view.along_x[0] if view.along_x else None
-        if self._leader is not None and isValid(self._leader):
-            self._spread(self._leader)
+        self._follow()
 
     def _spread(self, source: Plot) -> None:
-        leader, plots = self._leader, [plot for view in self._views if isValid(view) for plot in view.along_x]
-        if self._moving or leader is None or leader not in plots or source not in plots:
+        leader = self._leader
+        if leader is None or not isValid(leader) or source not in self._along_x:
             return
-        self._moving = True
-        if source is not leader and source.zoomed:
+        if source is not leader and not source.zoomed:
+            leader.go_home()
+        elif source is not leader:
             leader.zoomed = True
             leader.box.setXRange(*source.box.viewRange()[0], padding=0)
-        elif source is not leader:
-            leader.go_home()
+        if self._is_slow:
+            self._pause.start()
+        else:
+            self._follow()
+
+    @property
+    def _along_x(self) -> list[Plot]:
+        return [plot for view in self._views if isValid(view) for plot in view.along_x]
+
+    def _follow(self) -> None:
+        start, plots = time.thread_time(), self._along_x
         for plot in plots:
-            if plot is not leader and plot.on_screen:
-                plot.follow(leader)
-        self._moving = False
+            if self._leader in plots and self._leader is not None and plot is not self._leader and plot.on_screen:
+                plot.follow(self._leader)
+        self._is_slow = time.thread_time() - start > _SLOW
