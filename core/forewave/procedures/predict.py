@@ -15,6 +15,7 @@ from forewave.models.ar.forward_backward import ForwardBackward
 from forewave.models.ar.least_squares import LeastSquares
 from forewave.models.ar.model import ArAverage, ArModel
 from forewave.models.ar.order import automatic, best_signal, highest_order
+from forewave.models.ar.quick import AMPLE
 from forewave.models.regression.gls import autoregressive, fit_regression
 from forewave.models.runaway import runs_away
 from forewave.notes import Note, Remedy
@@ -193,6 +194,7 @@ class Predict(Procedure, LinearSettings):
         self, kind: type[LeastSquares], constant: bool, orders: tuple[int, ...], signal: int | None, values: Floats
     ) -> ArAverage:
         """The same models of other values. A few orders stand for a long sweep."""
+        values = values[-AMPLE:]
         fitting = sorted({min(order, (len(values) - 1) // 2) for order in orders[:: -max(1, len(orders) // 6)]})
         estimator = kind(values, self.lags[-1] if self.lags else max(1, fitting[-1]), constant, self.method.normal)
         if not fitting[-1]:
