@@ -8,8 +8,8 @@ import math
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import exprel
 
 from forewave.arrays import Bools, Floats
 
@@ -112,7 +112,7 @@ def _widening(ranges: Floats, fold: float, steps: Floats) -> Floats:
     # A longer rise before it is a noise floor, not a sign of quickening.
     before = np.clip(start - _time_of(ranges, ranges[-1] / fold**2), 1e-9, last)
     rate = math.log(fold**1.25 * before / last) / ((last + before) / 2)
-    return np.asarray(rise * steps / last * exprel(rate * steps) / exprel(-rate * last))
+    return np.asarray(rise * steps / last * scipy.special.exprel(rate * steps) / scipy.special.exprel(-rate * last))
 
 
 def _time_of(ranges: Floats, size: float) -> float:

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import fft
 from scipy.linalg import get_blas_funcs
 
 from forewave.arrays import EPS, Floats, rms
@@ -82,8 +82,8 @@ def _vos(z: NDArray[Any], found: NDArray[Any]) -> NDArray[Any]:
     Returns the filter of the last order that rounding left sound.
     """
     highest, count = len(found), len(z)
-    size = fft.next_fast_len(count + highest + 1, real=True)
-    transform, inverse = (fft.fft, fft.ifft) if np.iscomplexobj(z) else (fft.rfft, fft.irfft)
+    size = scipy.fft.next_fast_len(count + highest + 1, real=True)
+    transform, inverse = (scipy.fft.fft, scipy.fft.ifft) if np.iscomplexobj(z) else (scipy.fft.rfft, scipy.fft.irfft)
     row = 2 * inverse(np.abs(transform(z, size)) ** 2, size)[: highest + 2]  # indexed by lag
     total = row[0].real
     a, g = np.zeros((2, highest + 2), z.dtype)

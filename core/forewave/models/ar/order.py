@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+import scipy
 from scipy.linalg import get_blas_funcs
-from scipy.special import chdtri
 
 from forewave.arrays import Floats, rms
 from forewave.data.history import History
@@ -106,7 +106,7 @@ def _remembers(z: Numbers, order: int, top: int) -> bool:
     parts = 2 if np.iscomplexobj(z) else 1
     sums = np.cumsum(parts * squared(reflections(z, top)[order:]) * (len(z) - np.arange(order, top)))
     counts = np.array(_ladder(order, top)) - order
-    return bool((sums[counts - 1] > chdtri(parts * counts, _FALSE_ALARM)).any())
+    return bool((sums[counts - 1] > scipy.special.chdtri(parts * counts, _FALSE_ALARM)).any())
 
 
 def _back_test(estimator: LeastSquares, models: Sequence[ArModel], n: int) -> Floats:
