@@ -218,7 +218,7 @@ _SHORT_SERIES, _REPEATS = at_least(4, most=20_000), at_least(100)
 _LAGS, _CHANGES, _ALIKE = "its own recent values", "its recent changes", "similar stretches of its past"
 _TREND, _SEASONS, _CYCLE, _RATE = "its level and trend", "its recent level", "its last cycle", "its rate of demand"
 
-# The priors come from tests/benchmarks/priors.py, and tests/benchmarks/ablation.py shows what each line is worth.
+# tests/benchmarks/ablation.py learns the priors, and shows what each line is worth.
 # fmt: off
 CANDIDATES = (
     Candidate("last-value", "Last value", lambda h, _: Naive.of(h), _ANY, "its last value", 0.6, exact=_is_a_walk),

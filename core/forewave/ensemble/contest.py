@@ -1,4 +1,4 @@
-"""Back-testing the candidates, weighing them, and calibrating the band of their blend."""
+"""Back-testing the candidates, and weighing them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +10,10 @@ from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.ensemble.candidates import Candidate, Context
 from forewave.ensemble.weights import Evidence
 from forewave.errors import ForewaveError
-from forewave.intervals.calibration import Calibration
-from forewave.intervals.correction import calibration_from
 from forewave.intervals.rolling import Rolling, Trial
 from forewave.models.model import Blend, Model
 from forewave.models.runaway import runs_away
 from forewave.progress import tracked
-
-
-_TRUST, _TRUST_ALONE = 0.2, 1.0  # the mean of the members' formulas is only a guide to the errors of their blend
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +58,16 @@ class Contest:
         """Those of the back-test, indexed by entry, origin and step."""
         return np.array([entry.trial.forecasts for entry in self.entries])
 
+    @property
+    def rounding(self) -> float:
+        """Errors under this are all exact."""
+        values = self.context.history.values
+        return max(1e-13 * deviation(values), EPS * rms(values)) or 1.0
+
     @cached_property
     def evidence(self) -> Evidence:
-        values, priors = self.context.history.values, np.array([entry.candidate.prior for entry in self.entries])
-        rounding = max(1e-13 * deviation(values), EPS * rms(values)) or 1.0
-        return Evidence.of(self.rolling.errors(self.forecasts), priors, self.rolling.span, rounding)
+        priors = np.array([entry.candidate.prior for entry in self.entries])
+        return Evidence.of(self.rolling.errors(self.forecasts), priors, self.rolling.span, self.rounding)
 
     @cached_property
     def eligible(self) -> Bools:
@@ -99,24 +99,13 @@ class Contest:
         history = self.context.history
         return bool(runs_away(history.values, self.entries[index].model.forecast(history, self.n)))
 
-    def blends(self) -> list[tuple[Blend, Floats]]:
-        """For each origin, the blend that the other origins give, and its members' forecasts."""
-        found = []
+    def blend_trial(self) -> Trial:
+        """The back-test of the blend. Each origin is weighed by the others, so that its errors are out of sample."""
+        blends, forecasts = [], []
         for origin, past in enumerate(self.rolling.pasts):
             allowed = self.eligible & ~runs_away(past.values, self.forecasts[:, origin])
             weights = self.evidence.weights(allowed if allowed.any() else self.eligible, origin)
             used = np.flatnonzero(weights)
-            models = tuple(self.entries[index].trial.models[origin] for index in used)
-            found.append((Blend(models, weights[used]), self.forecasts[used, origin]))
-        return found
-
-
-def blend_calibration(
-    rolling: Rolling, blends: Sequence[tuple[Blend, Floats]], final: Blend, differences: Sequence[int], period: int
-) -> Calibration:
-    """That of the `final` blend, from those at each origin and their members' forecasts."""
-    pairs = zip(blends, rolling.pasts, strict=True)
-    formulas = np.array([blend.standard_errors(past, rolling.reach, differences) for (blend, _), past in pairs])
-    return calibration_from(
-        rolling, blends, formulas, final, differences, _TRUST if final.models[1:] else _TRUST_ALONE, period
-    )
+            blends.append(Blend(tuple(self.entries[index].trial.models[origin] for index in used), weights[used]))
+            forecasts.append(blends[-1].average(self.forecasts[used, origin]))
+        return Trial(tuple(blends), np.array(forecasts))

@@ -1,6 +1,7 @@
 """What Auto settles before it tries any candidate: the clock, the seasons and the outliers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,6 +49,7 @@ class Survey:
         """A model of `history`, as one of the history that was surveyed."""
         return TransformedModel(self.clock, TransformedModel(self.screen, model), label)
 
+    @cached_property
     def notable(self) -> tuple[Cycle, ...]:
         """The cycles that have a plain effect. The calendar's are all tried, and most come to nothing."""
         if not self.cycles:

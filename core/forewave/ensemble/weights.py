@@ -40,12 +40,18 @@ class Evidence:
         logs = self.log_errors @ self.shares
         return np.asarray(np.exp(logs - logs[0]))
 
-    def weights(self, allowed: Bools, without: int | None = None) -> Floats:
-        """Those of the `allowed` candidates. The origin that they are `without` remains a fair test of them."""
+    @property
+    def trust(self) -> float:
+        return self.span / (self.span + _HALF_TRUST)
+
+    def merits(self, without: int | None = None) -> Floats:
+        """The logs of the weights, up to a constant. An origin that they are `without` remains a fair test of them."""
         shares = self.shares * (np.arange(len(self.shares)) != without)
-        trust = self.span / (self.span + _HALF_TRUST)
-        power = np.interp(trust, (0, 1), _POWERS)
-        merits = (1 - trust) * np.log(self.priors) - power * (self.log_errors @ shares) / (shares.sum() or 1.0)
+        logs, power = self.log_errors @ shares / (shares.sum() or 1.0), np.interp(self.trust, (0, 1), _POWERS)
+        return np.asarray((1 - self.trust) * np.log(self.priors) - power * logs)
+
+    def weights(self, allowed: Bools, without: int | None = None) -> Floats:
+        merits = self.merits(without)
         weights = np.exp(np.where(allowed, merits - merits[allowed].max(), -np.inf))
         weights[weights < _SLIGHT] = 0.0
         return np.asarray(weights / weights.sum())

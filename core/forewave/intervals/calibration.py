@@ -14,7 +14,6 @@ _HORIZON_RATIO = 6.0  # between one knot on the horizon and the next
 _KNOTS = 6  # on a covariate
 _QUIETEST = 0.03  # a covariate takes the variance no lower than this share of its mean
 _DOUBT = 6.0  # a trusted formula stands while the square of its log ratio is under this many sampling variances
-_UNREST = 1.0
 _FEWEST_DF = 1.0  # what the formula is worth, however few the errors
 _TINY, _LARGEST = 1e-100, 1e50
 
@@ -114,4 +113,4 @@ class _Sample:
         # Forecasts of one point from several origins count once, and so do errors within a correlation time.
         targets = np.bincount((self.offsets[:, None] + np.arange(reach)).ravel(), weights.ravel())
         spectrum = (np.abs(np.fft.fft(np.sqrt(weights / total) * errors, 2 * reach)) ** 2).sum(axis=0)
-        return total / size, min(2.0, max(_UNREST * between, 2 * max(1.0, np.mean(spectrum**2)) * (targets @ targets) / size**2))
+        return total / size, min(2.0, max(between, 2 * max(1.0, np.mean(spectrum**2)) * (targets @ targets) / size**2))

@@ -9,9 +9,9 @@ from forewave.arrays import Floats
 from forewave.errors import ForewaveError
 from forewave.intervals.calibration import Calibration, calibrate
 from forewave.intervals.prediction import covariates
-from forewave.intervals.rolling import Rolling
+from forewave.intervals.rolling import Rolling, Trial
 from forewave.linalg.threads import one_thread
-from forewave.models.model import Blend
+from forewave.models.model import Blend, Model
 from forewave.progress import tracked
 from forewave.transforms.pipeline import Prepared
 
@@ -32,7 +32,7 @@ def refit_calibration(
     spare = max((len(history) - 2 * memory) // 2, 0 if trust else len(history) // 8)
     if min(spare, len(history) // 3) < _FEWEST:
         return Calibration()
-    rolling, blends, formulas = Rolling.of(history, n, spare), [], []
+    rolling, forecasts, formulas = Rolling.of(history, n, spare), [], []
     for index, past in enumerate(tracked(rolling.pasts)):
         if index % _EVERY == 0:
             try:
@@ -40,28 +40,29 @@ def refit_calibration(
             except ForewaveError:  # too few values
                 return Calibration()
             formula = earlier.standard_errors(past, rolling.reach, differences)
-        blends.append((Blend.equal([earlier]), earlier.forecast(past, rolling.reach)[None]))
+        forecasts.append(earlier.forecast(past, rolling.reach))
         formulas.append(formula)
-    return calibration_from(rolling, blends, np.array(formulas), blend, differences, trust)
+    return _calibration(rolling, np.array(forecasts), np.array(formulas), blend, differences, trust, 1)
 
 
 @one_thread()
 @np.errstate(all="ignore")
-def calibration_from(
-    rolling: Rolling,
-    blends: Sequence[tuple[Blend, Floats]],
-    formulas: Floats,
-    final: Blend,
-    differences: Sequence[int],
-    trust: float,
-    period: int = 1,
+def trial_calibration(rolling: Rolling, trial: Trial, final: Model, lags: Sequence[int], period: int) -> Calibration:
+    """That of the `final` model, from a back-test that has been run. `lags` are those of the differences to undo."""
+    pairs = zip(trial.models, rolling.pasts, strict=True)
+    formulas = np.array([model.standard_errors(past, rolling.reach, lags) for model, past in pairs])
+    return _calibration(rolling, trial.forecasts, formulas, final, lags, 1.0, period)
+
+
+def _calibration(
+    rolling: Rolling, forecasts: Floats, formulas: Floats, final: Model, lags: Sequence[int], trust: float, period: int
 ) -> Calibration:
-    """Each origin has a blend with its members' forecasts, and a row of `formulas`: its standard errors."""
-    latest = final.standard_errors(rolling.history, rolling.reach, differences)
+    """Each origin has a row of `forecasts`, and one of `formulas`, their standard errors."""
+    latest = final.standard_errors(rolling.history, rolling.reach, lags)
     if not (latest > 0).all():  # an exact fit
         return Calibration()
-    errors = rolling.errors(np.array([blend.average(paths) for blend, paths in blends]), differences)
-    rows = [covariates(past, paths, b.weights, period) for (b, paths), past in zip(blends, rolling.pasts, strict=True)]
+    # A formula that only gives a shape must give the same one at every origin.
+    ratios = rolling.errors(forecasts, lags) / (np.fmax(formulas, _LEAST_FORMULA * latest) if trust else latest)
+    rows = [covariates(past, forecast, period) for past, forecast in zip(rolling.pasts, forecasts, strict=True)]
     known = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-    ratios = errors / (np.fmax(formulas, _LEAST_FORMULA * latest) if trust else latest)
     return replace(calibrate(ratios, rolling.origins, known, trust), period=period)

@@ -31,7 +31,7 @@ def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration
     """The SD of the errors of the blend of `paths`, in the units that the models saw but with all differences undone."""
     history, n = prepared.history, paths.shape[1]
     formula = blend.standard_errors(history, n, prepared.differences)
-    errors = calibration.corrected(formula, covariates(history, paths, blend.weights, calibration.period))
+    errors = calibration.corrected(formula, covariates(history, blend.average(paths), calibration.period))
     values, scale, undone = prepared.series.y, 1.0, 0
     for inverse in reversed(prepared.inverses):
         if isinstance(inverse, Exponential):  # a trend under a later log is in other units
@@ -45,19 +45,12 @@ def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration
     return np.asarray(errors / np.sqrt(1 - prepared.filled.mean()))
 
 
-def covariates(history: History, paths: Floats, weights: Floats, period: int) -> dict[str, Floats]:
-    """What the noise may follow at each step of a forecast: the models' disagreement, the level and the time of day."""
-    n, middle = paths.shape[1], weights @ paths
-    found = {"disagreement": disagreement(paths, weights)}
-    found["level"] = np.abs(middle) if np.iscomplexobj(middle) else middle
+def covariates(history: History, forecast: Floats, period: int) -> dict[str, Floats]:
+    """What the noise may follow at each step of a forecast: its level, and the time of day or of the season."""
+    n, found = len(forecast), {"level": np.abs(forecast) if np.iscomplexobj(forecast) else forecast}
     if history.axis.is_dates and history.axis.sampling.unit in ("hour", "working hour", "minute", "second"):
         clock = history.since(len(history) - 1).clock(n)[1:]
         found["phase"] = (clock - clock.astype("datetime64[D]")) / np.timedelta64(1, "D")
     elif period > 1:
         found["phase"] = (len(history) + np.arange(n)) % period / period
     return found
-
-
-def disagreement(paths: Floats, weights: Floats) -> Floats:
-    """The weighted SD of the paths at each step."""
-    return np.asarray(np.hypot.reduce(np.sqrt(weights)[:, None] * np.abs(paths - weights @ paths)))

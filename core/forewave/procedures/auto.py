@@ -10,11 +10,13 @@ from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
 from forewave.ensemble.candidates import CANDIDATES, Context
-from forewave.ensemble.contest import Contest, Entry, blend_calibration
+from forewave.ensemble.contest import Contest, Entry
 from forewave.ensemble.scale import needs_log
 from forewave.ensemble.summary import outlier_notes, sentence
 from forewave.ensemble.survey import Survey
 from forewave.errors import ForewaveError
+from forewave.intervals.correction import trial_calibration
+from forewave.linalg.recursion import integrate
 from forewave.linalg.threads import one_thread
 from forewave.models.model import Blend
 from forewave.models.regression.search import find_regression
@@ -59,12 +61,15 @@ class AutoResult(Result):
 
     @cached_property
     def standard_errors(self) -> Floats:
-        """A member that is unsure of its own growth cannot widen the band much beyond all that the data has done."""
-        values, errors = self.prepared.values, Result.standard_errors.func(self)
+        """With the members' disagreement; but not far beyond all that the data has done, however unsure one is."""
+        values, middle = self.prepared.values, self.blend.average(self.paths)
+        errors = Result.standard_errors.func(self)
+        for weight, path in zip(self.blend.weights, self.paths, strict=True):
+            errors = np.hypot(errors, np.sqrt(weight) * np.abs(integrate(path - middle, self.prepared.differences)))
         if self.prepared.differences or np.iscomplexobj(values):
             return errors
         wander = np.ptp(values) * (0.5 + 3 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
-        return np.asarray(np.fmin(errors, wander + np.abs(self.blend.average(self.paths) - values[-1])))
+        return np.asarray(np.fmin(errors, wander + np.abs(middle - values[-1])))
 
     def outlook(self) -> list[Note]:
         """Beside an outlier, any forecast looks flat."""
@@ -101,18 +106,20 @@ class Auto(Procedure):
     def season(self) -> int | None:
         return min(self.period) if self.period else None
 
+    def contest(self, prepared: Prepared) -> tuple[Survey, Contest]:
+        """What the data shows before any fit, and the candidates' back-test."""
+        survey = Survey.of(prepared.history, self._periods(len(prepared.values))[0])
+        logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
+        calendar = max((cycle.length for cycle in survey.notable if cycle.dated), default=0)
+        context, alone = Context(survey.history, survey.cycles, logs, calendar), self.member != BLEND
+        return survey, Contest.of(CANDIDATES, context, horizon(prepared, self), self.member if alone else None)
+
     @one_thread()
     @np.errstate(over="ignore", invalid="ignore")
     def run(self, data: Dataset) -> AutoResult:
-        prepared = self._prepared(data)
-        n, (periods, notes) = horizon(prepared, self), self._periods(len(prepared.values))
-        survey = Survey.of(prepared.history, periods)
-        logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
-        cycles = survey.notable()
-        calendar = max((cycle.length for cycle in cycles if cycle.dated), default=0)
-        context = Context(survey.history, survey.cycles, logs, calendar)
-        contest = Contest.of(CANDIDATES, context, n, None if self.member == BLEND else self.member)
-
+        prepared = self.prepared(data)
+        survey, contest = self.contest(prepared)
+        cycles, period, notes = survey.notable, contest.context.period, self._periods(len(prepared.values))[1]
         # The rows keep the blend's order while one member is used alone.
         blended = replace(contest, alone=None) if contest.alone else contest
         order = np.lexsort((contest.evidence.errors, -blended.weights)).tolist()
@@ -129,12 +136,12 @@ class Auto(Procedure):
             n=horizon(prepared, self, len(used)),
             select=partial(replace, self._table(contest, order, prepared, survey)),
             calibrate=partial(
-                blend_calibration, contest.rolling, contest.blends(), inner, prepared.differences, context.period
+                trial_calibration, contest.rolling, contest.blend_trial(), inner, prepared.differences, period
             ),
             periods=tuple(dict.fromkeys(cycle.length for cycle in cycles)),
         ).checked()
 
-    def _prepared(self, data: Dataset) -> Prepared:
+    def prepared(self, data: Dataset) -> Prepared:
         """With a log as the last step, if the data needs one; or less the effect of its regressors."""
         prepared = prepare(data, self)
         if prepared.inputs:
