@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
-from forewave.ensemble.candidates import Candidate, Context
+from forewave.ensemble.candidate import Candidate, Context
 from forewave.ensemble.weights import Evidence
 from forewave.errors import ForewaveError
 from forewave.intervals.rolling import Rolling, Trial
@@ -27,7 +27,7 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """The first entry is the naive forecast, which never runs away. `alone` names a candidate to take all the weight."""
+    """The first entry is the naive forecast, which never runs away. `alone` names one to take all the weight."""
 
     context: Context
     rolling: Rolling

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from forewave.arrays import Floats, Ints
 
@@ -87,8 +87,9 @@ def calibrate(ratios: Floats, origins: Sequence[int], covariates: Mapping[str, F
     kept = np.clip(1 - _DOUBT * trust * variances / (logs**2 + _TINY), 0, 1)
     doubts = np.maximum(variances * (1 - trust * (1 - kept)), _TINY)
     # The band has one t for all horizons, so each knot's own doubt goes into its factor.
-    widening = stdtrit(_FEWEST_DF + 2 / doubts, 0.975) / stdtrit(_FEWEST_DF + 2 / doubts.mean(), 0.975)
-    return Calibration(Curve(knots, np.exp(kept * logs) * widening**2), curves, 2 / (_FEWEST_DF + 2 / doubts.mean()))
+    df = _FEWEST_DF + 2 / np.append(doubts, doubts.mean())
+    *each, common = scipy.special.stdtrit(df, 0.975)
+    return Calibration(Curve(knots, np.exp(kept * logs) * (np.array(each) / common) ** 2), curves, 2 / df[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +101,11 @@ class _Sample:
 
     def mean_squares(self, errors: Floats, at: Floats, knots: Floats) -> tuple[Floats, Floats]:
         """The weighted mean square of the errors about each knot, and the sampling variance of its log."""
-        return tuple(np.transpose([self._mean_square(errors, np.interp(at, knots, top)) for top in np.eye(len(knots))]))
+        found = np.array([self._mean_square(errors, np.interp(at, knots, top)) for top in np.eye(len(knots))])
+        return found[:, 0], found[:, 1]
 
     def _mean_square(self, errors: Floats, shares: Floats) -> tuple[float, float]:
-        """The variance is the larger of two estimates: from how the origins differ, and from the errors' correlation."""
+        """The variance is the larger of what the origins' scatter and the errors' correlation imply."""
         weights, reach = self.weights * shares, errors.shape[1]
         sizes, sums = weights.sum(axis=1), (weights * np.abs(errors) ** 2).sum(axis=1)
         if not (size := sizes.sum()):

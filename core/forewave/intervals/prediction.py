@@ -28,7 +28,7 @@ def prediction_interval(prepared: Prepared, middle: Floats, errors: Floats, df_r
 @one_thread()
 @np.errstate(over="ignore", invalid="ignore")
 def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration: Calibration) -> Floats:
-    """The SD of the errors of the blend of `paths`, in the units that the models saw but with all differences undone."""
+    """The SD of the errors of the blend of `paths`, in the models' units but with all differences undone."""
     history, n = prepared.history, paths.shape[1]
     formula = blend.standard_errors(history, n, prepared.differences)
     errors = calibration.corrected(formula, covariates(history, blend.average(paths), calibration.period))

@@ -61,7 +61,7 @@ class Rolling:
         return Trial(tuple(models), np.array([model.forecast(past, self.reach) for model, past in pairs]))
 
     def errors(self, forecasts: Floats, differences: Sequence[int] = ()) -> Floats:
-        """The values less the forecasts, with differences undone. NaN past the end and at filled gaps; inf on overflow."""
+        """The values less the forecasts, with differences undone: NaN where nothing was measured, inf on overflow."""
         at = np.add.outer(self.origins, np.arange(self.reach))
         known = np.minimum(at, len(self.history) - 1)
         errors = integrate(self.history.values[known] - forecasts, differences)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from forewave.arrays import Floats, Ints, rms, standardize
 from forewave.data.history import History
@@ -82,7 +82,9 @@ class _Traces:
         self.errors -= self.errors.sum() / self.seen.sum() * self.seen
         self.traces = {width: np.convolve(whitener, np.ones(width)) for width in _WIDTHS if width}
         self.traces[SHIFT] = np.cumsum(whitener)
-        self.limit = max(_PLAIN, -stdtrit(max(1, len(z) - 2 * self.order - 2), _FALSE_ALARMS / len(z) / 2))
+        self.limit = max(
+            _PLAIN, -scipy.special.stdtrit(max(1, len(z) - 2 * self.order - 2), _FALSE_ALARMS / len(z) / 2)
+        )
         self.least = 1e-3 * rms(z)  # what is left of a clean signal is no measure of noise
 
     def confirmed(self, outlier: Outlier) -> Outlier | None:

@@ -9,7 +9,8 @@ import numpy as np
 from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
-from forewave.ensemble.candidates import CANDIDATES, Context
+from forewave.ensemble.candidate import Context
+from forewave.ensemble.candidates import CANDIDATES
 from forewave.ensemble.contest import Contest, Entry
 from forewave.ensemble.scale import needs_log
 from forewave.ensemble.summary import outlier_notes, sentence

@@ -45,7 +45,7 @@ class Period:
 
 @dataclass(frozen=True)
 class CalendarCycle:
-    """`rule` takes the days, and gives their turns and phases. The time of day is then part of the phase, if `timed`."""
+    """`rule` gives the turns and phases of days. The time of day is part of the phase too, if `timed`."""
 
     dated: ClassVar[bool] = True
     name: str

@@ -36,8 +36,8 @@ class _Pattern:
 class Seasons(Transform):
     """Seasonal adjustment. The profile is state, as in Holt-Winters, so each history has its own.
 
-    The turn of a cycle that lies `memory` turns back counts a quarter as much as the latest. `relative` seasons multiply
-    the level, if no value is negative. Values are clipped at `clip` SDs from the profile (Huber, 1964).
+    The turn of a cycle that lies `memory` turns back counts a quarter as much as the latest. `relative` seasons
+    multiply the level, if no value is negative. Values are clipped at `clip` SDs from the profile (Huber, 1964).
     """
 
     cycles: tuple[Cycle, ...]
@@ -149,7 +149,7 @@ def _shape(sums: Floats, sizes: Floats, memory: float, clip: float) -> Floats:
     for _ in range(2):
         pattern = pattern + (weights * misses.clip(-limit, limit)).sum(axis=0)
         misses = sums - pattern * sizes
-    # A Wiener filter. The turns' scatter gives each harmonic's noise, so slow weather is not taken for a weekly pattern.
+    # A Wiener filter. The turns' scatter gives each harmonic's noise, so weather is not taken for a weekly pattern.
     harmonics, width = np.fft.rfft(pattern), 1 + len(pattern) // 24
     noise = (np.abs(np.fft.rfft(weights * misses.clip(-limit, limit))) ** 2).sum(axis=0) / (1 - leverage)
     power = np.abs(harmonics) ** 2 / (_with_neighbours(noise, width) + _TINY)
