@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtri
+import scipy
 
 from forewave.arrays import Floats
 from forewave.models.modes.design import Channel, exponents
@@ -153,7 +153,7 @@ class ModeFit:
     @cached_property
     def mode_price(self) -> float:
         """The chi-square that noise reaches, at the best of N frequencies, only as a rare false alarm."""
-        return float(chdtri(2 * len(self.values) + 2, _FALSE_ALARMS / self.shape.count))
+        return float(scipy.special.chdtri(2 * len(self.values) + 2, _FALSE_ALARMS / self.shape.count))
 
     @property
     def parameter_price(self) -> float:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from forewave.arrays import EPS, Floats
 from forewave.models.modes.noise import Samples
@@ -65,8 +65,8 @@ def peaks(white: Samples, least: float, most: int) -> list[complex]:
     real, count = not np.iscomplexobj(white), white.shape[1]
     found: list[tuple[float, complex]] = []
     for damping, decay in _filters(count):
-        size = 2 * fft.next_fast_len(len(decay), real=True)
-        spectra = (fft.rfft if real else fft.fft)(white[:, : len(decay)] * decay, size)
+        size = 2 * scipy.fft.next_fast_len(len(decay), real=True)
+        spectra = (scipy.fft.rfft if real else scipy.fft.fft)(white[:, : len(decay)] * decay, size)
         heights = (1 + real) * (spectra.real**2 + spectra.imag**2).sum(axis=0)
         if heights.max() > least:
             # Errors may die away with the signal, and a short decay then sees more than their average.
