@@ -160,3 +160,10 @@ def test_every_kind_at_once():
     result = restore(y, [(2000, 2050)], clicks=True, clipped=True, dropouts=True)
     assert set(result.runs[:, 2]) == set(Damage)
     assert sdr(true, result.y) > 45
+
+
+def test_a_loud_event_does_not_spoil_the_fills_before_it():
+    true = ar_process(count=9000)
+    true[6000:] += 1e4 * noise(3000).cumsum()
+    rows = rows_of(np.arange(200, 9000, 400)[:, None] + [0, 30])
+    assert np.std((restore(without(true, rows)).y - true)[rows[rows < 4500]]) < 1.2 * np.std(true[:6000])

@@ -13,7 +13,7 @@ from forewave.restoration.runs import around, grouped, lengths, rows_of, runs_of
 from forewave.wording import counted
 
 LONGEST = 24_000  # half a second of sound; no local model reaches across a longer gap
-_REGION = 16_384  # gaps this near each other share a first fill
+_REGION = 16_384  # gaps this near each other are filled together, if some are long or a forecast waits
 _QUICK = 4  # how many regions, and how many groups, a forecast waits for
 
 
@@ -50,7 +50,7 @@ def fill_gaps(y: Floats, *, thorough: bool = False) -> Floats:
         real, imag = (fill_gaps(np.where(np.isnan(y), np.nan, part), thorough=thorough) for part in (y.real, y.imag))
         return np.asarray(real + 1j * imag)
     runs, whole = runs_of(np.isnan(y)), y.copy()
-    regions = grouped(runs, _REGION)
+    regions = grouped(runs, _REGION if lengths(runs).max(initial=0) >= LONG or not thorough else SPAN)
     if len(regions) > _QUICK and not thorough:
         regions = [runs]
     for region in tracked(regions):

@@ -15,6 +15,7 @@ LONG = 256  # a gap of this length needs more context than that, and is modelled
 BANDS = 4
 _BAND_CONTEXTS = (256, *CONTEXTS)
 _WEAK = 0.05  # a band with less than this share of the energy keeps its first fill
+_LOUDER = 2.0  # times the error variance of the shortest context
 _SURE = 20.0  # a reflection that gains this many times what noise would is kept nearly whole
 
 
@@ -53,9 +54,8 @@ def refine(z: Floats, groups: list[Ints]) -> None:
         long = runs[lengths(runs) >= LONG]
         if len(long) and len(z) - lengths(runs).sum() > 2 * CONTEXTS[-1]:
             z[rows_of(long)] += _change_in_bands(z, long)
-        else:  # the fill so far counts as one more model, since a low order suits rough signals
-            fills = [refill(z, runs, context) for context in sorted({min(each, len(z) // 2) for each in CONTEXTS})]
-            z[rows_of(runs)] = np.mean([z[rows_of(runs)], *fills], axis=0)
+        else:
+            z[rows_of(runs)] = _short_fill(z, runs)
 
 
 def _neighbourhood(z: Floats, runs: Ints, context: int) -> tuple[Floats, Ints, float]:
@@ -70,6 +70,19 @@ def _refit(near: Floats, gaps: Ints, context: int) -> Floats:
     taps = local_model(near, max(1, min(len(near) - len(gaps), 2 * context) // 3))
     interpolate(near, gaps, taps)
     return taps
+
+
+def _short_fill(z: Floats, runs: Ints) -> Floats:
+    """The mean over the contexts. One that takes in something far louder than the gap's surroundings counts less."""
+    fills, noises = [], []
+    for context in sorted({min(each, len(z) // 2) for each in CONTEXTS}):
+        near, gaps, level = _neighbourhood(z, runs, context)
+        taps = _refit(near, gaps, context)
+        fills.append(near[gaps] + level)
+        noises.append(rms(errors(near, taps)) ** 2 + EPS**2)
+    # The first fill counts as one more model of the widest context, since its low order suits rough signals.
+    weights = 1 / np.maximum([*noises, noises[-1]], _LOUDER * noises[0])
+    return np.asarray(np.average([*fills, z[rows_of(runs)]], axis=0, weights=weights))
 
 
 def _long_fill(z: Floats, runs: Ints) -> Floats:
