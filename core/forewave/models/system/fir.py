@@ -90,9 +90,11 @@ class FirEstimator:
     def fit(self, counts: Sequence[int]) -> list[Taps]:
         """One solution for each number of taps, ascending."""
         (_, u_mean, u_scale), (_, y_mean, y_scale) = self._standardized
-        found = []
+        found, regular = [], False
         for factor in self._factor.sweep(counts):
-            solution = self._ranked(factor).solve()
+            # Fewer columns on more rows are no nearer to singular, so one full rank vouches for all shorter filters.
+            solution = self._ranked(factor, regular).solve()
+            regular = solution.rank == factor.taps
             offset = y_scale * (y_mean + solution.constant - u_mean * solution.weights.sum()) if factor.lead else 0.0
             found.append(Taps(y_scale / u_scale * solution.weights, float(offset), solution.rank))
         return found[::-1]
@@ -101,8 +103,10 @@ class FirEstimator:
         """With the covariance of ordinary least squares."""
         count, (_, mean, scale) = len(taps.values), self._standardized[0]
         measured = self.measured[count - 1 :]
-        residuals = (self.y[count - 1 :] - taps.outputs(self.u)) * measured
-        df_resid = max(1, int(measured.sum()) - taps.rank - self.has_offset)
+        residuals = taps.outputs(self.u)
+        residuals -= self.y[count - 1 :]
+        residuals[~measured] = 0.0
+        df_resid = max(1, int(np.count_nonzero(measured)) - taps.rank - self.has_offset)
         sigma, u_mean, root = rms(residuals) * math.sqrt(len(residuals) / df_resid), centre(self.u), None
         if taps.rank == count:
             rows = sigma * self._ranked(self._factor.lowered(count)).covariance_root()
@@ -119,7 +123,7 @@ class FirEstimator:
         A filter that is too short passes for one with an offset, because its missing taps multiply the input's mean.
         So the question is settled at twice the number of taps that MDL would choose.
         """
-        rows, longer = int(self.measured[self.highest - 1 :].sum()), min(USUAL_TAPS, len(self.y) // 3)
+        rows, longer = int(np.count_nonzero(self.measured[self.highest - 1 :])), min(USUAL_TAPS, len(self.y) // 3)
         if rows < 4:
             return False
         penalty, most = math.log(rows), min(self.highest, rows // 2)
@@ -186,10 +190,10 @@ class FirEstimator:
         problem = replace(self._centred.problems[0], source=u, target=y, centred=False)
         return Factor(np.asfortranarray(np.linalg.qr(r, mode="r")), [problem], 0.0, False)
 
-    def _ranked(self, factor: Factor) -> Factor:
+    def _ranked(self, factor: Factor, regular: bool = False) -> Factor:
         """With the rank cut-off of NumPy's lstsq."""
         taps = factor.taps
-        return Factor(factor.r, factor.problems, EPS * max(len(self.y) - taps + 1, taps), False)
+        return Factor(factor.r, factor.problems, EPS * max(len(self.y) - taps + 1, taps), regular)
 
 
 def fewest_taps(maes: Floats, best_errors: Floats, scale: float) -> int:
