@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from forewave.arrays import Floats, standardize
 from forewave.diagnostics.correlation import acf
@@ -46,7 +46,7 @@ def measured_response(u: Floats, y: Floats, step: float) -> MeasuredResponse:
     (u, _, u_scale), (y, _, y_scale) = standardize(u), standardize(y)
     window = np.sin(np.pi * np.arange(size) / size) ** 2
     segments = (sliding_window_view(values, size)[:: size // 2] for values in (u, y))
-    inputs, outputs = (fft.rfft((rows - rows.mean(axis=1, keepdims=True)) * window)[:, 1:] for rows in segments)
+    inputs, outputs = (scipy.fft.rfft((rows - rows.mean(axis=1, keepdims=True)) * window)[:, 1:] for rows in segments)
     bins = np.arange(1, size // 2 + 1)
     starts = np.unique(np.floor(_PER_DECADE * np.log10(bins)), return_index=True)[1]
     products = (np.abs(inputs) ** 2, np.abs(outputs) ** 2, inputs.conj() * outputs)

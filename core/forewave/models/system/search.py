@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from forewave.arrays import Floats
 from forewave.models.system.estimate import (
@@ -171,8 +171,8 @@ def first_delays(record: Record, peaks: list[int]) -> tuple[int, ...]:
 def correlated_lags(u: Floats, y: Floats) -> range:
     """From the first lag near the largest prewhitened cross-correlation (Haugh, 1976) to the last beyond chance."""
     u, y = (Colour.of(values).whitened(values) for values in (u - u.mean(), y - y.mean()))
-    size = fft.next_fast_len(2 * len(y), real=True)
-    sums = np.abs(fft.irfft(fft.rfft(y, size) * fft.rfft(u, size).conj(), size)[: len(y) // 3 + 1])
+    size = scipy.fft.next_fast_len(2 * len(y), real=True)
+    sums = np.abs(scipy.fft.irfft(scipy.fft.rfft(y, size) * scipy.fft.rfft(u, size).conj(), size)[: len(y) // 3 + 1])
     chance = (np.sqrt(2 * np.log(len(sums))) + 1) * np.sqrt((u @ u) * (y @ y) / len(y))
     if sums.max() <= chance:
         return range(0)
