@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import fft, linalg, special
+import scipy
+from scipy import linalg
 
 from forewave.arrays import Bools, Floats
 from forewave.linalg.recursion import recurse
@@ -77,15 +78,15 @@ def _frames(samples: Floats, reach: int, order: int, floor: float) -> list["_Fra
     scale = np.abs(z).max(axis=1, keepdims=True) + floor + 1e-300
     z /= scale
     # The autocorrelation method under a Hann window, with Levinson's recursion run on all frames at once.
-    r = fft.irfft(np.abs(fft.rfft(z * np.hanning(size))) ** 2, size)[:, : order + 1]
+    r = scipy.fft.irfft(np.abs(scipy.fft.rfft(z * np.hanning(size))) ** 2, size)[:, : order + 1]
     taps, error = np.eye(1, order + 1).repeat(len(z), axis=0), r[:, 0] * (1 + 100 * RIDGE) + 1e-300
     for m in range(1, order + 1):
         k = np.einsum("ij,ij->i", taps[:, :m], r[:, m:0:-1]) / error
         taps[:, 1 : m + 1] -= k[:, None] * taps[:, m - 1 :: -1]
         error *= 1 - k * k
-    response = fft.rfft(taps, size)
-    whitened = fft.rfft(z) * response
-    errors, pulls = fft.irfft(whitened, size), fft.irfft(whitened * response.conj(), size)
+    response = scipy.fft.rfft(taps, size)
+    whitened = scipy.fft.rfft(z) * response
+    errors, pulls = scipy.fft.irfft(whitened, size), scipy.fft.irfft(whitened * response.conj(), size)
     # A high quantile, so that bursts that are frequent in the signal count as its noise.
     noise = _spread(errors[:, reach:-reach], 0.97)[:, None]
     noise = np.maximum(noise, np.linalg.norm(taps, axis=1, keepdims=True) * np.maximum(floor / scale, 1e-9))
@@ -95,7 +96,7 @@ def _frames(samples: Floats, reach: int, order: int, floor: float) -> list["_Fra
 def _spread(errors: Floats, quantile: float) -> Floats:
     """The SD of Gaussian values that have the same quantile of size, along the last axis."""
     rank = int(quantile * (errors.shape[-1] - 1))
-    return np.asarray(np.partition(np.abs(errors), rank)[..., rank] / special.ndtri(0.5 + quantile / 2))
+    return np.asarray(np.partition(np.abs(errors), rank)[..., rank] / scipy.special.ndtri(0.5 + quantile / 2))
 
 
 @dataclass

@@ -5,7 +5,8 @@ lies beyond the level, by expectation propagation (Cunningham, Hennig and Lacost
 """
 
 import numpy as np
-from scipy import linalg, special
+import scipy
+from scipy import linalg
 
 from forewave.arrays import Floats, Ints, rms, standardize
 from forewave.progress import tracked
@@ -93,7 +94,7 @@ def _excess(z: Floats, gaps: Ints, sides: Floats, levels: Floats, taps: Floats) 
         free = 1 / np.maximum(1 / variance - sharpness, 1e-3 / variance)
         centre = free * (mean / variance - shift)
         depth = np.clip(-centre / np.sqrt(free), -20, 30)
-        hazard = np.sqrt(2 / np.pi) / special.erfcx(depth / np.sqrt(2))
+        hazard = np.sqrt(2 / np.pi) / scipy.special.erfcx(depth / np.sqrt(2))
         bounded = free * np.clip(1 - hazard * (hazard - depth), 1e-4, 1)
         moved = np.maximum(centre + np.sqrt(free) * hazard, 0)
         sharpness += 0.8 * (1 / bounded - 1 / free - sharpness)

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import fft, linalg
+import scipy
+from scipy import linalg
 
 from forewave.arrays import Floats, Ints
 from forewave.linalg.products import weighted_lags
@@ -25,8 +26,10 @@ def errors(z: Floats, taps: Floats) -> Floats:
     """The forward errors, from sample p on."""
     if len(taps) <= _DIRECT:
         return weighted_lags(np.ascontiguousarray(z), taps)
-    size = fft.next_fast_len(len(z), real=True)
-    return np.asarray(fft.irfft(fft.rfft(z, size) * fft.rfft(taps, size), size)[len(taps) - 1 : len(z)])
+    size = scipy.fft.next_fast_len(len(z), real=True)
+    return np.asarray(
+        scipy.fft.irfft(scipy.fft.rfft(z, size) * scipy.fft.rfft(taps, size), size)[len(taps) - 1 : len(z)]
+    )
 
 
 def autocorrelation(taps: Floats) -> Floats:

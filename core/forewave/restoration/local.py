@@ -1,7 +1,7 @@
 """Improving a fill with long Burg models of its neighbourhood, averaged over several lengths of context."""
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from forewave.arrays import EPS, Bools, Floats, Ints, rms
 from forewave.models.ar.burg import reflections, step_up
@@ -103,15 +103,15 @@ def _long_fill(z: Floats, runs: Ints) -> Floats:
 def _change_in_bands(z: Floats, runs: Ints) -> Floats:
     """Each strong band is shifted down and decimated, which makes the same order reach `BANDS` times as far."""
     near, gaps, _ = _neighbourhood(z, runs, BANDS * CONTEXTS[-1])
-    half = fft.next_fast_len(-(-len(near) // BANDS), real=True)  # the record is mirrored, so that its ends join
-    spectrum = fft.rfft(np.pad(near, (0, 2 * half * BANDS - len(near)), mode="symmetric"))
+    half = scipy.fft.next_fast_len(-(-len(near) // BANDS), real=True)  # the record is mirrored, so that its ends join
+    spectrum = scipy.fft.rfft(np.pad(near, (0, 2 * half * BANDS - len(near)), mode="symmetric"))
     hidden: Bools = np.zeros(-(-len(near) // BANDS), bool)
     hidden[gaps // BANDS] = True
     energy = np.abs(spectrum[1:].reshape(BANDS, half)) ** 2
     changes = np.zeros_like(spectrum)
     for band in np.flatnonzero(energy.sum(axis=1) > _WEAK * energy.sum()):
         bins = slice(band * half, (band + 1) * half + 1)
-        slow, change = fft.irfft(spectrum[bins])[: len(hidden)], np.zeros(2 * half)
+        slow, change = scipy.fft.irfft(spectrum[bins])[: len(hidden)], np.zeros(2 * half)
         change[np.flatnonzero(hidden)] = _long_fill(slow, runs_of(hidden)) - slow[hidden]
-        changes[bins] += fft.rfft(change)
-    return np.asarray(fft.irfft(changes)[gaps])
+        changes[bins] += scipy.fft.rfft(change)
+    return np.asarray(scipy.fft.irfft(changes)[gaps])

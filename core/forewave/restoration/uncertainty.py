@@ -1,7 +1,7 @@
 """How far a repaired sample may lie from the true one."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from forewave.arrays import Floats, Ints, standardize
 from forewave.progress import tracked
@@ -22,7 +22,7 @@ def interval(given: Floats, y: Floats, runs: Ints, level: float) -> Floats:
     """
     rows, clipped = rows_of(runs), np.repeat(runs[:, 2] == Damage.CLIPPING, lengths(runs))
     excess = np.where(clipped, y[rows] - given[rows], 0.0)
-    half = np.hypot(half_widths(y, runs[:, :2], level), special.ndtri(0.5 + level / 200) * _PEAK_ERROR * excess)
+    half = np.hypot(half_widths(y, runs[:, :2], level), scipy.special.ndtri(0.5 + level / 200) * _PEAK_ERROR * excess)
     # A clipped sample is known to lie beyond its level.
     lower = np.where(excess > 0, np.maximum(y[rows] - half, given[rows]), y[rows] - half)
     return np.array([lower, np.where(excess < 0, np.minimum(y[rows] + half, given[rows]), y[rows] + half)])
@@ -33,7 +33,7 @@ def half_widths(y: Floats, runs: Ints, level: float) -> Floats:
     found = [np.zeros(0)]
     for start, stop in runs_of(np.isfinite(y)):  # a gap that was left cuts the record
         found += _standard_errors(y[start:stop], runs[slice(*np.searchsorted(runs[:, 0], [start, stop]))] - start)
-    return np.asarray(special.stdtrit(_DEGREES, 0.5 + level / 200) * np.concatenate(found))
+    return np.asarray(scipy.special.stdtrit(_DEGREES, 0.5 + level / 200) * np.concatenate(found))
 
 
 def _standard_errors(y: Floats, runs: Ints) -> list[Floats]:
