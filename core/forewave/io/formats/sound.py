@@ -24,6 +24,7 @@ _FLOATING = ("FLOAT", "DOUBLE")
 _IN_FLAC = {"PCM_U8": "PCM_S8", "ULAW": "PCM_16", "ALAW": "PCM_16"}
 _PER_SECOND = {"": 1.0, "s": 1.0, "ms": 1e3, "µs": 1e6, "us": 1e6}
 _BLOCK = 1 << 18
+_UNKNOWN = 2**63 - 1  # libsndfile's count of frames where the header gives none
 
 
 def read(path: Path, layout: object = None) -> tuple[Table, ...]:
@@ -34,6 +35,8 @@ def read(path: Path, layout: object = None) -> tuple[Table, ...]:
         file.seek(0)
         try:
             with soundfile.SoundFile(file) as sound:
+                if sound.frames == _UNKNOWN:
+                    raise ForewaveError("Its header gives no length. Save it again from a sound editor.")
                 check_size(sound.frames, sound.channels)
                 values = np.empty((sound.channels, sound.frames))
                 for start in tracked(range(0, sound.frames, _BLOCK)):
