@@ -29,7 +29,8 @@ def add_flags(parser: argparse.ArgumentParser, title: str, options: type[Options
             words += f" One of: {', '.join(kind.labels)}."
         if declared.default not in (None, (), False):
             words += f" (Default: {kind.text(declared.default)})"
-        group.add_argument(flag, dest=name, default=argparse.SUPPRESS, help=words.replace("%", "%%"), **how)
+        flags = [flag, f"--{name}"] if kind.repeats else [flag]
+        group.add_argument(*flags, dest=name, default=argparse.SUPPRESS, help=words.replace("%", "%%"), **how)
         if isinstance(kind, Steps):
             for short in SHORTHANDS:
                 words = f"Short for --step {short}:{short.upper()}."
