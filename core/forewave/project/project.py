@@ -24,7 +24,7 @@ from forewave.settings import Settings
 from forewave.wording import listed
 
 # The options that belong to one data set, or would change the output of a procedure a second time.
-_OF_THE_DATA = ("x_start", "x_end", "holdout", "snr", "steps", "u", "spans")
+_OF_THE_DATA = ("x_start", "x_end", "holdout", "snr", "steps", "u", "spans", "skips")
 
 # Each change of an option makes a new project of the same data.
 _dataset = lru_cache(maxsize=2)(dataset_from)
