@@ -1,6 +1,6 @@
 """A copy of unsaved work, which the next start offers if this process is killed."""
 
-import uuid
+import secrets
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -54,7 +54,7 @@ class Recovery(QObject):
     def __init__(self, window: Window, folder: Path) -> None:
         super().__init__(window)
         self._window, self._folder = window, folder
-        self.copy = Copy(folder / f"{uuid.uuid4().hex}{EXTENSION}")
+        self.copy = Copy(folder / f"{secrets.token_hex(16)}{EXTENSION}")
         self._written: Project | None = None
         self._writing = self._warned = False
         self._delay = QTimer(self, singleShot=True, interval=_DELAY)

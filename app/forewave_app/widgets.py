@@ -123,7 +123,8 @@ def _box(box: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], margin: i
 
 
 def divider(*, upright: bool = False) -> QFrame:
-    line = QFrame(objectName="divider")
+    line = QFrame()
+    line.setObjectName("divider")
     (line.setFixedWidth if upright else line.setFixedHeight)(1)
     return line
 

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import forewave as fw
 from driving import complaint, settle
-from forewave.procedures import PROCEDURES
 from forewave_app.actions import files, output
 from forewave_app.cli import main
 from forewave_app.main_window import MainWindow
@@ -20,6 +19,7 @@ from signals import noise, tones
 
 BUTTON = QMessageBox.StandardButton
 OWN = {"predict": {"order": "4:8"}, "arma": {"order": (2, 1)}, "fir": {"taps": 3, "holdout": 20}, "auto": {"n": 9}}
+OWN |= {"system": {"structure": "arx", "holdout": 20}, "modes": {"count": 2}}
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def check_copies(qtbot, window, capsys):
     assert_allclose(json.loads(capsys.readouterr().out)["predicted"], on_screen)
 
 
-@pytest.mark.parametrize("keyword", PROCEDURES)
+@pytest.mark.parametrize("keyword", OWN)
 def test_a_project_reopens_to_the_same_numbers(qtbot, window, tmp_path, path, monkeypatch, keyword):
     result = with_record(qtbot, window, tmp_path, keyword)
     if keyword == "fir":
@@ -95,7 +95,7 @@ def test_a_project_reopens_to_the_same_numbers(qtbot, window, tmp_path, path, mo
     assert window.commands[keyword].isChecked() and len(window.panel.local_options.rows) == 1
 
 
-@pytest.mark.parametrize("keyword", PROCEDURES)
+@pytest.mark.parametrize("keyword", OWN)
 def test_copied_text_gives_what_is_on_screen(qtbot, window, tmp_path, capsys, keyword):
     with_record(qtbot, window, tmp_path, keyword)
     check_copies(qtbot, window, capsys)

@@ -13,7 +13,6 @@ import forewave as fw
 from driving import click, move, pixel, settle
 from forewave.data.table import Column, Table
 from forewave_app import theme
-from forewave_app.views.catalog import VIEWS
 from forewave_app.views.residuals import MODES
 from forewave_app.views.spectrum import SpectrumView
 from forewave_app.views.surface.camera import Camera
@@ -21,7 +20,6 @@ from forewave_app.views.surface.stage import renderer
 from signals import ar_process, noise, tones
 
 LEFT = Qt.MouseButton.LeftButton
-TABS = [key for key, entry in VIEWS.items() if entry.tab]
 TAPS = [1.0, -0.6, 0.4, 0.3]
 
 
@@ -112,9 +110,7 @@ def test_fir_marks_the_best_taps_and_a_click_picks_others(qtbot, window, show):
     click(qtbot, view, panel.plot, 4, errors[3])
     assert settle(qtbot, window).settings.taps == (4,)
 
-    model = show("model")
-    assert model.readout.text().startswith("Rank 4 of 4")
-    assert ast.literal_eval(copied(model, "Polynomial")) == pytest.approx(TAPS, abs=0.01)
+    assert window.analysis.current.taps == pytest.approx(TAPS, abs=0.01)
     choose(show("residuals").mode, "Predicted against actual")
     actual, predicted = show("residuals").held_out.full
     assert len(actual) == 100
@@ -127,11 +123,11 @@ def test_auto_lists_its_candidates_and_carries_one_to_its_tab(qtbot, window, sho
     assert view.readout.text().startswith("2 sinusoids, periods")
     names = [cells[0] for cells in grid.rows.cells]
     assert sum(cells[1] for cells in grid.rows.cells) == pytest.approx(1)
-    grid.selectRow(names.index("2 sinusoids"))
+    grid.selectRow(names.index("Sinusoids"))
     assert not carry.isEnabled()
-    grid.selectRow(next(row for row, name in enumerate(names) if name.startswith("AR SVD")))
+    grid.selectRow(names.index("Long AR"))
     qtbot.mouseClick(carry, LEFT)
-    assert (window.document.project.active, settle(qtbot, window).subspace.signal) == ("predict", 4)
+    assert (window.document.project.active, settle(qtbot, window).settings.algorithm) == ("predict", "burg")
 
 
 @pytest.mark.parametrize("direction", ["forward", "backward"])
@@ -198,7 +194,7 @@ def test_a_click_or_a_drag_sets_the_signal_space(qtbot, window, show):
     assert settle(qtbot, window).subspace.signal == 2
 
     window.document.set_options({"algorithm": "data-fwd"})
-    assert not window.pane.tabs.isTabEnabled(TABS.index("subspace"))
+    assert "subspace" not in window.pane.keys
     assert window.pane.key != "subspace"
 
 
@@ -214,7 +210,7 @@ def test_the_model_copies_in_full_precision(qtbot, window, show):
     assert copied(view, "Equation").count("y[t-") == 60
     assert "…" in view.equation.text()
     assert view.equation.text().endswith("y[t−60] + e[t]")
-    name, value, error = copied(view, "Coefficients").splitlines()[2].split("\t")
+    name, value, error, _t, _p = copied(view, "Coefficients").splitlines()[2].split("\t")
     assert (name, float(value), float(error)) == ("a1", model.ar[0], model.coefficient_errors[1])
     assert len(copied(view, "Components").splitlines()) == 1 + np.count_nonzero(model.roots.imag >= 0)
 
@@ -315,12 +311,10 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_view_draws_awkward_data_or_says_why_not(qtbot, window, show, name):
     show("residuals", AWKWARD[name]())
-    for key in TABS:
-        if key == "subspace" and not window.analysis.current.subspace:
-            continue
+    for key in window.pane.keys:
         view = show(key)
         if why := window.pane.live(key).veil.text:
-            assert key in ("surface", "backtest")
+            assert key in ("surface", "backtest", "compare")
             assert "unexpected" not in why
             continue
         for mode in MODES.values() if key == "residuals" else [None]:

@@ -92,7 +92,7 @@ def _replace_data(window: Window, text: str, path: Path) -> None:
         if state.project.table is not before.table:  # other data has been opened meanwhile
             return
         project = replace(state.project, table=new.table, pick=new.pick, pins=new.pins)
-        source = Source(path, new.pick, test=state.source and state.source.test)
+        source = Source(path, new.pick, test=state.source.test if state.source else None)
         document.push(text, replace(state, project=project, source=source, file=path, generated=False))
         remember(window, path)
         more = len(new.table) - len(before.table)

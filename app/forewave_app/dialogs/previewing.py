@@ -67,11 +67,11 @@ class PreviewDialog(QDialog):
         self._accepting = False
         if not self._closed:
             self._query.ask(_Asked(self.value, self.work(self.value)))
-            if self._query.current:
-                self._answer()  # the form has wiped any message
-            else:
+            if not self._query.current:
                 self._slow.start()
-                self._enable_ok()
+            elif not self.form.refused:
+                self._answer()  # the form has wiped any message
+            self._enable_ok()
 
     def say(self, text: str, tone: str = "muted") -> None:
         self.message.setText(text)

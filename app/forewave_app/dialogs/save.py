@@ -37,7 +37,9 @@ class SaveDialog(QFileDialog):
         self.selectNameFilter(str(memory.value(remembered, _filter(own) if own else "")))
         self.content = ContentBox(window.analysis)
         flags = {name: option for name, option in Extras.options().items() if name != "content"}
-        self.boxes = {name: QCheckBox(option.label, toolTip=option.help) for name, option in flags.items()}
+        self.boxes = {name: QCheckBox(option.label) for name, option in flags.items()}
+        for name, option in flags.items():
+            self.boxes[name].setToolTip(option.help)
         self.problem = Text(tone="error", wrap=True)
         self.problem.hide()
         grid = cast(QGridLayout, self.layout())

@@ -90,7 +90,6 @@ class Notes(QWidget):
         if problem := analysis.problem:
             return [Note(str(problem), "problem", "warning", problem.remedy)] if problem.remedy else []
         notes = list(reversed(analysis.result.notes)) if analysis.result else []
-        notes = [note if isinstance(note, Note) else Note(note) for note in notes]
         notes += [self._advice] if self._advice else []
         source = analysis.document.state.source
         if source and source.sample:  # the user did not choose its file, so how it was read is of no interest

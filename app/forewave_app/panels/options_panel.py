@@ -29,7 +29,8 @@ class OptionsPanel(QWidget):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis, self._document = analysis, analysis.document
-        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False, objectName="switch")
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.tabs.setObjectName("switch")
         self.tabs.setAccessibleName("Procedure")
         for keyword in PAGES:
             self.tabs.setTabToolTip(self.tabs.addTab(PROCEDURES[keyword].title), PROCEDURES[keyword].summary)

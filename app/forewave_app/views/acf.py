@@ -36,7 +36,7 @@ class Correlations:
     verdict: str
 
 
-class AcfView(Diagnostic):
+class AcfView(Diagnostic[Correlations]):
     title = "ACF and PACF"
     default_options = AcfOptions()
 

@@ -33,7 +33,7 @@ class Tested:
     pins: dict[int, tuple[str, Floats, Floats]]  # the label, horizons and errors of each, by its place
 
 
-class BacktestView(Diagnostic):
+class BacktestView(Diagnostic[Tested]):
     title = "Back-test"
     default_options = ProjectOptions()
 

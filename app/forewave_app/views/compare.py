@@ -61,7 +61,7 @@ def _finding(comparison: Comparison) -> str:
     return where if comparison.pins else f"{where} Pin these settings, then try others."
 
 
-class CompareView(Diagnostic):
+class CompareView(Diagnostic[Standings]):
     title = "Comparison"
     default_options = ProjectOptions()
     compute = staticmethod(standings_of)

@@ -95,7 +95,7 @@ def _finite(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 class _Split:
     """Moves the border between the points that train ARMA's candidates and those that validate them."""
 
-    def __init__(self, view: Diagnostic) -> None:
+    def __init__(self, view: Diagnostic[Any]) -> None:
         self._option = Arma.options()["split"]
         self.slider, self._shares = Slider(self._option.label), Text()
         self.slider.setFixedWidth(16 * SPACE)
@@ -116,7 +116,7 @@ class _Split:
             self._shares.setText(f"Training {share}%, validation {100 - share}%")
 
 
-class CriteriaView(Diagnostic):
+class CriteriaView(Diagnostic[Scored]):
     title = "Selection criteria"
 
     def __init__(self, theme: Theme, options: Any = None) -> None:

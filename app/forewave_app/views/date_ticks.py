@@ -4,6 +4,8 @@ import calendar
 
 import numpy as np
 
+from forewave.arrays import XValues
+
 _DAY = 86_400
 _SECONDS = {"us": 1e-6, "s": 1, "m": 60, "h": 3600, "D": _DAY, "M": 30.44 * _DAY, "Y": 365.25 * _DAY}
 # Each unit with its round multiples, and the longest label that they give.
@@ -51,5 +53,5 @@ def date_labels(places: list[float], spacing: float) -> list[str]:
     return labels
 
 
-def _dates(seconds: list[float]) -> np.ndarray:
-    return np.rint(np.array(seconds) * 1e6).astype(np.int64).astype("datetime64[us]")
+def _dates(seconds: list[float]) -> XValues:
+    return np.asarray(np.rint(np.array(seconds) * 1e6).astype(np.int64), "datetime64[us]")

@@ -39,7 +39,7 @@ def parts_of(result: Result, options: Any) -> Parts:
     return Parts(result, y, {"Trend": split.trend, **named, "Rest": split.rest}, finding)
 
 
-class DecompositionView(Diagnostic):
+class DecompositionView(Diagnostic[Parts]):
     title = "Trend and seasons"
     compute = staticmethod(parts_of)
 

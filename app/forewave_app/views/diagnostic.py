@@ -19,7 +19,7 @@ from forewave.result import Result
 from forewave_app.forms.fields import ComboBox
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.plot import Plot, Span
-from forewave_app.views.view import View
+from forewave_app.views.view import Data, View
 from forewave_app.widgets import holding, row
 
 NOTHING = np.zeros(0)
@@ -87,7 +87,7 @@ class Chooser(ComboBox):
         self.setEnabled(len(picked.labels) > 1)
 
 
-class Diagnostic(View[Any]):
+class Diagnostic(View[Data]):
     """The read-out holds the view's `finding`, except while the mouse is on something that has more to say."""
 
     def __init__(self, theme: Theme, options: Any = None) -> None:

@@ -37,7 +37,7 @@ class Shown:
     errors: Floats
 
 
-class EffectsView(Diagnostic):
+class EffectsView(Diagnostic[Shown]):
     title = "Effects of the known inputs"
     default_options = EffectOptions()
 

@@ -19,7 +19,7 @@ from forewave_app.widgets import Text
 _NAMES = {"a": "AR", "m": "MA", "h": "Tap"}
 
 
-class ModelView(Diagnostic):
+class ModelView(Diagnostic[Sheet]):
     title = "Model"
     default_options = ModelOptions()
     compute = staticmethod(sheet_of)

@@ -121,7 +121,7 @@ def _reach(tested: Floats, untested: Floats, *, wild: bool) -> float:
     return float(max(reach, np.abs(untested[np.abs(untested) < 2 * reach]).max(initial=0)))
 
 
-class ResidualsView(Diagnostic):
+class ResidualsView(Diagnostic[Picture]):
     title = "Residuals"
     default_options = ResidualOptions()
     compute = staticmethod(picture_of)

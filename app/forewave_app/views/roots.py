@@ -78,7 +78,7 @@ def place_roots(result: Result, options: ModelOptions) -> Placed:
     return Placed(result, picked, kinds, owners, roots, (roots[kinds == "Before"], np.concatenate(after)))
 
 
-class RootsView(Diagnostic):
+class RootsView(Diagnostic[Placed]):
     title = "Roots"
     default_options = ModelOptions()
     compute = staticmethod(place_roots)

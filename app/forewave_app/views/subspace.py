@@ -35,7 +35,7 @@ class Split:
     suggested: int
 
 
-class SubspaceView(Diagnostic):
+class SubspaceView(Diagnostic[Split]):
     title = "Signal and noise subspaces"
     default_options = SubspaceOptions()
 

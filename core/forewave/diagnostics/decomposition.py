@@ -5,6 +5,7 @@ It follows STL (Cleveland and others, 1990) with a pass for each period, as MSTL
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -67,10 +68,10 @@ def _smoothed(y: Floats, reach: int, *, line: bool) -> Floats:
     weights, size = (1 - np.abs(offsets) ** 3) ** 3, 1 << (count + 2 * reach).bit_length()
     known, values = (np.fft.rfft(each, size) for each in (~np.isnan(y) * 1.0, np.nan_to_num(y)))
 
-    def moment(spectrum: Floats, power: int) -> Floats:
+    def moment(spectrum: Any, power: int) -> Any:
         return np.fft.irfft(spectrum * np.fft.rfft(weights * offsets**power, size), size)[..., reach : reach + count]
 
     if not line:
-        return moment(values, 0) / moment(known, 0)
+        return np.asarray(moment(values, 0) / moment(known, 0))
     s0, s1, s2 = (moment(known, power) for power in range(3))
-    return (s2 * moment(values, 0) - s1 * moment(values, 1)) / (s0 * s2 - s1 * s1)
+    return np.asarray((s2 * moment(values, 0) - s1 * moment(values, 1)) / (s0 * s2 - s1 * s1))

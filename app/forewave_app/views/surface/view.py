@@ -41,7 +41,7 @@ class Surface:
     mesh: Grid
 
 
-class SurfaceView(View):
+class SurfaceView(View[Surface]):
     title = "Prediction against order"
     default_options = SurfaceOptions()
 
