@@ -22,8 +22,10 @@ def needs_log(values: Floats) -> bool:
     logs = np.log(recent)
     if not np.ptp(logs) or abs(np.corrcoef(logs, np.arange(len(logs)))[0, 1]) < _TRENDING:
         return False
-    return _log_error(recent) - _log_error(logs) - float(logs.mean()) > _DECISIVE
+    sigmas = (max(fit_burg(y, _HIGHEST, penalty=2).sigma, 1e3 * EPS * rms(y)) for y in (recent, logs))
+    return log_is_likelier(next(sigmas), next(sigmas), logs)
 
 
-def _log_error(values: Floats) -> float:
-    return math.log(max(fit_burg(values, _HIGHEST, penalty=2).sigma, 1e3 * EPS * rms(values), 1e-320))
+def log_is_likelier(sigma: float, sigma_of_logs: float, logs: Floats) -> bool:
+    """Whether the model of the `logs` is decisively the likelier, given the SD of each model's errors."""
+    return math.log(max(sigma, 1e-320)) - math.log(max(sigma_of_logs, 1e-320)) - float(logs.mean()) > _DECISIVE

@@ -12,7 +12,7 @@ from forewave.diagnostics.selection import Selection
 from forewave.ensemble.candidate import Context
 from forewave.ensemble.candidates import CANDIDATES
 from forewave.ensemble.contest import Contest, Entry
-from forewave.ensemble.scale import needs_log
+from forewave.ensemble.scale import log_is_likelier, needs_log
 from forewave.ensemble.summary import outlier_notes, sentence
 from forewave.ensemble.survey import Survey
 from forewave.errors import ForewaveError
@@ -20,7 +20,7 @@ from forewave.intervals.correction import trial_calibration
 from forewave.linalg.recursion import integrate
 from forewave.linalg.threads import one_thread
 from forewave.models.model import Blend
-from forewave.models.regression.search import find_regression
+from forewave.models.regression.search import RECENT, find_regression
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Integer, Integers
@@ -143,14 +143,19 @@ class Auto(Procedure):
         ).checked()
 
     def prepared(self, data: Dataset) -> Prepared:
-        """With a log as the last step, if the data needs one; or less the effect of its regressors."""
+        """With a log as the last step, if the data needs one, and less the effect of any regressors."""
         prepared = prepare(data, self)
-        if prepared.inputs:
-            return prepared.less(find_regression(prepared.history, self.period))
         free = len(self.steps) < MOST_STEPS and not any(isinstance(step, Log) for step in self.steps)
-        if free and not prepared.differences and needs_log(prepared.values):
-            return prepare(data, replace(self, steps=(*self.steps, Log())))
-        return prepared
+        free = free and not prepared.differences
+        regression = find_regression(prepared.history, self.period) if prepared.inputs else None
+        if free and (prepared.values.min() > 0 if regression else needs_log(prepared.values)):
+            logged = prepare(data, replace(self, steps=(*self.steps, Log())))
+            if not regression:
+                return logged
+            proportional = find_regression(logged.history, self.period)
+            if log_is_likelier(regression.sigma, proportional.sigma, logged.values[-RECENT:]):
+                return logged.less(proportional)
+        return prepared.less(regression) if regression else prepared
 
     def _periods(self, count: int) -> tuple[tuple[int, ...] | None, list[Note]]:
         if self.period is None:

@@ -69,7 +69,7 @@ def search(
     run_up = 4 * (error.first + spec.reach)
     if error.count > 8 * (_STRETCH + run_up):
         trial = replace(error, values=liveliest(error.values, _STRETCH + run_up))
-        points = [*guesses, first_guess(error.values, spec)]
+        points = [*guesses, first_guess(error.values, spec)] if starts else list(guesses)
         return _finish(error, search(trial, starts, seed, guesses, _ROUGH), points, tolerance)
     sample = _SAMPLE + run_up
     short = replace(error, values=error.values[:sample]) if error.count > 4 * sample else None

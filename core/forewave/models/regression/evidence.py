@@ -26,6 +26,7 @@ class Posterior:
     mean: Floats
     root: Floats
     df_resid: float
+    noise: float  # its variance
 
 
 def posterior(gram: Floats, rows: int, variances: Floats, groups: Ints, optional: Bools) -> Posterior:
@@ -45,7 +46,7 @@ def posterior(gram: Floats, rows: int, variances: Floats, groups: Ints, optional
         if not (updates := updates - 1):
             idle, updates = _idle(scaled, root, members, optional[kept]), _REFRESH
             if not idle.any():
-                return Posterior(kept, variances, mean, sizes[:, None] * root, df_resid)
+                return Posterior(kept, variances, mean, sizes[:, None] * root, df_resid, noise)
         ratios = np.bincount(members, mean**2) / np.maximum(np.bincount(members, determined), 1e-12)
         kept, variances = kept[~idle], np.clip(ratios[members], 1e-14, 1e4)[~idle]
 

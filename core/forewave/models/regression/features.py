@@ -9,6 +9,7 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.data.history import History
+from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import recurse
 
 DAY, WEEK, YEAR = 86_400.0, 604_800.0, 31_556_952.0  # in seconds
@@ -38,29 +39,27 @@ def wave(angles: Floats, harmonic: int) -> Floats:
 
 @dataclass(frozen=True)
 class Feature:
-    """Regressor number `input`, in this order: `lag` points earlier, exponentially smoothed over `memory` points, as
-    far as it exceeds a `knot`, less its `mean`, and times a `harmonic` of the cycle.
+    """Regressor number `input`, in this order: `lag` points earlier, averaged over `width` points, exponentially
+    smoothed over `memory` points, as far as it exceeds a `knot`, less its `mean`, and times a `harmonic` of the cycle.
     """
 
     input: int
     lag: int = 0
+    width: int = 1
     memory: float = 0.0
     knot: float | None = None
     harmonic: int = 0
     mean: float = 0.0
-
-    @property
-    def is_plain(self) -> bool:
-        return not (self.lag or self.memory or self.harmonic) and self.knot is None
 
 
 def columns(features: Sequence[Feature], inputs: Floats, angles: Floats | None = None) -> Floats:
     """A row for each feature. Before its start, an input is taken to have stood at its first value."""
 
     @cache
-    def filtered(input: int, lag: int, memory: float) -> Floats:
+    def filtered(input: int, lag: int, width: int, memory: float) -> Floats:
         u = inputs[input]
-        u = np.append(np.full(min(lag, len(u)), u[0]), u[: max(0, len(u) - lag)]) if lag else u
+        u = np.pad(u, (lag + width - 1, 0), "edge")[: len(u) + width - 1]
+        u = weighted_lags(u, np.full(width, 1 / width)) if width > 1 else u
         if not memory:
             return np.asarray(u)
         kept = math.exp(-1 / memory)
@@ -69,7 +68,7 @@ def columns(features: Sequence[Feature], inputs: Floats, angles: Floats | None =
     waves = {harmonic: wave(angles, harmonic) for harmonic in {f.harmonic for f in features} if angles is not None}
     rows = np.empty((len(features), inputs.shape[1]))
     for row, feature in zip(rows, features, strict=True):
-        u = filtered(feature.input, feature.lag, feature.memory)
+        u = filtered(feature.input, feature.lag, feature.width, feature.memory)
         row[:] = (u if feature.knot is None else np.maximum(u - feature.knot, 0.0)) - feature.mean
         if feature.harmonic:
             row *= waves[feature.harmonic]

@@ -92,6 +92,5 @@ def _solved(
     solution = inverse @ r[:, -1]
     sigma = math.hypot(*(r[:, -1] - r[:, :-1] @ solution).tolist()) / math.sqrt(df_resid)
     units = scales[-1] / scales[int(constant) : -1]
-    return Regression(
-        history.names, features, solution[constant:] * units, sigma * inverse[constant:] * units[:, None], df_resid
-    )
+    weights, root = solution[constant:] * units, sigma * inverse[constant:] * units[:, None]
+    return Regression(history.names, features, weights, root, df_resid, sigma * scales[-1])

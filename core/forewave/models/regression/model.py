@@ -17,7 +17,7 @@ from forewave.wording import listed
 class Regression:
     """The sum of the `features` of the regressors `names`, times their `weights`, whose covariance is `root` root'.
 
-    `cycle` is the one that features are multiplied by.
+    `cycle` is the one that features are multiplied by. `sigma` is the SD of the noise, once that is made white.
     """
 
     names: tuple[str, ...]
@@ -25,6 +25,7 @@ class Regression:
     weights: Floats
     root: Floats
     df_resid: float
+    sigma: float
     cycle: Cycle | None = None
 
     def design(self, history: History) -> Floats:
@@ -70,8 +71,8 @@ class Regression:
     def form(self, input: int) -> str:
         """How a regressor enters, in words."""
         own = [self.features[index] for index in self.of(input)]
-        lags = sorted({feature.lag for feature in own if not feature.memory} - {0})
-        words = [f"lag{'s' * (len(lags) > 1)} {', '.join(map(str, lags))}"] * bool(lags)
+        lags = sorted({feature.lag + feature.width - 1 for feature in own} - {0})
+        words = [f"lags up to {lags[-1]}" if lags[3:] else f"lag{'s' * (len(lags) > 1)} {listed(lags)}"] if lags else []
         words += ["builds up slowly"] * any(feature.memory for feature in own)
         words += ["bends"] * any(feature.knot is not None for feature in own)
         words += ["varies over the cycle"] * any(feature.harmonic for feature in own)

@@ -6,6 +6,7 @@ decides which stay.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from forewave.models.regression.model import Regression
 from forewave.models.seasons.periods import find_periods
 from forewave.progress import tracked
 
-_RECENT = 20_000  # points; more would not improve the weights enough to wait for
+RECENT = 20_000  # points; more would not improve the weights enough to wait for
 _LONGEST_LAG = 200
 _LAGS = 3  # the most promising, beside the first two
 _KNOTS = (0.15, 0.4, 0.65, 0.85, 0.95)  # quantiles
@@ -46,7 +47,7 @@ def _cycles(history: History, periods: Sequence[int] | None) -> list[Cycle]:
 
 def find_regression(whole: History, periods: Sequence[int] | None = None) -> Regression:
     """`periods` are those of the seasons, if the user gave any."""
-    history = whole.since(max(0, len(whole) - _RECENT))
+    history = whole.since(max(0, len(whole) - RECENT))
     cycles = _cycles(history, periods)
     count, (y, _, scale) = len(history), standardize(history.values)
     inputs, angles = history.inputs[:, :count], [cycle.angles(history, count) for cycle in cycles]
@@ -74,7 +75,8 @@ def find_regression(whole: History, periods: Sequence[int] | None = None) -> Reg
     own = live < len(features)
     units, kept = scale / sizes[live[own]], tuple(features[index] for index in live[own])
     cycle = cycle if any(feature.harmonic for feature in kept) else None
-    return Regression(whole.names, kept, fit.mean[own] * units, fit.root[own] * units[:, None], fit.df_resid, cycle)
+    weights, root = fit.mean[own] * units, fit.root[own] * units[:, None]
+    return Regression(whole.names, kept, weights, root, fit.df_resid, scale * fit.noise**0.5, cycle)
 
 
 def _controls(count: int, cycles: Sequence[Cycle], angles: Sequence[Floats]) -> Iterator[Floats]:
@@ -106,6 +108,11 @@ def _groups(index: int, u: Floats, y: Floats, taps: Floats, cycle: Cycle | None)
     matches = np.abs(lag_products(target[longest:], source, longest + 1))
     for lag in sorted({1, 2, *np.argsort(-matches)[:_LAGS].tolist()} & set(range(1, longest + 1))):
         yield [replace(plain, lag=lag)]
+    # A smooth response that is spread over many lags, in ever wider steps.
+    edges = np.unique(np.rint(np.geomspace(1, longest + 1, 30)).astype(int)).tolist() if count >= _SOME else []
+    for reach in ((0, 8), (8, 30), (30, longest + 1)):
+        if spread := [replace(plain, lag=a, width=b - a) for a, b in pairwise(edges) if reach[0] < a <= reach[1]]:
+            yield spread
     quantiles = _KNOTS if count >= _SOME else (0.5,)
     memories = [memory for memory in _MEMORIES if memory < count / 15]
     bent = {}
