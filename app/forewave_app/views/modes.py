@@ -15,7 +15,7 @@ from forewave_app.views.modes_table import DEFINITION, ComponentRows
 _ANY_WIDTH = 2**24 - 1
 
 
-class ModesView(Diagnostic):
+class ModesView(Diagnostic[tuple[ModesResult, ComponentRows]]):
     title = "Modes"
 
     def __init__(self, theme: Theme, options: Any = None) -> None:

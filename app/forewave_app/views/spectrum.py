@@ -28,7 +28,7 @@ _SWITCHES = {
 }
 
 
-class SpectrumView(Diagnostic):
+class SpectrumView(Diagnostic[Spectra]):
     title = "Spectrum"
     default_options = SpectrumOptions()
     compute = staticmethod(spectra_of)

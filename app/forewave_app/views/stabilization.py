@@ -35,7 +35,7 @@ class Diagram:
         return np.array([part.frequency for part in self.result.components])
 
 
-class StabilizationView(Diagnostic):
+class StabilizationView(Diagnostic[Diagram]):
     title = "Stabilization diagram"
 
     def __init__(self, theme: Theme, options: Any = None) -> None:
