@@ -75,7 +75,7 @@ class _Curve:
         return max(bottom, 1.5 * low - 0.5 * high), min(top, 1.5 * high - 0.5 * low)
 
 
-class _OfInput(Diagnostic):
+class _OfInput(Diagnostic[Any]):
     default_options = InputOptions()
 
     def __init__(self, theme: Theme, options: Any = None) -> None:
