@@ -127,10 +127,11 @@ class Auto(Procedure):
         kept = [index for index in order if contest.weights[index]]
         used = [contest.entries[index] for index in kept]
         inner = Blend(tuple(entry.model for entry in used), contest.weights[kept])
+        driven = f", beside the effect of {counted(len(prepared.inputs), 'known input')}" * bool(prepared.inputs)
         scale = ", on a log scale" if prepared.steps != self.steps else ""
         return AutoResult(
             settings=self,
-            title=sentence(contest, cycles) + scale,
+            title=sentence(contest, cycles) + driven + scale,
             notes=(*notes, *outlier_notes(survey.outliers, survey.on_clock, prepared.series.axis)),
             prepared=prepared,
             blend=replace(inner, models=tuple(survey.restored(e.model, e.candidate.label) for e in used)),
