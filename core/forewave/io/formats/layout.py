@@ -7,6 +7,19 @@ from forewave.options.kinds import Choice
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
+ENCODINGS = {
+    "cp1250": "Central European (1250)",
+    "cp1251": "Cyrillic (1251)",
+    "cp1253": "Greek (1253)",
+    "cp1254": "Turkish (1254)",
+    "cp1255": "Hebrew (1255)",
+    "cp1256": "Arabic (1256)",
+    "cp850": "DOS (850)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (949)",
+    "cp950": "Traditional Chinese (Big5)",
+    "gb18030": "Simplified Chinese (GB18030)",
+}
 
 
 @dataclass(frozen=True)
@@ -40,4 +53,11 @@ class Layout(Options):
         "Series in",
         "Whether each series runs down a column or along a row.",
         "from the table's shape",
+    )
+    encoding: str | None = option(
+        None,
+        Choice(ENCODINGS),
+        "Encoding",
+        "The code page of a text file whose names come out garbled.",
+        "Unicode or Western",
     )

@@ -16,7 +16,7 @@ from forewave.io.formats import limits
 from forewave.progress import report
 
 ZIP = b"PK\3\4"
-STREAMS = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ\0": lzma}
+STREAMS = {b"\x1f\x8b": gzip, b"\xfd7zXZ\0": lzma, **{b"BZh%d1AY" % level: bz2 for level in range(1, 10)}}
 EXTENSIONS = (".gz", ".zip", ".bz2", ".xz")
 _BLOCK = 1 << 20
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forewave.arrays import Floats, Ints, XValues
+from forewave.arrays import Bools, Floats, Ints, XValues
 from forewave.data.axis import Axis, as_numbers, x_text
 from forewave.data.sampling import OpeningHours, WorkingDays
 from forewave.data.series import Series
@@ -69,6 +69,10 @@ def placed(
             axis = replace(axis, name=column.name, unit=column.unit, zone=column.zone)
             inputs = [along(axis, x, y) for y in regressors]
             return [Series(axis, own[0], notes=tuple(notes)), *(Series(axis, y) for y in own[1:]), *inputs]
+    if not grid and not resample and (grid := _first_table(x, has_x)):
+        last = np.arange(len(x))[grid.rows].max() + 1
+        text = f"Left out the rows after row {last:,} of the data, where another table begins and x starts again."
+        notes = [Note(text, "rows-left-out", "warning")]
     if grid:
         axis, found, values = _on_grid(x, values, grid)
     elif resample:
@@ -97,6 +101,15 @@ def _grid(x: XValues, rows: Ints | None) -> _Rows | None:
     chosen = order if rows is None else rows[order]
     grid = grid_of(x[chosen])
     return _Rows(chosen, grid, bool(first > last)) if grid and grid.places[-1] < MOST_VALUES else None
+
+
+def _first_table(x: XValues, has_x: Bools) -> _Rows | None:
+    """The grid of the rows before a heading under which x starts again, as in a file of several runs or tables."""
+    rows = np.flatnonzero(has_x)
+    turns = np.flatnonzero(x[rows[1:]] <= x[rows[:-1]])
+    if not len(turns) or (end := int(turns[0]) + 1) < 8 or rows[end] == rows[end - 1] + 1:
+        return None
+    return _grid(x, rows[:end]) if x[rows[end]] <= x[rows[0]] else None
 
 
 def along(axis: Axis, x: XValues, y: Floats) -> Series:

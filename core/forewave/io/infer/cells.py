@@ -17,8 +17,8 @@ from forewave.data.table import Column
 from forewave.errors import ForewaveError
 from forewave.io.formats.contents import Cell
 from forewave.io.formats.layout import DECIMALS, Layout
-from forewave.io.infer.dates import LONGEST, is_time, period_named, times_in
-from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of
+from forewave.io.infer.dates import LONGEST, is_time, month_named, period_named, times_in
+from forewave.io.infer.numerals import MISSING, complex_in, decimal_of, is_complex, number_in, thousands_of, year_in
 from forewave.notes import Note
 from forewave.progress import report
 from forewave.wording import counted
@@ -32,6 +32,9 @@ _ONES = str.maketrans("23456789", "11111111")  # cells that differ only in their
 _TIMES = (datetime.date, datetime.datetime, datetime.time, datetime.timedelta)
 _SERIAL_ZERO = datetime.datetime(1899, 12, 31)
 _LEAP_DAY = datetime.datetime(1900, 3, 1)  # spreadsheets count a 29 February before it
+_SPAN_OF_YEARS = re.compile(r"FY ?\d{4}|(FY ?)?\d{4}[-–/](\d\d|\d{4})")
+_FOOTNOTE = re.compile(r"[bdeprsu]{1,3}")  # statistical offices' letters for a break, an estimate and so on
+_SUBTOTAL = re.compile(r"(?i)total|\b(sum|summe|gesamt|mean|average|avg|annual|ytd)\b")
 
 
 def kind_of(cell: Cell) -> str:
@@ -44,9 +47,12 @@ def kind_of(cell: Cell) -> str:
 def _kind_of_text(cell: str) -> str:
     if MISSING.fullmatch(cell):
         return EMPTY
-    if found := number_in(cell, ".") or number_in(cell, ","):
-        return QUANTITY if found[1] else NUMBER
-    return TIME if is_time(cell) else QUANTITY if is_complex(cell) else TEXT
+    found = number_in(cell, ".") or number_in(cell, ",")
+    if found and not found[1]:
+        return NUMBER
+    if is_time(cell) or _SPAN_OF_YEARS.fullmatch(cell):  # 1990 JAN is no quantity
+        return TIME
+    return QUANTITY if (found and not month_named(found[1])) or is_complex(cell) else TEXT
 
 
 def text_of(cell: Cell) -> str:
@@ -185,6 +191,10 @@ def _typed_dates(cells: Cells, *, timed: bool) -> XValues:
 
 
 def _times(cells: Cells, layout: Layout) -> Column:
+    words = {text_of(cell) for cell in spread(cells, 20) if kind_of(cell) == TIME}
+    if len(words) > 1 and all(map(year_in, words)):  # financial years, since 2001-02 is followed by 2002-03
+        years = np.array([year_in(text_of(cell)) or np.nan for cell in cells], float)
+        return _checked(Column("", years), cells, np.isnan(years), "year")
     if not isinstance(cells, np.ndarray):
         cells = np.array([(cell if type(cell) is str else text_of(cell))[: LONGEST + 1] for cell in cells])
     column = times_in(cells, layout.date_order)
@@ -205,6 +215,8 @@ def _numbers(cells: Sequence[Cell], layout: Layout, decimal: str | None) -> Colu
     for start in range(0, len(texts), 50_000):
         report(start / len(texts))
         found += [number_in(text, mark) for text in texts[start : start + 50_000]]
+    if any(number and not number[1] for number in found) or float in map(type, cells):
+        found = [(number[0], "") if number and _FOOTNOTE.fullmatch(number[1]) else number for number in found]
     units = Counter(number[1] for number in found if number)
     units[""] += len(cells) - len(rows) - cells.count("")
     unit = units.most_common(1)[0][0]
@@ -232,6 +244,11 @@ def _own_decimal(texts: list[str], rows: list[int], decimal: str | None) -> str:
     return "."
 
 
+def _is_subtotal(label: str) -> bool:
+    """Whether a label among dates stands for a longer period, as "Total 2021", "FY2021" and "2021 Q1" do."""
+    return bool(_SUBTOTAL.search(label) or year_in(label) or re.fullmatch(r"[\d -]*Q[1-4][\d -]*", label))
+
+
 def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column:
     """A stray cell is a gap, with a note. Many mean that the column has not been understood.
 
@@ -241,7 +258,7 @@ def _checked(column: Column, cells: Cells, unread: Bools, wanted: str) -> Column
     words = {
         word
         for word in {cells[row] for row in rows if cells[row] == cells[row]}
-        if not MISSING.fullmatch(text_of(word))
+        if not MISSING.fullmatch(text_of(word)) and not (wanted == "date" and _is_subtotal(text_of(word)))
     }
     strays = [row for row in rows if cells[row] in words] if words else []
     if not strays:

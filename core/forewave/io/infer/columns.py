@@ -11,7 +11,9 @@ from forewave.errors import ForewaveError
 from forewave.io.infer.complex_parts import complex_pair
 from forewave.io.infer.heading import split_unit
 from forewave.io.infer.pick import ReadOptions, Wanted, each_of, is_none
-from forewave.io.infer.roles import candidates, guess_x
+from forewave.io.infer.roles import candidates, guess_x, only_counts
+
+_FIGURES = re.compile(r"\W*\d")
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,18 @@ def column_indices(table: Table, wanted: Wanted | None, option: str) -> tuple[in
     return tuple(dict.fromkeys(column_index(table, item, option) for item in items))
 
 
+def _refuse_unread_values(table: Table, y: int, x: int | None) -> None:
+    """A counter is no answer while a later column holds numbers in a spelling that was not understood."""
+    for index, column in enumerate(table.columns[y:], y):
+        is_varied = len(column.labels) > len(table) / 3 and index not in (x, y)
+        if is_varied and all(_FIGURES.match(label) for label in column.labels[:20]) and only_counts(table.columns[y]):
+            raise ForewaveError(
+                f"Column {y + 1} only counts, and the values seem to be in column {index + 1}. {column.problem} "
+                "Give each number a cell of its own, or choose y.",
+                "y",
+            )
+
+
 def choose(table: Table, pick: ReadOptions) -> Choice:
     if not len(table):
         raise ForewaveError(f"{table.name or 'The table'} holds no rows of numbers. Choose another sheet.", "sheet")
@@ -112,6 +126,7 @@ def choose(table: Table, pick: ReadOptions) -> Choice:
             problems = [column.problem for column in table.columns if column.problem]
             cause = f" {problems[-1]}" if problems else ""
             raise ForewaveError(f"There is no column of values to predict, only times or text.{cause}", "y")
+        _refuse_unread_values(table, channels[0], x)
         if pick.imag is None and (pair := complex_pair(table, channels[0])):
             channels, imag = pair[:1], pair[1:]
     if imag and (len(imag) != len(channels) or set(imag) & set(channels)):

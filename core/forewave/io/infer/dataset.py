@@ -87,8 +87,9 @@ def dataset_from(table: Table, pick: ReadOptions, *, trim: bool = True) -> Datas
         series = [counted_series(column.values, pick.x_first, pick.x_step) for column in (*channels, *regressors)]
         notes = [_taken(table, choice, _without_x(table, pick))]
     else:
-        _usable(table, choice.x, "x")
         x, used = stamps(table, choice.x)
+        if not x.is_dates:
+            _usable(table, choice.x, "x")
         name, unit = (x.name, x.unit) if x.unit or x.is_dates else split_unit(x.name)
         x = replace(x, name="x" if name == f"Column {choice.x + 1}" else name, unit=unit)
         ys, us = ([column.values for column in columns] for columns in (channels, regressors))

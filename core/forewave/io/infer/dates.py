@@ -24,26 +24,30 @@ Texts = NDArray[Any]  # of bytes or of str
 Fields = dict[str, Ints]
 
 LONGEST = 72
-_MONTH_NAMES = (  # English, German, French and Spanish
-    "january jan januar janvier janv enero ene",
-    "february feb februar février févr febrero",
-    "march mar märz mär mrz mars marzo",
-    "april apr avril avr abril abr",
-    "may mai mayo",
-    "june jun juni juin junio",
-    "july jul juli juillet juil julio",
-    "august aug août agosto ago",
-    "september sept sep septembre septiembre",
-    "october oct oktober okt octobre octubre",
-    "november nov novembre noviembre",
-    "december dec dezember dez décembre déc diciembre dic",
+_MONTH_NAMES = (  # English, German, French, Spanish, Portuguese, Italian and Dutch
+    "january jan januar janvier janv enero ene janeiro gennaio gen januari",
+    "february feb februar février févr febrero fevereiro fev febbraio februari",
+    "march mar märz mär mrz mars marzo março maart mrt",
+    "april apr avril avr abril abr aprile",
+    "may mai mayo maio maggio mag mei",
+    "june jun juni juin junio junho giugno giu",
+    "july jul juli juillet juil julio julho luglio lug",
+    "august aug août agosto ago augustus",
+    "september sept sep septembre septiembre setembro set settembre",
+    "october oct oktober okt octobre octubre outubro out ottobre ott",
+    "november nov novembre noviembre novembro",
+    "december dec dezember dez décembre déc diciembre dic dezembro dicembre",
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_QUARTERS = {"i": 1, "ii": 4, "iii": 7, "iv": 10}
+_SEASONS = {"djfmamjjasondj"[at : at + 3]: at + 1 for at in range(12)}  # three months, which count as the middle one
 _NAME = "(?P<name>" + "|".join(_MONTHS) + r")\.?"
 _YEAR, _ANY_YEAR, _DAY = "(?P<year>0000)", "(?P<year>0000|00)", "(?P<day>00?)(?:st|nd|rd|th)?"
 _SECONDS = "(?P<second>00)(?:(?:[.,]|:(?=000(?!0)))(?P<fraction>0{1,6})0*)?"
-_HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
-_CLOCK = rf"(?P<hour>00?):(?P<minute>00)(?::{_SECONDS})?{_HALF}"
+_HALF = r"(?: ?(?P<half>[ap])(?:\.?m\.?)?)?"
+# After a comma, 20.15 is the next cell. An hour stands alone only after a T, or before AM or PM.
+_MINUTES = rf"(?::|(?<!,0)(?<!,00)\.|(?<=_00)-)(?P<minute>00)(?:(?:[:.]|(?<=_00-00)-){_SECONDS})?"
+_CLOCK = rf"(?P<hour>00?)(?:{_MINUTES}|(?<=t00)|(?= ?[ap]m)){_HALF}"
 _ZONE = "(?: ?(?P<zone_name>[a-z]{1,4}))?(?: ?(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
 _SIGN = r"[^\x00-\x7f−–°][^ 0]?"  # 年, 月 or 日, or the two letters that they become in another code page
 _END = r"(?:[a-z]+ )?0(?:[\w .:/+()-]|, 0000)*"
@@ -56,27 +60,36 @@ _DAYS = (
     rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
 )
 _OTHERS = (
-    rf"{_YEAR}(?:[-/]|{_SIGN}|[- ]?m)(?P<month>00?)(?:{_SIGN})?",
+    rf"{_YEAR}(?:[-/]|{_SIGN}|[- ]?mm?)(?P<month>00?)(?:{_SIGN})?",
     rf"(?P<month>00?)[-/]{_YEAR}",
     rf"{_NAME}[-/, ]*{_ANY_YEAR}",
     rf"{_YEAR}[-/ ]*{_NAME}",
-    rf"{_YEAR}[-/: ]?q(?P<quarter>0)",
-    rf"q(?P<quarter>0)[-/ ]{_YEAR}",
+    rf"{_YEAR}[-/: ]?[qt](?P<quarter>0)",
+    rf"[qt](?P<quarter>0)[-/ ]{_YEAR}",
+    rf"q(?P<quarter>0)[-/ ]'?{_ANY_YEAR}",
+    rf"(?P<quarter>0)(?:q|(?:st|nd|rd|th|\.) quart(?:er|al)) ?{_ANY_YEAR}",
     rf"{_YEAR}[- ]?w(?P<week>00)",
     rf"{_YEAR}(?P<month>00)(?P<day>00)[t _:](?P<hour>00):?(?P<minute>00)(?::?{_SECONDS})?{_ZONE}",
     rf"(?P<minus>-)?(?P<hour>0{{1,4}}):(?P<minute>00)(?::{_SECONDS})?{_HALF}",
     rf"(?P<minus>-)?(?P<minute>00?):{_SECONDS}",
+    r"(?P<hour>00) - 00",
+    rf"(?P<days>0{{1,4}}) days?,? {_CLOCK}",
 )
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
-_PATTERNS = (*(f"{_WEEKDAY}{day}(?:[t_, ]+{_CLOCK}{_ZONE})?" for day in _DAYS), *_OTHERS)
+_PATTERNS = (
+    *(f"{_WEEKDAY}{day}(?:(?:[t_:, ]+| - | at ){_CLOCK}{_ZONE})?" for day in _DAYS),
+    *_OTHERS,
+    *(f"(?=00?:){_CLOCK},? {day}" for day in _DAYS[:2]),
+    f"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} {_YEAR}",  # as C's ctime and the date command write it
+)
 _ISO = re.compile(r"0000-00-00(?:[T ]00:00(?::00(?:\.0{1,6})?)?)?")
 _ZEROS = str.maketrans("123456789\u00a0\u202f", "000000000  ")
-_NUMERIC = "year month day a b c quarter week hour minute second fraction zone_hour zone_minute".split()  # noqa: SIM905
+_NUMERIC = "year month day a b c quarter week days hour minute second fraction zone_hour zone_minute".split()  # noqa: SIM905
 
 
 @lru_cache(maxsize=4096)
 def _match(shape: str) -> re.Match[str] | None:
-    matches = (re.fullmatch(rf"\s*{pattern}{_UNTIL}\s*", shape, re.IGNORECASE) for pattern in _PATTERNS)
+    matches = (re.fullmatch(rf"[\s'\[]*{pattern}{_UNTIL}[\s'\]]*", shape, re.IGNORECASE) for pattern in _PATTERNS)
     return next(filter(None, matches), None)
 
 
@@ -85,11 +98,11 @@ def month_named(text: str) -> int | None:
 
 
 def period_named(text: str) -> int | None:
-    """The first month of a period that stands alone in a cell or a heading: "March", "März", "M03" or "Q1"."""
+    """The first month of a period that stands alone in a cell or a heading: "March", "März", "M03", "Q1" or "IV"."""
     word = text.strip().casefold()
     if found := re.fullmatch(r"(?:q|qtr|quarter) ?0?([1-4])|m(0[1-9]|1[0-2])", word):
         return 3 * int(found[1]) - 2 if found[1] else int(found[2])
-    return month_named(word)
+    return _QUARTERS.get(word) or _SEASONS.get(word) or month_named(word)
 
 
 def is_time(text: str) -> bool:
@@ -119,10 +132,24 @@ def times_in(cells: Texts, order: str | None) -> Column:
         fields = _fields(digits, dict(zip(map(_text, known), members, strict=True)))
     if fields["dated"].sum() * 2 <= fields["matched"].sum():
         return Column("", _seconds(fields), "s", is_clock=True)
+    if clock := _dotted_clock(fields):
+        return Column("", _seconds(fields | clock), "s", is_clock=True)
     dates = _in_order(fields, order, cells)
+    if 0 < np.count_nonzero(fields["quarter"]) < fields["dated"].sum() / 2:  # quarterly totals among the months
+        dates[fields["quarter"] > 0] = np.datetime64("NaT")
     if fields["zoned"].any():
         return in_one_zone(dates, dates - fields["zone"].astype("timedelta64[m]"))
     return Column("", dates)
+
+
+def _dotted_clock(fields: Fields) -> Fields | None:
+    """The fields of times of day such as 18.00.00, which look like dates but often have no such month or day."""
+    hour, minute, second = (fields[name] for name in "abc")
+    if not (fields["dotted"] & fields["short"]).all() or fields["hour"].any() or hour.max() > 24:
+        return None
+    if np.mean((np.minimum(hour, minute) == 0) | (np.minimum(hour, minute) > 12) | (minute > 31)) < 0.05:
+        return None
+    return {"hour": hour, "minute": minute, "second": second, "dated": 0 * hour}
 
 
 def _all_like(codes: NDArray[Any], shape: str) -> bool:
@@ -177,7 +204,8 @@ def _fields(digits: NDArray[Any], shapes: dict[str, Any]) -> Fields:
 
 
 def _ticks(fields: Fields) -> Ints:
-    return ((fields["hour"] * 60 + fields["minute"]) * 60 + fields["second"]) * SECOND + fields["fraction"]
+    hours = fields["days"] * 24 + fields["hour"]
+    return ((hours * 60 + fields["minute"]) * 60 + fields["second"]) * SECOND + fields["fraction"]
 
 
 def _seconds(fields: Fields) -> Floats:
@@ -216,7 +244,7 @@ def _in_order(fields: Fields, order: str | None, cells: Texts) -> XValues:
         return _dates(fields, order or "dmy")
     year_may_lead = fields["short"][loose].all() and not fields["dotted"].any()
     readings = [_dates(fields, order) for order in ("dmy", "mdy", "ymd")[: 2 + year_may_lead]]
-    for fault in (lambda dates: int(np.isnat(dates).sum()), _unevenness):
+    for fault in (lambda dates: int(np.isnat(dates).sum()), _unevenness, _span_of_readings):
         faults = [fault(dates) for dates in readings]
         readings = [dates for dates, own in zip(readings, faults, strict=True) if own == min(faults)]
         if all(np.array_equal(dates, readings[0], equal_nan=True) for dates in readings):
@@ -228,6 +256,13 @@ def _in_order(fields: Fields, order: str | None, cells: Texts) -> XValues:
         "Give the date order: dmy for day first, mdy for month first, or ymd.",
         "date_order",
     )
+
+
+def _span_of_readings(dates: XValues) -> int:
+    """The days spanned, if there are several times a day: such records go on the next day, not a month later."""
+    dates = np.unique(dates[~np.isnat(dates)])
+    days = np.unique(dates.astype("datetime64[D]"))
+    return int(np.ptp(days) // ONE_DAY) if len(dates) >= 2 * len(days) > 0 else 0
 
 
 def _unevenness(dates: XValues) -> int:

@@ -9,9 +9,10 @@ import numpy as np
 
 from forewave.data.table import Column
 from forewave.io.formats.contents import Row
-from forewave.io.infer.cells import QUANTITY, kind_of, text_of
+from forewave.io.infer.cells import NUMBER, QUANTITY, kind_of, text_of
 from forewave.io.infer.numerals import number_in
-from forewave.io.infer.roles import TIME_NAME, is_even
+from forewave.io.infer.roles import TIME_NAME, is_even, is_ordered
+from forewave.io.infer.settings import START, STEP, timing
 from forewave.notes import Note
 
 _UNIT = re.compile(
@@ -21,8 +22,6 @@ _UNIT = re.compile(
     r"|percent|celsius|kelvin|a\.?u\.?|utc|sequence|ts|rn|mo|dy|mn|degt|smp|avg|[ymdhs]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
 )
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
-_STARTS = re.compile(r"(?i)(x[ _]?)?(start|origin|zero)|x0|t0|xorg")
-_STEPS = re.compile(r"(?i)(x[ _]?)?inc(r|rement)?|delta[ _]?[xt]|dt")
 _TYPES = re.compile(
     r"(?i)(u?int|float|double|real|long|string|str|text|char|bool|boolean|date_?time|number|numeric)[\d:]*"
 )
@@ -34,9 +33,9 @@ def split_unit(name: str) -> tuple[str, str]:
     return (found[1], found[2]) if found and found[1] and _UNIT.fullmatch(found[2]) else (name, "")
 
 
-def named(columns: Sequence[Column], head: Sequence[Row]) -> tuple[Column, ...]:
+def named(columns: Sequence[Column], head: Sequence[Row], comments: Sequence[str] = ()) -> tuple[Column, ...]:
     """The columns under the names and units in `head`, without the empty ones that trailing separators make."""
-    rows = [cells for row in head[-60:] if any(cells := [text_of(cell) for cell in row])]
+    rows = [cells for row in head[-60:] if any(cells := [re.sub(r"^'(.*)'$", r"\1", text_of(cell)) for cell in row])]
     rows = [row for row in rows if not re.fullmatch(r"[-=_:+]{3,}", "".join(row))]  # a rule under the names
     if len(rows) > 1 and len(rows[-1]) == len(rows[-2]) > 1 and _declares_types(rows[-1]):
         rows.pop()
@@ -50,7 +49,7 @@ def named(columns: Sequence[Column], head: Sequence[Row]) -> tuple[Column, ...]:
         found.append(replace(column, name=name or f"Column {index + 1}", unit=unit))
     while found and not any(names[len(found) - 1 : len(found)]) and _is_empty(found[-1]):
         found.pop()
-    return tuple(_timed(found, rows))
+    return tuple(_timed(found, rows + [[text_of(line)] for line in comments[-60:]]))
 
 
 def _declares_types(row: list[str]) -> bool:
@@ -71,11 +70,23 @@ def _names_and_units(rows: list[list[str]], filled: list[bool]) -> tuple[list[st
         known = sum(bool(_UNIT.fullmatch(cell) or re.fullmatch(r"[(\[].*[)\]]", cell)) for cell in cells)
         return 2 * known >= len(cells) > 0 and not re.match(r"(?i)(t|x|time|date)\b", row[0])
 
+    def is_settings(row: list[str]) -> bool:
+        """Whether it has a value where a name belongs. Whole numbers may name all the columns."""
+        cells = [cell for cell, used in zip(row, filled, strict=False) if cell and used]
+        numbers = [cell for cell in cells if kind_of(cell) == NUMBER]
+        is_partial = covered(row) < sum(filled) / 2 and len(numbers) == len(cells)
+        return is_partial or any("." in cell for cell in numbers) or any(cell.endswith("=") for cell in cells)
+
     if not rows:
         return [], []
     last = len(rows) - 1
     while last > max(0, len(rows) - 3) and is_units(rows[last]) and covered(rows[last - 1]) >= covered(rows[last]):
+        if is_settings(rows[last - 1]):
+            break
         last -= 1
+    is_numbered = covered(rows[last]) >= sum(filled) - 1 and "=" not in "".join(rows[last])  # as by wavelengths
+    if is_settings(rows[last]) and not is_numbered:
+        return [], []
     is_title = len(filled) > 1 and rows[last][0] and not any(rows[last][1:]) and sum(filled) > filled[0]
     if is_title and last > 1 and all(len(row) == len(filled) == covered(row) for row in rows[last - 2 : last]):
         return [rows[last][0], *rows[last - 2][1:]], []  # pandas puts the index's name under columns of two levels
@@ -90,10 +101,11 @@ def _names_and_units(rows: list[list[str]], filled: list[bool]) -> tuple[list[st
 
 
 def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
-    """Oscilloscopes and LabVIEW give a start and a step. Their first column is empty, counts the rows, or is absent."""
-    start, step = _setting(rows, _STARTS), _setting(rows, _STEPS)
-    if start is None or not step:
+    """With x from the step or the rate in the heading, if the first column is empty, counts the rows, or is no x."""
+    start, step = timing(rows)
+    if not step or not columns:
         return columns
+    start = start or 0.0
     is_not_time = any(row[0] == "X_Dimension" and row[1:2] != ["Time"] for row in rows)
     while len(columns) > 1 and _is_empty(columns[-1]) and _is_setting_name(columns[-1].name):
         columns = columns[:-1]
@@ -101,30 +113,37 @@ def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
     at = next((index for index, column in enumerate(columns) if column.unit.lower() == "sequence"), None)
     if at is not None:
         counts = columns[at].values
-    elif len(columns) > 1 and (_is_empty(columns[0]) or (step != 1 and np.array_equal(columns[0].values, counts))):
+    elif any(_holds_times(column) for column in columns[1:20]):
+        return columns
+    elif len(columns) > 1 and (_is_empty(columns[0]) or (step != 1 and _counts_rows(columns[0]))):
         at = 0
-    elif any(column.is_dates or column.is_clock or TIME_NAME.fullmatch(column.name) for column in columns) or (
-        len(columns) > 1 and is_even(columns[0].values)
-    ):
+    elif _holds_times(columns[0]) or (len(columns) > 1 and is_even(columns[0].values)):
         return columns
     note = Note(f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says.", "axis")
     with np.errstate(over="ignore", invalid="ignore"):
         x = Column(
-            "Time" if at is None else columns[at].name, start + step * counts, "" if is_not_time else "s", (note,)
+            "Time" if at is None or not TIME_NAME.fullmatch(columns[at].name) else columns[at].name,
+            start + step * counts,
+            "" if is_not_time else "s",
+            (note,),
         )
     return [*columns, x] if at is None else [*columns[:at], x, *columns[at + 1 :]]
 
 
+def _holds_times(column: Column) -> bool:
+    """Whether it is dated or named as a time. An acceleration named x is not in order, as times are."""
+    if column.is_dates or column.is_clock or (column.problem and column.problem.option == "date_order"):
+        return True
+    return bool(TIME_NAME.fullmatch(column.name)) and not column.is_complex and is_ordered(column.values)
+
+
+def _counts_rows(column: Column) -> bool:
+    first = 0 if TIME_NAME.fullmatch(column.name) else column.values[0]
+    return (
+        not column.is_dates and first in (0, 1) and np.array_equal(column.values, first + np.arange(len(column.values)))
+    )
+
+
 def _is_setting_name(name: str) -> bool:
-    return bool(_STARTS.fullmatch(name) or _STEPS.fullmatch(name)) or name.lower() == "comment"
-
-
-def _setting(rows: list[list[str]], keys: re.Pattern[str]) -> float | None:
-    """The number beside one of the keys, or under it."""
-    for row, below in zip(rows, [*rows[1:], []], strict=False):
-        for index, cell in enumerate(row):
-            if keys.fullmatch(cell.rstrip(":= ")):
-                for text in row[index + 1 : index + 2] + below[index : index + 1]:
-                    if found := number_in(text, ".") or number_in(text, ","):
-                        return found[0]
-    return None
+    key = re.split("[:=]", name)[0].strip()
+    return bool(START.fullmatch(key) or STEP.fullmatch(key)) or name.lower() == "comment"

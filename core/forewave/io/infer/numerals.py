@@ -5,25 +5,27 @@ import unicodedata
 from collections.abc import Iterable
 
 MISSING = re.compile(
-    r"|[-–—.:?*_…]+|[-+]?(?:nan|1\.#(?:ind|qnan)\d*)|n[./]?[ad]\.?|nat|null|none|nil|missing|no ?data|<na>|\\n"
-    r"|#(?:n/a|nv|[a-z/0]+[!?]|##+)",
+    r"|[-–—.:?*_…]+|: [a-z]{1,2}|[-+]?(?:nan|1\.#(?:ind|qnan)\d*)|n[./]?[ad]\.?|nat|null|none|nil|missing|no ?data"
+    r"|<na>|\\n|#(?:n/a|nv|[a-z/0]+[!?]|##+)",
     re.IGNORECASE,
 )
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    """A star or a hash at the end marks an estimate, which is still a value."""
+    """A star, a hash or a letter in brackets at the end marks an estimate, which is still a value."""
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}|\d+"
     return re.compile(
-        rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<money>[$€£¥₹]) ?(?P<late>-)?)?"
+        rf"(?P<open>\()?(?:(?P<sign>[-+]) *)?(?:(?P<money>[$€£¥₹]) ?(?P<late>-)?)?"
         rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<part>\d*))?(?:[ed](?P<power>[-+]?\d+))?"
-        r"(?P<minus>-)?(?: ?(?P<unit>[%‰$€£¥₹°]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}2?)?))?(?(open)\))[*#]?",
+        r"(?P<minus>-)?(?: ?(?P<unit>[%‰$€£¥₹°]|°?[^\W\d_]{1,4}(?:/[^\W\d_]{1,3}2?| [ad]c)?))?(?(open)\))"
+        r"(?: ?(?:\*+|[#†]|\([a-z]\)|\[[a-z]\]))?",
         re.IGNORECASE,
     )
 
 
 _NUMBERS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _ACCOUNTING = re.compile(r" *([$€£¥₹]) *(?:-|\(([\d.,]+)\)) *")  # Excel's zero and negatives
+_YEAR = re.compile(r"(?:[A-Z]{1,2} ?)?(1[5-9]\d\d|2[01]\d\d)(?:[-–/](\d\d|\d{4}))?(?: ?(?:[\[(].*[\])]|\*+))?")
 _GROUPED = re.compile(r"[-+(]?[1-9]\d{0,2}[.,]\d{3}\)?")
 
 
@@ -48,6 +50,12 @@ def number_in(text: str, decimal: str) -> tuple[float, str] | None:
     negative = found["open"] or found["sign"] == "-" or found["late"] or found["minus"]
     value = float(f"{digits}.{found['part'] or 0}e{found['power'] or 0}")
     return -value if negative else value, found["money"] or found["unit"] or ""
+
+
+def year_in(text: str) -> int | None:
+    """The year in 1990, FY1990 or 1990 [YR1990], and the first one of a financial year such as 1990/91."""
+    found = _YEAR.fullmatch(text.strip())
+    return int(found[1]) if found and (not found[2] or str(int(found[1]) + 1).endswith(found[2])) else None
 
 
 def complex_in(text: str) -> complex | None:

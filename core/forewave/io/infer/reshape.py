@@ -89,7 +89,10 @@ def _from_wrapped(table: Table) -> Table | None:
 
     There, the step from a line's end to the next one's start is like those along a line, and the step down is larger.
     """
-    if len(table) < 12 or not _is_nameless(table) or not _are_real(table.columns):
+    *parts, time = table.columns
+    is_timed = any(note.kind == "axis" for note in time.notes)  # by the heading's step, which is that of the values
+    table = replace(table, columns=tuple(parts)) if is_timed else table
+    if len(table) < 12 or len(table.columns) < 3 or not _is_nameless(table) or not _are_real(table.columns):
         return None
     glance = np.column_stack([column.values[: min(len(table) - 1, 2000)] for column in table.columns[:1000]])
     with np.errstate(all="ignore"):
@@ -100,7 +103,11 @@ def _from_wrapped(table: Table) -> Table | None:
         return None
     values = np.column_stack([column.values for column in table.columns]).ravel()
     note = Note(f"The values run on from line to line, and were read as one series. {_AS_IT_IS}", "layout")
-    return replace(table, columns=(Column("Column 1", values),), notes=(*table.notes, note))
+    columns = [Column("Column 1", values)]
+    if is_timed:
+        start, step = time.values[0], (time.values[-1] - time.values[0]) / (len(table) - 1)
+        columns.append(replace(time, values=start + step * np.arange(len(values))))
+    return replace(table, columns=tuple(columns), notes=(*table.notes, note))
 
 
 def _from_long(table: Table) -> Table | None:

@@ -14,8 +14,11 @@ from forewave.io.infer.stamps import is_whole, known, stamps
 
 TIME_NAME = re.compile(
     r"(?i)(\w+\.)?(t|x|x.value|(decimal.?|elapsed.?)?(time|date|year)s?|date.?time|time.?stamp|months?|days?|zeit|datum|"
-    r"(milli)?seconds|secs?|elapsed|(t|time)_\w{1,7}|\w{1,12}[_ ](date|datum))_?( ?[(\[].*| ?/ ?m?s)?"
+    r"(milli)?seconds|secs?|elapsed|(t|time)_\w{1,7}|\w{1,12}[_ ](date|datum)|"
+    r"(flow|sim|test|rel(ative)?)[-_ ]?time)_?( ?[(\[].*| ?/ ?m?s)?"
 )
+_POSITION = re.compile(r"(?i)(lat(itude)?|lon(g|gitude)?|lng)( ?[(\[_].*)?")
+_IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|no\.|nr\.?|code|flag|qc|status)|.+[ _]no|(qc|flag)[ _].*)|.*[a-z]I[Dd]")
 _GLANCE = 2000  # rows that a guess looks at
 _NEAR = 20  # columns that it looks at
 
@@ -42,6 +45,11 @@ def _is_dated(column: Column) -> bool:
     return column.is_dates or bool(problem and problem.option == "date_order")
 
 
+def _is_one_date(column: Column) -> bool:
+    """Whether a date whose order is in doubt is the same in all rows, as the time of an export is."""
+    return _is_dated(column) and len(column.labels) == 1 < len(column.values)
+
+
 def is_even(x: XValues) -> bool:
     x = known(x[:_GLANCE])
     return len(x) > 2 and bool(grid_of(x if x[0] < x[-1] else x[::-1]))
@@ -62,7 +70,7 @@ def _is_nearly_even(x: XValues) -> bool:
     )
 
 
-def _is_ordered(x: XValues) -> bool:
+def is_ordered(x: XValues) -> bool:
     x = known(x)
     return len(x) > 2 and x[0] != x[-1] and bool(np.mean(x[1:] >= x[:-1] if x[0] < x[-1] else x[1:] <= x[:-1]) > 0.9)
 
@@ -79,6 +87,14 @@ def _numbers_rows(column: Column) -> bool:
     return bool(np.mean(np.diff(values / 2) == 0.5) >= 0.75)
 
 
+def _overflows(counts: Floats) -> bool:
+    """Whether a counter goes back only from 255, 65535 or the like to 0, which is no fault in the data."""
+    turns = np.flatnonzero(np.diff(counts) < 0)
+    return bool(
+        len(turns) and not counts[turns + 1].any() and np.isin(counts[turns] + 1, 2.0 ** np.arange(4, 33)).all()
+    )
+
+
 def guess_x(table: Table, taken: set[int]) -> int | None:
     """Dates in order, else an even column, else one that was surely meant as x, so that its fault is reported.
 
@@ -93,11 +109,15 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
     full = [
         index
         for index in filled
-        if counts[index] >= 0.9 * longest or _is_dated(columns[index]) or _is_named_time(columns[index])
+        if counts[index] >= 0.9 * longest
+        or _is_dated(columns[index])
+        or _is_named_time(columns[index])
+        or (index < _NEAR and stamps(table, index)[0].is_dates)
     ]
     near = [i for i in dict.fromkeys(full[:_NEAR] + full[-3:]) if i not in taken and not columns[i].is_complex]
+    near = [index for index in near if not _is_one_date(columns[index])]
     for index in near:
-        if _is_dated(columns[index]) and (columns[index].problem or is_monotonic(stamps(table, index)[0].values)):
+        if _is_dated(columns[index]) and ((x := stamps(table, index)[0]).problem or is_monotonic(x.values)):
             return index
     read = {index: stamps(table, index) for index in near}
     dated = [index for index, (x, used) in read.items() if x.is_dates and not taken & set(used)]
@@ -109,28 +129,30 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
     # A first column that is in order was meant as x even if it is uneven. Else x may be a last column of times.
     later = [] if first and is_monotonic(read[first[0]][0].values) else plain
     later = [index for index in later if is_monotonic(columns[index].values)]
-    years = [index for index in later if 1000 <= np.nanmedian(columns[index].values[:_GLANCE]) <= 2500]
+    years = [index for index in later if 1000 <= np.median(known(columns[index].values)[:_GLANCE]) <= 2500]
     packed = [index for index in dated if index not in parts and not columns[index].is_dates]
     for index in (*named, *packed, *first, *years):
         if index not in counters and is_even(read[index][0].values):
             return index
     for index in dated:
-        if len(np.unique(read[index][0].values[:_GLANCE])) > 1 and (columns[index].is_dates or index in parts):
+        if len(np.unique(read[index][0].values[:_GLANCE])) > 1 and (_is_dated(columns[index]) or index in parts):
             return index
     for index in sorted((*first, *later), key=counters.__contains__):
         if is_even(columns[index].values):
             return index
     for index in (*packed, *named, *first):
         x = read[index][0]
+        if index in counters and _overflows(x.values):
+            continue
         if x.problem:
             if index in named:
                 return index
         elif x.is_dates:
             if len(np.unique(x.values[:_GLANCE])) > 1 and (
-                index in full[:1] or _is_ordered(x.values) or _is_named_time(x)
+                index in full[:1] or is_ordered(x.values) or _is_named_time(x)
             ):
                 return index
-        elif is_monotonic(x.values) or _is_nearly_even(x.values) or (index in named and _is_ordered(x.values)):
+        elif is_monotonic(x.values) or _is_nearly_even(x.values) or (index in named and is_ordered(x.values)):
             return index
     return None
 
@@ -166,15 +188,24 @@ def candidates(table: Table, x: int | None) -> tuple[int, ...]:
     return tuple([index for index in found if ranks.get(index) != Rank.DERIVED] or found)
 
 
+def only_counts(column: Column) -> bool:
+    """Whether it is a clock or steps evenly, and so is more like an axis than a measurement."""
+    return column.is_clock or (
+        not column.problem and not column.is_complex and _is_counter(known(column.values[:_GLANCE]))
+    )
+
+
 def _rank(column: Column, calendar: list[Ints]) -> Rank:
     if column.is_complex or column.problem:
         return Rank.MEASURED
     values = known(column.values[:_GLANCE])
     # T is as often a temperature, and x a position.
-    is_named = TIME_NAME.fullmatch(column.name) and (_is_ordered(values) or not re.match(r"(?i)t(_|\b)", column.name))
+    is_named = TIME_NAME.fullmatch(column.name) and (is_ordered(values) or not re.match(r"(?i)[tx](_|\b)", column.name))
     is_constant = len(values) > 2 and np.nanmin(column.values) == np.nanmax(column.values)
     if column.is_clock or (is_named and column.name.lower() != "x") or is_constant or _is_counter(values):
         return Rank.DERIVED
+    if _POSITION.fullmatch(column.name) or (_IDENTIFIER.fullmatch(column.name) and is_whole(values, 0, 1e18)):
+        return Rank.CODED
     if len(values) < 8:
         return Rank.MEASURED
     sizes = np.unique(values, return_counts=True)[1]
@@ -193,7 +224,9 @@ def _is_counter(values: Floats) -> bool:
         return False
     steps = np.diff(values / 2)
     if is_whole(values, -1e15, 1e15):
-        return bool((steps[0] and (steps == steps[0]).all()) or np.mean(steps == 0.5) >= 0.75)
+        changes = np.flatnonzero(steps)  # a count of frames or weeks goes up once in so many rows
+        is_stairs = len(changes) > 3 and (steps[changes] == 0.5).all() and not np.ptp(np.diff(changes))
+        return bool((steps[0] and (steps == steps[0]).all()) or np.mean(steps == 0.5) >= 0.75 or is_stairs)
     grid = grid_of(values if values[0] < values[-1] else values[::-1])
     return bool(grid and not grid.absent and not grid.stray)
 

@@ -1,7 +1,9 @@
 """The x values of a column, where time is spread over several columns or written as plain numbers."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,8 +11,9 @@ import numpy as np
 from forewave.arrays import Floats, XValues
 from forewave.data.sampling import DAY, SECOND, OpeningHours, time_of_day
 from forewave.data.table import Column, Table
+from forewave.errors import ForewaveError
 from forewave.io.formats.serial import from_serial
-from forewave.io.infer.dates import dates_from
+from forewave.io.infer.dates import dates_from, times_in
 from forewave.io.infer.spacing import grid_of
 from forewave.io.infer.zones import without_summer_time
 from forewave.notes import Note
@@ -24,6 +27,7 @@ _PARTS = {  # its names, and its lowest and highest value
     "day of year": ("doy|[yj]day|day|day.?of.?year|julian.?day", 1, 366),
     "hour": ("h+|hr|he|hour(.?end(ing)?)?|stunde|heure|hora", 0, 24),
     "hhmm": ("hhmm|hrmn|time|hour.?min(ute)?", 0, 2400),
+    "hhmmss": ("hhmmss|time", 0, 240_000),
     "minute": ("m+|mn|mi|min|minute", 0, 59),
     "second": ("s+|sec|second", 0, 59),
     "millisecond": ("ms|msec|milli(s|seconds?)", 0, 999),
@@ -33,7 +37,7 @@ _PARTS = {  # its names, and its lowest and highest value
 _FINER = {
     "year": ("month", "quarter", "week", "day of year"),
     "month": ("day",),
-    "day": ("hour", "hhmm", "period"),
+    "day": ("hour", "hhmm", "hhmmss", "period"),
     "day of year": ("hour", "hhmm"),
     "hour": ("minute",),
     "minute": ("second",),
@@ -41,6 +45,7 @@ _FINER = {
 }
 _BY_PLACE = ("month", "day", "hour", "minute", "second")  # nameless columns after a year are these, in this order
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
+_SPELLINGS = ("yyyymm", "yyyyww", "yyyyq", "yyyy.q", "yymmdd", "ddmmyyyy", "mmddyyyy")
 _NEAR = 12  # how many columns apart the parts of a date may stand
 Stamps = tuple[Column, tuple[int, ...]]
 _found: WeakKeyDictionary[Table, dict[int, Stamps]] = WeakKeyDictionary()
@@ -61,7 +66,7 @@ def stamps(table: Table, index: int) -> Stamps:
 
 
 def _stamps(table: Table, index: int) -> Stamps:
-    column = table.columns[index]
+    column = _settled_by_clock(table, index)
     if column.problem or column.is_complex or not len(known(column.values[:1000])):
         return column, (index,)
     if column.is_clock:
@@ -80,6 +85,21 @@ def _stamps(table: Table, index: int) -> Stamps:
             return replace(column, values=values, notes=column.notes + clock.notes), (index, other)
     dates, used = _refined(table, column.values, {"day": index})
     return replace(column, values=dates), used
+
+
+def _settled_by_clock(table: Table, index: int) -> Column:
+    """The column, or its dates if the times of day beside it settle whether the day or the month comes first."""
+    column = table.columns[index]
+    if column.problem and column.problem.option == "date_order" and column.codes is not None:
+        for clock in table.columns[max(0, index - 1) : index + 2]:
+            if clock.is_clock and len(column.labels) < 32 and (rows := (column.codes >= 0) & (clock.values >= 0)).any():
+                pairs = np.unique([column.codes[rows], clock.values[rows] // 60 % 1440], axis=1).astype(int).T
+                timed = [f"{column.labels[code]} {minute // 60:02}:{minute % 60:02}" for code, minute in pairs]
+                with suppress(ForewaveError):
+                    days = np.full(len(column.labels) + 1, np.datetime64("NaT", "us"))
+                    days[pairs[:, 0]] = times_in(np.array(timed), None).values.astype("datetime64[D]")
+                    return Column(column.name, days[column.codes])
+    return column
 
 
 def _repeats(values: XValues) -> bool:
@@ -113,12 +133,20 @@ def _is_part(table: Table, index: int, part: str) -> bool:
 def _is_named(table: Table, index: int, part: str) -> bool:
     if table.columns[index].labels:  # such as "March" or "Q1", whose values are months
         return part == "month"
-    return bool(re.fullmatch(rf"(?:{_PARTS[part][0]})_?(?: ?\(.*\))?", table.columns[index].name.lower()))
+    return bool(re.fullmatch(rf"(?:{_PARTS[part][0]})_?(?: ?\(.*\))?", table.columns[index].name.lower().strip("<>")))
+
+
+def _filled_down(years: Floats) -> Floats:
+    """Years that are written only beside their first month or quarter, as merged cells are, in every row."""
+    absent = np.isnan(years)
+    if np.mean(absent[:1000]) < 0.5:
+        return years
+    return years[np.maximum.accumulate(np.where(absent, 0, np.arange(len(years))))]
 
 
 def _from_parts(table: Table, index: int) -> Stamps | None:
     """Dates from a column of years that repeat, and the months, days and so on in other columns."""
-    years = table.columns[index].values
+    years = _filled_down(table.columns[index].values)
     if _is_named(table, index, "year") and len(table.columns[index].name) > 1 and is_whole(years, 0, 99):
         years = years + np.where(years < 69, 2000, 1900)
     if not is_whole(years, *_PARTS["year"][1:]) or not _repeats(years):
@@ -150,7 +178,11 @@ def _refined(table: Table, dates: XValues, parts: dict[str, int], skipped: int =
                 return _refined(table, _added(dates, part, table.columns[other].values), parts | {part: other})
     other = at + 1 + skipped
     for part in _FINER.get(last, ()):
-        if part in ("quarter", "week", "period") or other in parts.values() or not _is_part(table, other, part):
+        if (
+            part in ("quarter", "week", "period", "hhmmss")
+            or other in parts.values()
+            or not _is_part(table, other, part)
+        ):
             continue
         values = table.columns[other].values
         if set(parts) == {"day"} and len(np.unique(known(values))) < 23 and np.nanmin(values) > 0:
@@ -179,6 +211,8 @@ def _added(dates: XValues, part: str, values: Floats) -> XValues:
     elif part == "week":  # ISO week 1 holds 4 January
         fourth = np.where(missing, np.datetime64("2000-01-04"), dates.astype("datetime64[D]") + 3)
         moved = np.busday_offset(fourth, counts - 1, roll="backward", weekmask="Mon")
+        if ((moved + 3).astype("datetime64[Y]") > fourth).any():  # ISO has no such week 53, so weeks start on Sunday
+            moved = np.busday_offset(fourth, counts - 1, roll="backward", weekmask="Sun")
     elif part in ("day", "day of year"):
         moved = dates + (counts - 1).astype("timedelta64[D]")
         whole = "datetime64[M]" if part == "day" else "datetime64[Y]"
@@ -186,9 +220,11 @@ def _added(dates: XValues, part: str, values: Floats) -> XValues:
     elif part == "period":  # the day has 24, 48 or 96, and a few more when the clocks go back
         count = next(count for count in (24, 48, 96) if counts.max() <= count * 25 // 24)
         moved = dates + ((counts - 1) * (DAY // count)).astype("timedelta64[us]")
+    elif part in ("hhmm", "hhmmss"):
+        clock = counts * 100 if part == "hhmm" else counts
+        moved = dates + (clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100).astype("timedelta64[s]")
     else:
-        seconds = counts // 100 * 3600 + counts % 100 * 60 if part == "hhmm" else counts * _SECONDS[part]
-        moved = dates + np.rint(seconds * SECOND).astype("timedelta64[us]")
+        moved = dates + np.rint(counts * _SECONDS[part] * SECOND).astype("timedelta64[us]")
     return np.where(missing, np.datetime64("NaT", "us"), moved)
 
 
@@ -224,6 +260,39 @@ def _counts_days(column: Column) -> bool:
     return "time" not in name or any(abs(minutes - usual) < 0.01 for usual in (1, 2, 5, 6, 10, 15, 20, 30, 60))
 
 
+def _from_digits(values: Floats) -> XValues | None:
+    """Dates from other runs of digits, such as 202453, 20244, 2024.4, 240131 or 31012024.
+
+    These are taken only if the numbers jump, as at the end of a year, where the dates go on evenly.
+    """
+    steps = np.diff(known(values[:2000]))
+    if len(steps) < 6 or np.ptp(steps) < 0.5 or not (1700 < np.nanmin(values) < np.nanmax(values) < 32e6):
+        return None
+    readings = ((spelling, _spelled(values[:2000], spelling)) for spelling in _SPELLINGS)
+    spans = {key: np.ptp(known(own)) for key, own in readings if own is not None and _is_calendar(known(own), "day")}
+    return _spelled(values, min(spans, key=spans.__getitem__)) if spans else None  # 180131 is no week of 1801
+
+
+def _spelled(values: Floats, spelling: str) -> XValues | None:
+    """The dates, if all the numbers fit a spelling such as yyyyww."""
+    number, parts = np.round(values * 10 if "." in spelling else values, 6), {}
+    if not is_whole(number, 0, 10 ** len(spelling.replace(".", "")) - 1):
+        return None
+    for letter, run in groupby(reversed(spelling.replace(".", ""))):
+        number, parts[letter] = np.divmod(number, 10 ** len(list(run)))
+    year = parts.pop("y")
+    year = year if "yyyy" in spelling else year + np.where(year < 69, 2000, 1900)
+    if spelling == "yyyymm":  # month 13 is the year's total
+        parts["m"] = np.where(parts["m"] == 13, np.nan, parts["m"])
+    named = {part: parts[part[0]] for part in ("quarter", "week", "month", "day") if part[0] in parts}
+    if not is_whole(year, 1700, 2200) or not all(is_whole(own, *_PARTS[part][1:]) for part, own in named.items()):
+        return None
+    dates = _composed([year])
+    for part, own in named.items():
+        dates = _added(dates, part, own)
+    return dates
+
+
 def _from_number(column: Column) -> Column:
     """Dates from numbers such as 20240131, or from a spreadsheet's day numbers under the name Date."""
     values = column.values
@@ -232,6 +301,8 @@ def _from_number(column: Column) -> Column:
         and (months := _from_decimals(values)) is not None
     ):
         return replace(column, values=months, unit="")
+    if (values[:1000] > 170_000).any() and (is_year := (values >= 1700) & (values <= 2200)).any():
+        values = np.where(is_year, np.nan, values)  # annual figures among months such as 202401
     for count in range(2, 7):
         scale = 100.0 ** (count - 1)
         is_likely = count > 2 or len(values) > 12 or re.search(r"(?i)dat|mon|time|period|ym", column.name)
@@ -241,8 +312,10 @@ def _from_number(column: Column) -> Column:
             dates = _composed(parts)
             if np.array_equal(np.isnat(dates), np.isnan(values)):
                 return replace(column, values=dates, unit="")
+    if (packed := _from_digits(values)) is not None:
+        return replace(column, values=packed, unit="")
     if _counts_days(column):
-        dates = from_serial(values)
+        dates = from_serial(column.values)
         seconds = (dates + np.timedelta64(500, "ms")).astype("datetime64[s]").astype(dates.dtype)
         note = f"The numbers under {column.name} were read as a spreadsheet's dates."
         return replace(

@@ -17,6 +17,7 @@ from forewave.io.infer.cells import TEXT, Cells, column_of, kind_of, spread
 from forewave.io.infer.dialect import COMMENT, REMARK, Dialect, dialect_of
 from forewave.io.infer.frame import SAMPLE, Frame, frame_of, kinds_of, runs_along_rows, table_of
 from forewave.io.infer.heading import named
+from forewave.io.infer.printed import tabulated
 from forewave.io.infer.text_body import Body, joined
 from forewave.notes import Note
 from forewave.progress import report, tracked
@@ -38,6 +39,7 @@ class _Plan:
 
     body: Body
     head: list[list[str]]
+    comments: list[str]
     start: int
     end: int
     skipped: int
@@ -45,7 +47,7 @@ class _Plan:
 
     def table(self, cells: list[Cells], layout: Layout, notes: tuple[Note, ...] = ()) -> Table:
         columns = [column_of(own, layout, self.body.dialect.decimal) for own in tracked(cells)]
-        return Table(named(columns, self.head), notes=notes + self.notes)
+        return Table(named(columns, self.head, self.comments), notes=notes + self.notes)
 
 
 def parse_file(file: TextFile, layout: Layout) -> Table:
@@ -55,7 +57,7 @@ def parse_file(file: TextFile, layout: Layout) -> Table:
     """
     if _FEW_BYTES < file.path.stat().st_size < _MANY_BYTES:
         with suppress(ForewaveError):
-            ends, encoding = file.ends()
+            ends, encoding = file.ends(layout.encoding)
             text = _with_newlines(ends)
             plan = _plan(text, layout) if _tidied(text)[0] == text and text.count("\n") > 100 else None
             is_plain = isinstance(plan, _Plan) and plan.start < len(text) // 4 and not text[plan.end :].strip("\n")
@@ -63,7 +65,7 @@ def parse_file(file: TextFile, layout: Layout) -> Table:
                 last = text[text.rfind("\n", 0, plan.end - 2000) + 1 : plan.end]
                 if cells := plan.body.whole(file.path, encoding, plan.skipped, last):
                     return plan.table(cells, layout)
-    return parse(file.text(), layout)
+    return parse(file.text(layout.encoding), layout)
 
 
 def parse(text: str, layout: Layout) -> Table:
@@ -108,7 +110,8 @@ def _plan(text: str, layout: Layout) -> _Plan | Table:
     head = _head(first[: kept[frame.start]], body)
     body = body.under(head)
     check_size(text.count("\n") if len(text) > MOST_VALUES else 0, body.width)
-    return _Plan(body, head, start, end, kept[frame.start], dialect.notes + frame.notes + footer)
+    comments = [line for line in first[: kept[frame.start]] if COMMENT.match(line) or dialect.separator == " "]
+    return _Plan(body, head, comments, start, end, kept[frame.start], dialect.notes + frame.notes + footer)
 
 
 def _words(row: list[str]) -> int:
@@ -149,7 +152,7 @@ def _tidied(text: str) -> tuple[str, tuple[Note, ...]]:
         rest, count = _LATER_SEGMENT.subn("", text[names:])
         if count:
             return text[:names] + rest, (Note(f"The file's {count + 1:,} segments were joined end to end.", "layout"),)
-    return text, ()
+    return tabulated(text, [line for line in _first_lines(text) if not COMMENT.match(line)]), ()
 
 
 def _first_lines(text: str) -> list[str]:
@@ -193,12 +196,16 @@ def _blocks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _head(lines: list[str], body: Body) -> list[list[str]]:
-    """The rows above the data. A comment gives the names only if nothing else does, and it fits the columns."""
+    """The rows above the data. A last comment gives the names if it fits the columns, and no other line does."""
     lines = [line for line in lines if line.strip(" #%!/`\t") and not re.fullmatch(r"(?i)\W*sep=.\W*|```\w*", line)]
     plain = [line for line in lines if not COMMENT.match(line)]
-    if plain:
-        return [body.names_in(line) or [line] for line in plain[-60:]]
-    lines = [COMMENT.sub(lambda mark: " " * len(mark[0]), line, count=1) for line in lines[-2:]]
+    rows = [body.names_in(line) or [line] for line in plain[-60:]]
+    is_named = rows and (len(rows[-1]) == body.width or not COMMENT.match(lines[-1]))
+    return rows if is_named else rows + _commented_names(lines, body)
+
+
+def _commented_names(lines: list[str], body: Body) -> list[list[str]]:
+    lines = [COMMENT.sub(lambda mark: " " * len(mark[0]), line, count=1) for line in lines[-2:] if COMMENT.match(line)]
     rows = [body.names_in(line) or [] for line in lines]
     if not rows or len(rows[-1]) != body.width or re.search(r": |=", lines[-1]):
         return []

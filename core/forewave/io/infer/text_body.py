@@ -62,12 +62,17 @@ class Body:
         if self.width == 1 and self.dialect.separator in (" ", ONE_COLUMN):
             return [line.strip().strip('"')]
         cells = self.dialect.split(line)
+        if self.dialect.separator == "\t" and len(cells) == 1 and len(line.split()) == len(self.model.split()) > 1:
+            return re.split(r"\s{2,}", line.strip())  # names that are lined up with spaces
+        if self.dialect.separator == " " and len(cells) == self.width + 1 and cells[-1] == "|":
+            return cells[:-1]
         if self.dialect.separator == " " and len(cells) != self.width:
             if (clock := re.search(r"\d\s+\d\d?:\d\d", self.model)) and len(cells) == self.width - 1:
                 at = len(self.model[: clock.start() + 1].split())  # a date and its time share a name
                 return [*cells[:at], "", *cells[at:]]
             phrases = r"\S+(?: \S+)*"
-            tries = (re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line), re.findall(phrases, line), line.split(","))
+            patterns = (r"\S+(?: [(\[][^)\]]*[)\]])?", phrases, r'"([^"]*)"')
+            tries = (*(re.findall(pattern, line) for pattern in patterns), line.split(","))
             fitting = next((cells for cells in tries if len(cells) == self.width), None)
             if fitting := fitting or aligned(line, self.model, phrases):
                 return fitting
@@ -78,7 +83,8 @@ class Body:
     def under(self, head: list[list[str]]) -> "Body":
         """As wide as the names, since rows may leave out their last cells."""
         names = len(head[-1]) if head else 0
-        if self.dialect.separator == "," and 1 < names < self.width <= 2 * names and self._is_split_at_commas():
+        is_short = 1 < names < self.width <= 2 * names and NUMBER not in map(kind_of, head[-1])
+        if self.dialect.separator == "," and is_short and self._is_split_at_commas():
             raise ForewaveError(
                 f"It has {names} names, but {quoted(self.model)} has {self.width} cells: commas seem to stand both "
                 "between numbers and inside them. Save it with semicolons or tabs between the columns."

@@ -14,6 +14,7 @@ from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import check_size
 from forewave.io.infer.cells import ALONG_ROWS, column_of, unreadable
 from forewave.io.infer.roles import TIME_NAME
+from forewave.io.infer.settings import START
 from forewave.io.infer.zones import in_one_zone
 from forewave.notes import Note
 
@@ -81,6 +82,10 @@ def _table(name: str, array: XValues, lengths: set[int], layout: Layout, *, is_a
     return Table(tuple(columns), name, (ALONG_ROWS,) * turned)
 
 
+def _is_number(array: XValues) -> bool:
+    return array.ndim == 0 and array.dtype.kind in "fiu"
+
+
 def _timed(table: Table, arrays: Mapping[str, XValues]) -> Table:
     """With a last column of times, if it has none and a single number is named as the sampling rate or interval."""
     if any(
@@ -88,10 +93,11 @@ def _timed(table: Table, arrays: Mapping[str, XValues]) -> Table:
     ):
         return table
     for name, value in arrays.items():
-        if value.ndim == 0 and value.dtype.kind in "fiu" and 0 < value < np.inf:
+        if _is_number(value) and 0 < value < np.inf:
             rows = np.arange(len(table), dtype=float)
             if _RATE.fullmatch(name) or _INTERVAL.fullmatch(name):
                 time = rows / float(value) if _RATE.fullmatch(name) else rows * float(value)
+                time += next((float(own) for key, own in arrays.items() if _is_number(own) and START.fullmatch(key)), 0)
                 note = Note(f"The times come from {name} = {float(value):.15g}.", "axis")
                 return replace(table, columns=(*table.columns, Column("Time", time, "s", (note,))))
     return table
