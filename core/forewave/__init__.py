@@ -39,7 +39,7 @@ else:
         return call.batch if name == "batch" else acquisition.Acquisition
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Acquisition",

@@ -199,9 +199,8 @@ def prepare(
         for row, each in enumerate(regressors)
     ]
     fitted = _fitted_to(series.axis, inverses)
-    prepared = Prepared(
-        source, series, backward, steps, fitted, tuple(unfilled), regressors, *zip(*inputs, strict=True)
-    )
+    own, undone = tuple(each for each, _ in inputs), tuple(each for _, each in inputs)
+    prepared = Prepared(source, series, backward, steps, fitted, tuple(unfilled), regressors, own, undone)
     return prepared.less(like.effects.regression) if like and like.effects else prepared
 
 
