@@ -11,6 +11,7 @@ from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
 from forewave.diagnostics.selection import Selection
 from forewave.diagnostics.stationarity import needed_differences
+from forewave.errors import ForewaveError
 from forewave.intervals.correction import refit_calibration
 from forewave.linalg.threads import one_thread
 from forewave.models.arma.fit import fit_arma, spec_of
@@ -20,7 +21,7 @@ from forewave.models.arma.spec import NO_SEASON, ArmaSpec
 from forewave.models.model import Blend
 from forewave.models.regression.gls import autoregressive, fit_regression
 from forewave.models.runaway import runs_away
-from forewave.notes import Note
+from forewave.notes import Note, Remedy
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Integer, Integers, Number, require
 from forewave.procedures.api import Data, Direction, Floor, Numbers, Position, Steps, declared, given
@@ -171,6 +172,10 @@ class Arma(Procedure, LinearSettings):
 
     @one_thread()
     def run(self, data: Dataset) -> Result:
+        if np.iscomplexobj(data.only_channel.y):
+            raise ForewaveError(
+                "ARMA cannot take complex data: use AR, Auto or Modes.", remedy=Remedy("Use AR", procedure="predict")
+            )
         prepared = prepare(data, self)
         constant = self.has_constant(len(prepared.differences))
         n = horizon(prepared, self)
