@@ -64,6 +64,6 @@ def integrate(values: Numbers, lags: Sequence[int]) -> Numbers:
     """Undo differences at `lags` along the last axis, starting from zeros."""
     *shape, n = values.shape
     for lag in lags:
-        padded = np.concatenate([values, np.zeros((*shape, -n % lag))], axis=-1)
+        padded = np.concatenate([values, np.zeros((*shape, -n % lag))], axis=-1) if n % lag else values
         values = padded.reshape(*shape, -1, lag).cumsum(axis=-2).reshape(*shape, -1)[..., :n]
     return values

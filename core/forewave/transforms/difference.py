@@ -45,12 +45,16 @@ class Summation(Inverse):
 
     def forecast(self, values: Floats) -> Floats:
         for lag, y in zip(self.differences[::-1], self.stages[-2::-1], strict=True):
-            recent, changes = (y[:lag][::-1], -values) if self.backward else (y[-lag:], values)
-            values = integrate(changes, [lag]) + recent[np.arange(values.shape[-1]) % lag]
+            recent = y[:lag][::-1] if self.backward else y[-lag:]
+            values = integrate(values, [lag]).astype(y.dtype, copy=False)  # a new array, so it is changed in place
+            values *= -1 if self.backward else 1
+            values += np.tile(recent, -(-values.shape[-1] // lag))[: values.shape[-1]]
         return values
 
     def band(self, band: Floats) -> Floats:
-        return np.asarray(self.forecast(band[1]) + (band - band[1]))
+        restored = band - band[1]
+        restored += self.forecast(band[1])
+        return np.asarray(restored)
 
 
 @dataclass(frozen=True)
