@@ -14,6 +14,7 @@ from forewave.models.modes.component import Component
 _FREQUENCY_UNITS = {"ms": "kHz", "us": "MHz", "µs": "MHz", "μs": "MHz", "ns": "GHz", "ps": "THz"}
 _FREQUENCY_UNITS |= dict.fromkeys(("s", "S", "sec", "secs", "second", "seconds"), "Hz")
 _MOST_DIGITS = 10
+_PAGE = 80  # characters
 _LATEX = str.maketrans(
     {sign: "\\" + sign for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "°": r"$^\circ$"}
@@ -24,6 +25,16 @@ _LATEX = str.maketrans(
 def frequency_unit(step_unit: str) -> str:
     """The unit of a frequency along an axis whose step is in `step_unit`; empty if that is."""
     return _FREQUENCY_UNITS.get(step_unit, f"1/{step_unit}" if step_unit else "")
+
+
+def column_groups(widths: Sequence[float], room: float) -> list[list[int]]:
+    """The columns of a wide table in groups that fit the `room`. Each starts with column 0, which names the rows."""
+    groups = [[0]]
+    for column in range(1, len(widths)):
+        if groups[-1][1:] and sum(widths[each] for each in groups[-1]) + widths[column] > room:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
 
 
 class Rounded(NamedTuple):
@@ -153,10 +164,12 @@ class ComponentTable:
             for name, part in zip(self.names, self.rows, strict=True)
         ]
 
+    @cached_property
+    def _widths(self) -> list[int]:
+        return [max(map(len, column)) for column in zip(self.headings, *self.cells(), strict=True)]
+
     def __str__(self) -> str:
-        lines = [self.headings, *self.cells()]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+        return "\n".join("  ".join(map(str.rjust, line, self._widths)) for line in [self.headings, *self.cells()])
 
     def table(self) -> Table:
         """In full precision, with a column for each error, and each channel's own amplitude and phase."""
@@ -174,13 +187,16 @@ class ComponentTable:
         return Table(tuple(columns), "Modes")
 
     def latex(self) -> str:
-        """A tabular that needs no package."""
+        """Tabulars that need no package: as many, one below the other, as it takes to fit the width of a page."""
         lines = [[heading.translate(_LATEX) for heading in self.headings]]
         for name, part in zip(self.names, self.rows, strict=True):
             shape = (rf"${size} \angle {angle}^\circ$" for size, angle in self._shape(part))
             lines.append([name.translate(_LATEX), *(cell.latex() for cell in self._rounded(part)), *shape])
-        head, *body = (" & ".join(line) + r" \\" for line in lines)
-        if self.noise and self.components:
-            body.insert(len(self.components), r"\hline")
-        opening = rf"\begin{{tabular}}{{l{'r' * (len(lines[0]) - 1)}}}"
-        return "\n".join([opening, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
+        tabulars = []
+        for columns in column_groups([width + 2 for width in self._widths], _PAGE):
+            head, *body = (" & ".join(line[column] for column in columns) + r" \\" for line in lines)
+            if self.noise and self.components:
+                body.insert(len(self.components), r"\hline")
+            opening = rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}"
+            tabulars.append("\n".join([opening, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""]))
+        return "\n\\medskip\n".join(tabulars)
