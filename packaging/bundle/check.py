@@ -21,7 +21,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from forewave.io.formats import FORMATS
 from forewave_app import menus
 from forewave_app.desktop import application
-from forewave_app.views.catalog import VIEWS
+from forewave_app.views.catalog import PAGES
 from forewave_app.views.surface.stage import renderer
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,6 +33,12 @@ COMMANDS = (
     "predict --sample sunspots --step eigen --step fourier --step decimate:2",
     "arma --sample sunspots --order 2,1 --method ml",
     "auto --sample sunspots",
+    "auto --sample ice-cream --content table",
+    "predict --sample fid --content extended",
+    "system --sample motor --summary",
+    "modes --sample beam",
+    "repair tone.wav --span 0.010:0.011 -o repaired.flac",
+    "predict repaired.flac --order 4",
     "generate ring-down.sig",
     "fir sets.csv --u a --y b --taps 1:8",
     "batch sets.csv --order 4:8 --workers 2 -o out.xlsx --report out.rtf",
@@ -118,21 +124,29 @@ def check_commands(ours: Copy, theirs: Copy) -> None:
 
 def check_formats(ours: Copy, theirs: Copy) -> None:
     for key, format in FORMATS.items():
-        if format.writer:
+        if format.writer and not format.is_sound:
             save = f"predict --sample co2 --order 8 --format {key} -o {key}{format.extensions[0]}"
             reopen = f"predict {key}{format.extensions[0]} --order 4"
             require(ours.run(save) + ours.run(reopen) == theirs.run(save) + theirs.run(reopen), f"{key} differs.")
             print("ok saved and reopened", key)
-    for words in ("predict project.forewave", "predict tone.wav --order 4"):
+    for words in ("predict project.forewave", *(f"predict tone.{kind} --order 4" for kind in ("wav", "mat", "tdms"))):
         require(ours.run(words) == theirs.run(words), f"The output differs: {words}")
         print("ok", words)
 
 
 def check_figures(ours: Copy, theirs: Copy) -> None:
     words = "predict --sample sunspots --algorithm data-svd-fwd --order 6:12 --plot"
-    for view in VIEWS:
+    commands = {
+        "predict": words,
+        "auto": "auto --sample ice-cream --plot",
+        "system": "system --sample motor --plot",
+        "modes": "modes --sample beam --plot",
+        "repair": "repair --sample damaged-melody --clicks --plot",
+    }
+    views = {view: keyword for keyword in commands for view in PAGES[keyword].views} | {"effects": "auto"}
+    for view, keyword in views.items():
         for copy in (ours, theirs):
-            copy.run(f"{words} {view}.png --view {view}")
+            copy.run(f"{commands[keyword]} {view}.png --view {view}")
         drawn = shutil.copy(theirs.home / f"{view}.png", PICTURES / f"figure-{view}.png")
         require(alike(QImage(str(ours.home / f"{view}.png")), QImage(str(drawn))), f"{drawn} differs.")
         print("ok figure", view)
@@ -154,13 +168,18 @@ def check_window(ours: Copy, theirs: Copy) -> None:
 
 
 def make_inputs(folder: Path) -> None:
-    from scipy.io import wavfile
+    from nptdms import ChannelObject, TdmsWriter
+    from scipy.io import savemat, wavfile
 
     import forewave as fw
 
     walks = np.random.default_rng(0).standard_normal((200, 3)).cumsum(axis=0)
     np.savetxt(folder / "sets.csv", np.c_[np.arange(200), walks], delimiter=",", header="t,a,b,c", comments="")
-    wavfile.write(folder / "tone.wav", 8000, np.sin(np.arange(200), dtype=np.float32))
+    tone = np.sin(np.arange(200))
+    wavfile.write(folder / "tone.wav", 8000, (9000 * tone).astype(np.int16))
+    savemat(folder / "tone.mat", {"y": tone})
+    with TdmsWriter(str(folder / "tone.tdms")) as writer:
+        writer.write_segment([ChannelObject("run", "y", tone)])
     fw.save_project(
         fw.Project.of_sample("three-sinusoids").changed(algorithm="data-svd-fwd"), folder / "project.forewave"
     )
