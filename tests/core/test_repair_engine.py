@@ -123,7 +123,7 @@ def test_the_signals_own_events_are_no_damage():
         assert not len(restore(y, clicks=True, dropouts=True).runs)
     for y in (sun, np.append(np.zeros(900), note(900))):
         assert not len(restore(y, dropouts=True).runs)
-    for y in (note(), np.round(100 * np.sin(np.arange(5000) / 30)), np.sign(note())):
+    for y in (note(), np.round(100 * np.sin(np.arange(5000) / 30)), np.sign(note()), sun):
         assert not len(restore(y, clipped=True).runs)
 
 
@@ -131,9 +131,9 @@ def test_drop_outs_of_zeros_and_of_a_held_value():
     y = np.round(1000 * note())
     y[2000:2100], y[7000:7030] = 0, y[6999]
     assert spans(restore(y, dropouts=True), Damage.DROPOUT) == [(2000, 2100), (7000, 7030)]
-    log = 20 + 0.1 * noise(200)
-    log[[50, 90, 91]] = 0
-    assert spans(restore(log, dropouts=True), Damage.DROPOUT) == [(50, 51), (90, 92)]
+    for log in (20 + 0.1 * noise(200), np.round(20 + np.sin(np.arange(200) / 9), 1)):
+        log[[50, 90, 91]] = 0
+        assert spans(restore(log, dropouts=True), Damage.DROPOUT) == [(50, 51), (90, 92)]
 
 
 @pytest.mark.parametrize(("low", "high"), [(-0.9, 0.9), (-np.inf, 1.0)])

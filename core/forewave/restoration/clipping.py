@@ -25,9 +25,12 @@ _PRIOR = 0.1  # a weak pull to the level. Where every cycle loses the same peak,
 
 
 def clip_levels(y: Floats) -> tuple[float, float]:
-    """The lower and the upper level at which samples pile up, or an infinity. A few spikes may lie beyond them."""
+    """The lower and the upper level at which samples pile up, or an infinity. A few spikes may lie beyond them.
+
+    A floor of exactly 0 is the signal's own, as that of sunshine or rain is.
+    """
     values, counts = np.unique(y[~np.isnan(y)], return_counts=True)
-    return -_top_level(-values[::-1], counts[::-1]), _top_level(values, counts)
+    return -_top_level(-values[::-1], counts[::-1]) or -np.inf, _top_level(values, counts)
 
 
 def _top_level(values: Floats, counts: Ints) -> float:

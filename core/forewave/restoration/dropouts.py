@@ -36,7 +36,8 @@ def find_dropouts(y: Floats, threshold: float) -> Ints:
     runs = runs[(runs[:, 0] > 0) & (runs[:, 1] < len(y))]
     if not len(runs):
         return runs
-    resting, quantum = np.cumsum(np.append(False, same), dtype=np.int32), resolution(y)
+    quantum, resting = resolution(y), np.zeros((2, len(y)), np.int32)  # running counts of repeats, and of zeros
+    np.cumsum([same, y[1:] == 0], axis=1, out=resting[:, 1:])
     limits = (np.fmin.reduce(y), np.fmax.reduce(y), *clip_levels(y))
     found = [
         _judged(y, runs[start : start + _CHUNK], resting, quantum, limits, threshold)
@@ -61,7 +62,7 @@ def _judged(
     abrupt = np.maximum(enters, leaves) > np.where(np.isin(value, limits), jump, 2.5 * quantum)
     reach = np.maximum(4 * sizes, _WIDE)
     first, last = np.maximum(starts - reach, 0), np.minimum(stops + reach, len(y) - 1)
-    rare = 3 * (resting[last] - resting[first] - sizes) < last - first - sizes
+    rare, rare_zero = 3 * (resting[:, last] - resting[:, first] - sizes) < last - first - sizes
     stray_zero = (value == 0) & (np.minimum(enters, leaves) > jump * threshold / 3)
     held = (value != 0) & (enters <= jump)  # the first sample of a held value is a true one
-    return np.asarray(np.column_stack([starts + held, stops])[rare & (stray_zero | (unlikely & abrupt))])
+    return np.asarray(np.column_stack([starts + held, stops])[(rare_zero & stray_zero) | (rare & unlikely & abrupt)])

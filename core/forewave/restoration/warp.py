@@ -12,11 +12,8 @@ _STEPS = (0.027, 0.009, 0.003, 0.001, 0.0003)  # of the search, each in half the
 def steadied(z: Floats, start: int, stop: int) -> tuple[Floats, Floats]:
     """The times at which z has the sharpest spectrum, and z at those times. They leave `start` and `stop` in place."""
     times, fine, window = np.arange(len(z)), _upsampled(z), np.hanning(len(z))
-    bend, rate, size = (
-        (times - start) * (times - stop) / (len(z) / 2),
-        0.0,
-        scipy.fft.next_fast_len(2 * len(z), real=True),
-    )
+    bend, rate = (times - start) * (times - stop) / (len(z) / 2), 0.0
+    size = scipy.fft.next_fast_len(2 * len(z), real=True)
     for step in _STEPS:
         rates = rate + np.array([0.0, step, -step])
         spectra = np.abs(scipy.fft.rfft(_at(fine, times + rates[:, None] * bend) * window, size))
