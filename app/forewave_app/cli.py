@@ -34,6 +34,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("forewave: There is not enough memory for this: use fewer points or orders.", file=sys.stderr)
         return 2
     except ReaderLeft:
-        return 0
+        return 0  # a reader such as head closes the pipe on purpose
     except KeyboardInterrupt:
         return 130

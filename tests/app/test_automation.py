@@ -152,3 +152,21 @@ def test_the_dialog_repairs_files_into_a_folder(qtbot, window, dialog, tmp_path)
     assert "Saved 1 file in" in dialog.status.text()
     np.testing.assert_array_equal(fw.read(tmp_path / "mended" / "in.csv").y, fw.repair(y).y)
     assert (tmp_path / "report.rtf").read_text(encoding="ascii").count("pngblip") == 1
+
+
+def test_a_failed_save_can_be_made_again_with_no_new_fit(qtbot, window, dialog, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise fw.ForewaveError("Close it there.")
+
+    window.document.set_options({"order": 4, "x_start": None, "x_end": None})
+    dialog.setup.add([str(path := sets_file(tmp_path, ["a"]))])
+    with monkeypatch.context() as patch:
+        patch.setattr("forewave.automation.outputs.Output.write", refuse)
+        patch.setattr("tempfile.tempdir", str(tmp_path))
+        dialog.start.click()
+        qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
+    assert dialog.save.isVisible() and dialog.status.text() == "Close it there."
+    path.unlink()
+    dialog.save.click()
+    qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
+    assert summary(tmp_path / "out.xlsx") == [("a", "ok")] and not dialog.save.isVisible()

@@ -32,11 +32,11 @@ class Failing(io.StringIO):
 
 
 @pytest.mark.parametrize("words", COMMANDS, ids=lambda words: words[0])
-def test_a_full_disk_is_told_and_a_closed_pipe_is_no_error(words, monkeypatch, capsys):
+def test_a_full_disk_is_told_and_so_is_a_closed_pipe_which_is_no_error(words, monkeypatch, capsys):
     for number, status in ((errno.ENOSPC, 2), (errno.EPIPE, 0), (errno.EINVAL, 0)):
         monkeypatch.setattr(sys, "stdout", Failing(number))
         assert main(words) == status
-        assert ("standard output: No space" in capsys.readouterr().err) == bool(status)
+        assert ("standard output: No space" if status else "Standard output was closed") in capsys.readouterr().err
 
 
 def test_results_are_utf8_without_a_mark_under_any_code_page(monkeypatch):

@@ -315,14 +315,45 @@ def test_stopping_keeps_what_is_finished(tmp_path, stop):
     assert rows_of(tmp_path / "out-summary.csv")[-1][-1] == "not run"
 
 
-def test_a_long_save_can_be_abandoned_and_the_older_file_stays(tmp_path, monkeypatch):
+def test_an_abandoned_save_loses_neither_the_older_file_nor_the_results(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(spare := tmp_path_factory.mktemp("spare")))
     monkeypatch.setattr("forewave.automation.run._GRACE", -1)
     (path := tmp_path / "out.xlsx").write_text("older")
     run = Run(Plan(Items(SETS), fw.Project.of_sample("sunspots").settings, Contents(), Output(path)))
     with watched(lambda _: run.abandon_saving()):
         batch = run.go()
-    assert (len(batch), batch.saved, batch.stopped) == (4, (), "The saving was stopped.")
+    (kept,) = spare.glob("*/out.npz")
+    assert (len(batch), batch.saved) == (4, ()) and f"The results are kept in {kept}" in batch.stopped
     assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
+    assert [fw.read(kept, y=each.name).y.tolist() for each in batch] == [each.y.tolist() for each in batch]
+    assert len(rows_of(kept.with_name("out-summary.csv"))) == 5
+    again = run.save_again()
+    assert (again.saved, again.stopped, run.unsaved) == ((path,), "", None)
+    assert openpyxl.load_workbook(path)["Data"].max_column == 5
+
+
+def test_ctrl_c_while_the_library_saves_still_returns_the_results(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(Output, "write", interrupt)
+    batch = fw.batch(SETS, tmp_path / "out.xlsx", order=4)
+    assert len(batch) == 4 and "kept in" in batch.stopped
+
+
+def test_a_stopped_repair_leaves_no_draft(tmp_path):
+    (folder := tmp_path / "repaired").mkdir()
+    files = [saved(tmp_path / f"{name}.csv", "t y", T, SETS[0]) for name in ("a", "b")]
+    for name in (".b-0123abcd.csv", ".b-.csv", ".c-0123abcd.csv"):  # only the first is a draft of this run's
+        (folder / name).touch()
+
+    def stop(_):
+        raise Cancelled
+
+    with watched(stop):
+        fw.batch(files, folder, procedure="repair")
+    assert {".b-0123abcd.csv", ".b-.csv", ".c-0123abcd.csv"} - {f.name for f in folder.iterdir()} == {".b-0123abcd.csv"}
 
 
 def test_results_that_cannot_be_saved_go_to_a_spare_folder(tmp_path, monkeypatch):

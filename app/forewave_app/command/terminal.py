@@ -51,6 +51,7 @@ class _Guarded:
             if not self._needed:
                 return
             if error.errno in _CLOSED_PIPE:
+                tell(["forewave: Standard output was closed, so the rest was not written."])
                 raise ReaderLeft from None
             raise ForewaveError(f"Could not write to standard output: {error.strerror or error}.") from None
 

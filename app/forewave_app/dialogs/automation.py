@@ -38,11 +38,16 @@ class _Job:
 
     def work(self) -> None:
         try:
-            self.batch = self.run.go()
+            self.batch = self.run.go() if self.run.unsaved is None else self.run.save_again()
         except Exception as error:
             self.problem = cause_of(error)
         finally:
             self.ended.set()
+
+    def again(self) -> "_Job":
+        self.batch, self.problem = None, ""
+        self.ended.clear()
+        return self
 
     def _arrive(self, outcome: Outcome, data: Series | None) -> None:
         if not outcome.error:
@@ -57,6 +62,7 @@ class AutomationDialog(QDialog):
         self.setAcceptDrops(True)
         self._window = window
         self.job: _Job | None = None
+        self._unsaved: _Job | None = None
         self.recipe = Text(tone="muted", wrap=True)
         self.setup, self.results = Setup(window.document.project), Results()
         self.status = Text(wrap=True)
@@ -65,6 +71,10 @@ class AutomationDialog(QDialog):
         self.bar.setFixedSize(24 * SPACE, SPACE)
         self.start, self.cancel = QPushButton("&Run", default=True), QPushButton("Cancel", autoDefault=False)
         self.cancel.setToolTip("Stop, and save the data sets that are finished. While they are saved, stop that too.")
+        self.save = QPushButton(
+            "&Save Again", autoDefault=False, toolTip="Write the last run's files, with no new fit."
+        )
+        self.save.clicked.connect(lambda: self._unsaved and self._submit(self._unsaved.again()))
         close = QPushButton("Close", autoDefault=False)
         self.start.clicked.connect(self._ask_to_start)
         self.cancel.clicked.connect(self._cancel)
@@ -77,7 +87,7 @@ class AutomationDialog(QDialog):
         side.setFixedWidth(self.setup.minimumSizeHint().width() + 5 * SPACE)
         middle, bottom = (
             row(side, self.results, spacing=2 * SPACE),
-            row(self.status, self.bar, self.start, self.cancel, close),
+            row(self.status, self.bar, self.save, self.start, self.cancel, close),
         )
         whole = column(self.recipe, middle, bottom, margin=3 * SPACE // 2)
         whole.setStretch(1, 1)
@@ -131,8 +141,11 @@ class AutomationDialog(QDialog):
         box.open()
 
     def _begin(self, plan: Plan) -> None:
-        self.job = job = _Job(plan)
         self.results.summary.set([])
+        self._submit(_Job(plan))
+
+    def _submit(self, job: _Job) -> None:
+        self.job, self._unsaved = job, None
         # As one of the runner's jobs it is stopped by Reset, by the window's Cancel and by closing the window.
         self._window.runner.submit(job, "Automation", job.work, lambda _: None)
         self._timer.start()
@@ -152,7 +165,7 @@ class AutomationDialog(QDialog):
             self._conclude(job)
 
     def _conclude(self, job: _Job) -> None:
-        self.job = None
+        self.job, self._unsaved = None, None if job.run.unsaved is None else job
         self._timer.stop()
         self._show_state()
         if job.batch is None:
@@ -183,6 +196,7 @@ class AutomationDialog(QDialog):
         self.start.setEnabled(not running)
         self.cancel.setEnabled(running)
         self.bar.setVisible(running)
+        self.save.setVisible(self._unsaved is not None)
 
     def _say(self, text: str, tone: str = "") -> None:
         self.status.setText(text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from forewave.data.axis import iso_text
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.formats import Format, check_fits, format_for, replacing, table_text, write_table, write_tables
+from forewave.io.formats.sheet import distinct
 from forewave.io.formats.text_writer import encoding_of
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag
@@ -167,7 +169,26 @@ def rescuing(write: Callable[[Path], None], path: Path) -> None:
         write(path)
     except ForewaveError as error:
         try:
-            write(spare := Path(mkdtemp(prefix="forewave-")) / path.name)
+            write(spare := _spare(path.name))
         except (ForewaveError, OSError):
             raise error from None
         raise ForewaveError(f"{error} It was saved as {spare} instead.") from None
+
+
+def dump(batch: Batch, contents: Contents, stem: str) -> Path:
+    """Put the results in a temporary folder as NumPy arrays, which takes a hundredth of the time of text."""
+    done = [outcome for outcome in batch if outcome.table.columns]
+    is_list = content_of(batch.settings, contents) == "modes"
+    columns = stacked(done, "").columns if is_list else side_by_side(done)
+    names = distinct((column.heading for column in columns), lambda name, _: name)
+    with ZipFile(path := _spare(f"{stem}.npz"), "w") as package:
+        for name, column in zip(names, columns, strict=True):
+            with package.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.save(entry, column.values.astype(str) if column.is_text else column.values)
+    with watched(None):
+        write_table(batch.summary(), path.with_name(f"{stem}-summary.csv"))
+    return path
+
+
+def _spare(name: str) -> Path:
+    return Path(mkdtemp(prefix="forewave-")) / name

@@ -17,13 +17,14 @@ import numpy as np
 from forewave.automation.child import cause_of
 from forewave.automation.jobs import DataJob, Job
 from forewave.automation.outcome import Batch, Outcome
-from forewave.automation.outputs import Contents, Output, rescuing
+from forewave.automation.outputs import Contents, Output, dump, rescuing
 from forewave.automation.pool import Pool, cores
 from forewave.automation.sources import Entry, Source, Stream
 from forewave.automation.work import Attach, Task
 from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import Cancelled, ForewaveError
+from forewave.io.formats.atomic import discard_drafts
 from forewave.io.formats.sheet import distinct
 from forewave.linalg.threads import one_thread
 from forewave.options.declarations import Option
@@ -35,7 +36,7 @@ from forewave.wording import counted, listed
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
 STOPPED = "The run was stopped."
 _SAVING = "Saving"
-_GRACE = 0.5  # seconds in which a save that is abandoned may still end
+_GRACE = 0.3  # seconds in which a save that is abandoned may still end
 _SLICE = 0.1  # seconds of work in one message to a worker, and between two looks at the user's wishes
 _MOST_IN_A_MESSAGE = 200_000  # points
 _REMOTE_WORKERS = 32  # assumed of an executor, which does not tell
@@ -101,6 +102,7 @@ class Run:
     def __init__(self, plan: Plan, each: Callable[[Outcome, Series | None], None] | None = None) -> None:
         self.plan, self._each = plan, each
         self.total: int | None = None
+        self.unsaved: Batch | None = None  # the results, until all their files are written
         self._stage = "Reading the data"
         self._outcomes: dict[int, Outcome] = {}
         self._pending: dict[Future[Any], Part] = {}
@@ -120,7 +122,10 @@ class Run:
         return self._stage == _SAVING
 
     def abandon_saving(self) -> None:
-        """Give up a save that is under way, unless it is about to end. Older files of the same names stay whole."""
+        """Give up a save that is under way, unless it is about to end. Older files of the same names stay whole.
+
+        The results then go to a temporary folder, in a form that is quick to write.
+        """
         if self.is_saving:
             self._save_until = min(self._save_until, time.monotonic() + _GRACE)
 
@@ -156,11 +161,14 @@ class Run:
             stopped = self._work()
             if stopped:
                 stack.close()
+            finished = {outcome.saved for outcome in self._outcomes.values()}
+            discard_drafts(path for path in plan.source.targets() if path not in finished)  # of workers that were ended
             names = distinct((self._outcomes[at].name for at in sorted(self._outcomes)), lambda name, _: name)
             ordered = zip(names, sorted(self._outcomes), strict=True)
             outcomes = tuple(replace(self._outcomes[at], name=name) for name, at in ordered)
             batch = Batch(outcomes, plan.settings, stopped, sources=tuple(plan.source.files()), skipped=self._skipped)
             if batch.outcomes:  # else older files are worth more
+                self.unsaved = batch
                 batch = self._write(batch, shared=not (stopped or plan.executor))
         return batch
 
@@ -293,11 +301,29 @@ class Run:
                 saved += paths
             except ForewaveError as error:
                 problems.append(str(error))
-            except Cancelled:
-                stopped = "The saving was stopped."
+            except (Cancelled, KeyboardInterrupt):
+                stopped = f"{stopped} The saving was stopped.{'' if saved else self._kept(batch, paths[0])}".strip()
+                break
         if problems:
             raise ForewaveError(" ".join(problems))
+        if stopped == batch.stopped:
+            self.unsaved = None
         return replace(batch, saved=tuple(saved), stopped=stopped)
+
+    def _kept(self, batch: Batch, path: Path) -> str:
+        """Hours of work must outlive an impatient Ctrl-C. Returns a sentence on where they went."""
+        if not any(outcome.table.columns for outcome in batch):
+            return ""
+        try:
+            return f" The results are kept in {dump(batch, self.plan.contents, path.stem)}, beside their summary."
+        except (ForewaveError, OSError) as error:
+            return f" The results could not be kept: {error}"
+
+    def save_again(self) -> Batch:
+        """Write the files of a run whose saving failed or was stopped."""
+        assert self.unsaved is not None
+        self._save_until = math.inf
+        return self._write(self.unsaved, shared=False)
 
     def _texts(self, function: Callable[..., str], calls: Iterable[tuple[Any, ...]], *, shared: bool) -> Iterator[str]:
         """In order, a few at a time. What no worker can do is done here."""

@@ -1,6 +1,7 @@
 """Saving that never leaves half a file, and never replaces an input."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,8 @@ from pathlib import Path
 from forewave.errors import Cancelled, ForewaveError
 
 PathLike = str | os.PathLike[str]
+
+_TOKEN = re.compile(r"[0-9a-f]{8}(?=(\.[^.]*)?$)")  # the random end of a draft's stem
 
 
 @contextmanager
@@ -28,7 +31,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             raise ForewaveError(f"Could not save {name}: there is no folder {Path(path).parent}. Make it first.")
         with _not_held(name), suppress(FileNotFoundError):  # found now, and not after a long save
             target.open("rb+").close()
-        draft = target.with_name(f".{target.stem[:40]}-{secrets.token_hex(4)}{Path(path).suffix}")
+        draft = target.with_name(_draft_name(path, target, secrets.token_hex(4)))
         draft.touch(exist_ok=False)
         try:
             yield draft
@@ -43,6 +46,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
     except OSError as error:
         cause = error.strerror or error
         raise ForewaveError(f"Could not save {path}: {cause}. Nothing was changed; try another folder.") from None
+
+
+def discard_drafts(paths: Iterable[PathLike]) -> None:
+    """Remove what a process that was ended in the middle of `replacing` these files has left."""
+    wanted: dict[Path, set[str]] = {}
+    for path in paths:
+        target = Path(os.path.realpath(path))
+        wanted.setdefault(target.parent, set()).add(_draft_name(path, target, ""))
+    for folder, names in wanted.items():
+        for file in folder.glob(".*"):
+            if file.name not in names and _TOKEN.sub("", file.name) in names:
+                with suppress(OSError):
+                    file.unlink()
+
+
+def _draft_name(path: PathLike, target: Path, token: str) -> str:
+    return f".{target.stem[:40]}-{token}{Path(path).suffix}"
 
 
 @contextmanager
