@@ -43,7 +43,8 @@ class Theme:
         return _mixed(colour, self.paper, strength)
 
     def of_pin(self, place: int) -> str:
-        return self.marks[(place + 1) % len(self.marks)]
+        """The first pins get the marks that are least like those of gaps and of the reverse fit."""
+        return self.marks[(2 * place + 2) % len(self.marks)]
 
     def along(self, fraction: float) -> QColor:
         """The colour map at 0 to 1."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QMenu,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -41,6 +43,20 @@ class Text(QLabel):
         """Show the text, and take no room when there is none."""
         self.setText(text)
         self.setVisible(bool(text))
+
+
+class Line(Text):
+    """One line that takes the room there is, and ends in an ellipsis where that is too little."""
+
+    def __init__(self, text: str = "", tone: str = "") -> None:
+        super().__init__(text, tone)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: Any) -> None:
+        area = self.contentsRect().adjusted(max(0, self.indent()), 0, 0, 0)
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class TickList(QListWidget):

@@ -46,6 +46,9 @@ def _offer(asked: _Asked) -> _Offer:
     numbers = [number for number, column in enumerate(table.columns, 1) if not (column.is_dates or column.problem)]
     labelled = [number for number, column in enumerate(table.columns, 1) if column.labels]
     outputs = [*sorted(value_columns(table, asked.pick)), *numbers]
+    for real, imag in zip(each_of(used.y), each_of(used.imag), strict=False):
+        if imag in names:
+            names[int(real)] += f" + i {names[int(imag)]}"
     taken = {used.x, *each_of(used.y), *each_of(used.imag)}
     return _Offer(
         {number: names[number] for number in outputs if number != used.x},

@@ -3,24 +3,21 @@
 import html
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QWidget
 
 from forewave.errors import ForewaveError
 from forewave.transforms.step import Step
 from forewave_app.analysis import Analysis
 from forewave_app.theme import SPACE
-from forewave_app.widgets import Text, column, row, tool_button
+from forewave_app.widgets import Line, Text, column, row, tool_button
 
 
 class StepRow(QWidget):
     def __init__(self, step: Step) -> None:
         super().__init__()
-        self._words = step.describe()
-        self.text = Text(self._words)
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.text.setToolTip(f"<p>{html.escape(self._words)}</p>")
+        self.text = Line(step.describe())
+        self.text.setToolTip(f"<p>{html.escape(step.describe())}</p>")
         self.up = tool_button("up", f"Apply {step.title} earlier")
         self.edit = tool_button("edit", f"Edit {step.title}")
         self.remove = tool_button("close", f"Remove {step.title}")
@@ -30,9 +27,6 @@ class StepRow(QWidget):
         line = row(self.text, self.up, self.edit, self.remove, spacing=0)
         line.setStretch(0, 1)
         self.setLayout(line)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.text.setText(self.fontMetrics().elidedText(self._words, Qt.TextElideMode.ElideRight, self.text.width()))
 
     def mouseDoubleClickEvent(self, event: object) -> None:
         self.edit.click()

@@ -18,6 +18,7 @@ Span = tuple[float, float]
 # Only these take a prefix: "kppm" would be nonsense.
 _SI = {"second": "s", "sec": "s", "volt": "V", "ampere": "A", "amp": "A", "newton": "N", "metre": "m", "meter": "m"}
 _CALENDAR = {"D": 2, "Y": 731}  # what a date axis' title names, below a span of so many days
+_PREFIXED = (0.0, 1.0), (1e4, np.inf)  # 1200 Hz reads better than 1.2 kHz
 _SI_SYMBOLS = {*_SI.values(), "Hz", "Pa", "W", "J", "T"}
 
 
@@ -46,7 +47,9 @@ class Scale(pg.AxisItem):
         if not symbol:
             self.autoSIPrefixScale, self.labelUnitPrefix = 1.0, ""
         self._title = html.escape(title if symbol or not unit else f"{title} ({unit})")
-        self.setLabel(self._title + self._period(), units=symbol, color=self._theme.muted)
+        self.setLabel(
+            self._title + self._period(), units=symbol, siPrefixEnableRanges=_PREFIXED, color=self._theme.muted
+        )
 
     def retitle(self, title: str) -> None:
         """In the user's words, which name no prefix: the ticks are then in the data's own unit."""

@@ -5,14 +5,14 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from forewave.options.declarations import Options
 from forewave.project import Project
 from forewave_app.theme import SPACE, Theme
 from forewave_app.views.painters import paint_scene
 from forewave_app.views.plot import Canvas, Plot
-from forewave_app.widgets import Text, column, holding, row
+from forewave_app.widgets import Line, column, holding, row
 
 Data = TypeVar("Data")
 
@@ -45,9 +45,8 @@ class View(QWidget, Generic[Data]):
         self.along_x: list[Plot] = []
         self.canvas = Canvas(theme)
         self.canvas.setAccessibleName(self.title)
-        self.readout = Text(tone="muted")
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.readout.setIndent(SPACE)
+        self.readout = Line(tone="muted")
+        self.readout.setIndent(SPACE // 2)
         self.controls = row(spacing=SPACE // 2)
         line = row(self.controls, self.readout)
         line.setContentsMargins(SPACE, 3, SPACE // 4, 3)

@@ -21,6 +21,7 @@ from forewave_app.views.trace import Band, Bars, Dots, Trace, nearest
 from forewave_app.views.view import View
 
 _LABEL_ROOM = 0.04  # of the width
+_MOST_RINGS = 80
 
 
 class PredictionView(View[Scene]):
@@ -48,7 +49,10 @@ class PredictionView(View[Scene]):
         self._forecast_dots = plot.add(Dots(theme.accent, theme.accent, 5, most=40))
         self.filled = plot.add(Trace(theme.warning, 2))
         self.data, self._data_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.data, 3, most=150))
-        self.held_out, self._held_dots = plot.add(Trace(theme.data)), plot.add(Dots(theme.data, theme.paper, most=80))
+        self.held_out, self._held_dots = (
+            plot.add(Trace(theme.data)),
+            plot.add(Dots(theme.data, theme.paper, most=_MOST_RINGS)),
+        )
         front = self.bars, self.forecast, self._forecast_dots, self.filled, self.data, self._data_dots
         for item in (*front, self.held_out, self._held_dots):  # what was measured lies on top
             item.setZValue(5)
@@ -128,7 +132,9 @@ class PredictionView(View[Scene]):
         forecast = f"Average of {len(result.models)} orders" if scene.of_orders and result.models[1:] else "Forecast"
         keys = [
             Key("Data", theme.data).naming("data", self.data, self._data_dots, self.input),
-            Key("Held out", theme.data, "ring").naming("held-out", self.held_out, self._held_dots),
+            Key("Held out", theme.data, "ring" if len(scene.held_out[0]) <= _MOST_RINGS else "line").naming(
+                "held-out", self.held_out, self._held_dots
+            ),
             Key("Filled gap", theme.warning, "thick").naming("gaps", self.filled),
             Key("Fit", self.fit.colour).naming("fit", self.fit),
             Key("Reverse fit" if scene.of_orders else "Start-up", self.against.colour).naming("fit", self.against),
