@@ -84,6 +84,14 @@ def visitors(seed):
     return np.split(1000 * np.exp(level + season.ravel() + noise * random.standard_normal(count)), [-2 * period])
 
 
+def ledger(seed):
+    """A few years of months: a straight trend, a fixed season and correlated noise."""
+    random = np.random.default_rng([11, seed])
+    t = np.arange(int(random.integers(48, 110)))
+    season = random.uniform(50, 150) * np.sin(t * np.pi / 6 + 6 * random.random()) + 150 * (t % 12 == 11)
+    return np.split(1000 + random.uniform(-3, 8) * t + season + 27 * _slow(random, len(t), 0.4), [-12])
+
+
 def mistyped(seed):
     """The same, with one slip of the decimal point."""
     y, future = visitors(seed)
@@ -107,4 +115,4 @@ def boom(seed):
     )
 
 
-KINDS = (heartbeat, voice, resonances, office, office_in_spring, shop, visitors, mistyped, spares, boom)
+KINDS = (heartbeat, voice, resonances, office, office_in_spring, shop, visitors, ledger, mistyped, spares, boom)

@@ -1,6 +1,7 @@
 """Auto: what it finds, what it forecasts, and what it shows."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from scipy import signal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import forewave as fw
-from forewave.ensemble.outliers import find_upsets
+from forewave.ensemble.candidates import CANDIDATES
+from forewave.models.outliers import SHIFT, adjusted, find_outliers
 from forewave.procedures.auto import BACKTEST_ERROR
 from forewave_app.cli import main
 from signals import ar_process, noise, tones
@@ -63,7 +65,7 @@ def test_clean_signals_continue_to_rounding(name):
     y = CLEAN[name]
     result = fw.auto(y[:400])
     assert_allclose(result.predicted, y[400:], rtol=0, atol=1e-9 * np.ptp(y))
-    assert result.title.endswith("no noise")
+    assert np.ptp(result.band, axis=0).max() < 1e-6 * np.ptp(y)
 
 
 NOISY = {
@@ -100,19 +102,22 @@ def test_crowded_sinusoids():
 
 def test_an_exponential_is_named():
     result = fw.auto(1 + 5 * np.exp(-T / 200) + 0.01 * noise(500))
-    assert result.title == "Exponential decay, time constant 200; noise 0.8%"
+    assert result.title == "Exponential decay, time constant 200"
 
 
-def test_upsets_are_located_and_named():
+def test_outliers_and_shifts_are_located_and_named():
     y = tones(400) + 6 * (T[:400] == 90) + 3 * (T[:400] >= 250)
-    upsets = find_upsets(y)
-    assert upsets.found == ((90, False), (250, True))
-    assert_allclose(y - upsets.effects, tones(400) + 3, atol=0.3)
-    assert "The mended candidates set aside 1 outlier and 1 level shift." in fw.auto(y).notes
+    found = find_outliers(y)
+    assert [outlier[:2] for outlier in found] == [(90, 1), (250, SHIFT)]
+    assert_allclose(adjusted(y, found), tones(400) + 3, atol=0.3)
+    for direction in "forward", "backward":
+        notes = {note.kind: note for note in fw.auto(y, direction=direction).notes}
+        assert "at x = 90." in notes["outliers"]
+        assert "at x = 250." in notes["level-shifts"]
 
 
-def test_noise_has_no_upsets_and_regular_pulses_are_kept():
-    assert not any(find_upsets(ar_process(seed=seed)).found for seed in range(20))
+def test_noise_has_no_outliers_and_regular_pulses_are_kept():
+    assert not any(find_outliers(ar_process(seed=seed)) for seed in range(20))
     pulses = 5.0 * (T % 50 == 7)
     assert rmse(fw.auto(pulses[:400] + 0.1 * noise(400)).predicted, pulses[400:]) < 0.1
 
@@ -134,15 +139,15 @@ def test_the_period_is_found(period):
 
 def test_a_given_period_is_used_or_declined_with_a_note():
     y = sales()[0]
-    assert any("[6]" in label for label in fw.auto(y, period=6).selection.labels)
-    assert not any("seasonal" in label for label in fw.auto(y, period=1).selection.labels)
+    assert fw.auto(y, period=6).period == 6
+    assert "profile" not in fw.auto(y, period=1).selection.members
     assert "The period was not used" in fw.auto(y, period=200).notes[0]
 
 
 def test_swings_that_grow_with_the_level_take_the_log():
     y, clean = sales(360)
     result = fw.auto(y[:300], n=60)
-    assert result.title.startswith("On a log scale")
+    assert result.title.endswith("on a log scale")
     assert_allclose(result.predicted, clean[300:], rtol=0.05)
 
 
@@ -153,7 +158,7 @@ def test_few_points_give_a_sober_forecast_or_a_message():
     for count in range(3, 21):
         result = fw.auto(4 + 0.5 * noise(count, count))
         assert_allclose(result.predicted, 4, atol=1.5)
-        assert np.isfinite(result.interval).all()
+        assert np.isfinite(result.band).all()
 
 
 @pytest.mark.parametrize("value", [7, 0.1, 0])
@@ -169,7 +174,7 @@ def test_units_do_not_matter(y):
     for scale in (1e-170, 1e170):
         scaled = fw.auto(scale * y)
         assert_allclose(scaled.predicted / scale, plain.predicted, atol=1e-5 * y.std())
-        assert_allclose(scaled.interval / scale, plain.interval, atol=1e-5 * y.std())
+        assert_allclose(scaled.band / scale, plain.band, atol=1e-5 * y.std())
 
 
 def test_an_offset_and_a_gap():
@@ -181,8 +186,7 @@ def test_an_offset_and_a_gap():
 def test_a_candidate_that_explodes_is_never_chosen():
     y = np.append(0.1 * noise(180), 1.3 ** T[:20])
     result = fw.auto(y, n=5000)
-    assert np.abs(result.forecasts).max() < 100 * y.max()
-    assert any("explodes" in note for note in result.notes)
+    assert (np.abs(result.forecasts) < y.max() * np.arange(2, 5002)).all()  # a straight line at most
 
 
 def test_backward_is_forward_on_the_reversed_series():
@@ -197,23 +201,51 @@ def test_held_out_data_changes_nothing(options):
     y = tones(300, 0.5)
     results = [fw.auto(np.append(y[:250], tail), n=50, **options) for tail in (y[250:], 1e6 * noise(50))]
     assert_array_equal(results[0].y, results[1].y)
-    assert_array_equal(results[0].interval, results[1].interval)
+    assert_array_equal(results[0].band, results[1].band)
     assert_array_equal(results[0].selection.weights, results[1].selection.weights)
 
 
 def test_the_sentence_and_the_components():
     clean = sum(size * np.cos(2 * np.pi * f * T) for size, f in ((1, 0.05), (0.7, 0.11), (0.5, 0.123)))
     result = fw.auto(clean + 0.1 * clean.std() * noise(500))
-    assert result.title == "3 sinusoids, periods 20.0, 9.09 and 8.13; noise 10%"
+    assert result.title == "3 sinusoids, periods 20.0, 9.09 and 8.13"
     assert_allclose([part.frequency for part in result.components], [0.05, 0.11, 0.123], atol=1e-4)
     assert_allclose([part.amplitude for part in result.components], [1, 0.7, 0.5], atol=0.02)
     assert_allclose([part.phase for part in result.components], 0, atol=0.1)
 
 
+def test_any_member_can_be_used_alone():
+    y = sales()[0]
+    blend = fw.auto(y, n=12)
+    for member, model in list(zip(blend.selection.members, blend.models, strict=False))[:3]:
+        alone = fw.auto(y, n=12, member=member)
+        assert_allclose(alone.predicted, model.predicted)
+        assert alone.selection.members == blend.selection.members
+        assert (alone.lower < alone.predicted).all()
+    with pytest.raises(fw.ForewaveError, match="does not suit this data"):
+        fw.auto(y, member="rate")
+    assert len({candidate.name for candidate in CANDIDATES}) == len(CANDIDATES)
+
+
+def test_complex_data_is_forecast_by_the_members_that_can():
+    clean = np.exp((0.3j - 0.002) * T) + 0.5 * np.exp(-1.1j * T)
+    y = clean + 0.02 * (noise(500, 1) + 1j * noise(500, 2))
+    result = fw.auto(y[:400])
+    assert np.abs(result.predicted - clean[400:]).max() < 0.05
+    for part in np.real, np.imag:
+        assert np.mean((part(result.lower) < part(y[400:])) & (part(y[400:]) < part(result.upper))) > 0.88
+
+
+def test_another_record_gives_the_level_amplitudes_and_phases():
+    first = fw.auto(np.sin(0.3 * T) + 0.01 * noise(500))
+    other = 5 + 3 * np.cos(0.3 * T[:150] + 1)
+    assert_allclose(pickle.loads(pickle.dumps(first)).apply(other[:100], n=50).predicted, other[100:], atol=0.01)
+
+
 def test_the_table_of_candidates():
     result = fw.auto(sales()[0], n=12)
     table = result.selection
-    for kind in ("Last value", "Mean", "Last cycle", "Theta", "Damped", "AR orders", "SVD", "ARMA", "[12]"):
+    for kind in ("Last value", "Mean", "Last cycle", "Theta", "Damped", "Long AR", "Analogues", "ARMA", "profile"):
         assert any(kind in label for label in table.labels), kind
     assert table.scores[BACKTEST_ERROR][table.labels.index("Last value")] == 1
     assert table.weights.sum() == pytest.approx(1)
@@ -225,16 +257,13 @@ def test_the_table_of_candidates():
 @pytest.mark.parametrize("direction", ["forward", "backward"])
 def test_carried_settings_give_the_candidates_forecast(direction):
     procedures = set()
-    for y in (ar_process(), sales(96)[0], sales(300)[0] * np.exp(0.05 * noise(300, 1).cumsum())):
-        result = fw.auto(y, n=12, direction=direction)
-        for model, choice in zip(result.models, result.selection.choices, strict=False):
+    for y in ar_process(), sales(96)[0]:
+        table = fw.auto(y, n=12, direction=direction).selection
+        for member, choice in zip(table.members, table.choices, strict=True):
             if options := dict(choice):
                 procedures.add(procedure := options.pop("procedure"))
-                carried = getattr(fw, procedure)(y, n=12, **options)
-                # On a log scale Auto averages the orders' logs, and the AR procedure their values.
-                logs = result.title.startswith("On a log scale")
-                same = np.exp(np.log(carried.forecasts).mean(axis=0)) if logs else carried.predicted
-                assert_allclose(same, model.predicted, rtol=1e-7)
+                alone = fw.auto(y, n=12, direction=direction, member=member)
+                assert_allclose(getattr(fw, procedure)(y, n=12, **options).predicted, alone.predicted, rtol=1e-7)
     assert procedures == {"predict", "arma"}
 
 

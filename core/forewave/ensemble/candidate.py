@@ -48,7 +48,7 @@ class Candidate:
 
     `finding` says in a few words what it forecasts from, and `seasons` which of the cycles it knows. `prior` is its
     weight before any back-test. Where a fit is costly, `every` origins share one, or `refit` starts from the last.
-    `exact` tells from a fit, its history and its back-test error over the least whether it leaves nothing to explain,
+    `exact` tells from a fit and its back-test error over the least whether it leaves nothing to explain,
     and `idle` whether it found nothing. `options` gives those that repeat a fit in the AR or ARMA procedure.
     """
 
@@ -61,7 +61,7 @@ class Candidate:
     seasons: Literal["none", "shortest", "all"] = "none"
     every: int = 1
     refit: Callable[[History, Any], Model] | None = None
-    exact: Callable[[Any, History, float], bool] | None = None
+    exact: Callable[[Any, Context, float], bool] | None = None
     idle: Callable[[Any], bool] = lambda model: False
     options: Callable[[Any, Context], Mapping[str, Any]] | None = None
 

@@ -21,7 +21,7 @@ from forewave.ensemble.methods import (
 from forewave.models.ar.quick import fit_burg
 from forewave.models.naive import Naive
 from forewave.models.rate import Rate
-from forewave.models.sinusoids.model import Sinusoids, fit_sinusoids
+from forewave.models.sinusoids.model import fit_sinusoids
 from forewave.models.smoothing import fit_damped
 from forewave.models.theta import fit_theta
 
@@ -36,6 +36,7 @@ _profile = partial(Candidate, suits=methods.seasonal, finding="its recent level"
 _cycle = partial(_profile, seasons="shortest")
 _trend = partial(Candidate, suits=at_least(4, most=20_000), finding="its level and trend", seasons="all")
 _arma = partial(_trend, suits=methods.suits_arma, seasons="shortest", options=methods.arma_options)
+_fixed = partial(_trend, suits=methods.seasonal)
 _rate = partial(_trend, suits=methods.intermittent, finding="its rate of demand")
 _tones = partial(
     Candidate,
@@ -43,16 +44,19 @@ _tones = partial(
     finding="its sinusoids",
     every=2,
     refit=fit_sinusoids,
-    exact=Sinusoids.is_complete,
+    exact=methods.are_pure_tones,
     idle=lambda model: not model.shape.tones,
 )
+_line = methods.on_a_line(burg(0.25, 100, best=True))
 
+# The naive forecast comes first. Of two exact fits the earlier is taken.
 CANDIDATES = (
     _plain(
         "last-value", "Last value", lambda h, _: Naive.of(h), 0.6, finding="its last value", exact=methods.is_a_walk
     ),
+    _tones("sinusoids", "Sinusoids", lambda h, _: fit_sinusoids(h), 1),
     _plain("mean", "Mean", lambda h, _: fit_burg(h.values, 0), 1, finding="its mean", exact=methods.is_white),
-    _burg("ar", "AR, order by AIC", from_long_pass(1 / 3, 600, penalty=2), 2),
+    _burg("ar", "AR, order by AIC", from_long_pass(1 / 3, 600, penalty=2), 2, exact=methods.is_low_order),
     _burg("short-ar", "Short AR", from_long_pass(0.02, 100), 1.6),
     _burg("medium-ar", "Medium AR", from_long_pass(0.15, 500), 2.7),
     _burg("long-ar", "Long AR", from_long_pass(*methods.LONGEST), 1.6),
@@ -76,7 +80,7 @@ CANDIDATES = (
     _trend("theta", "Theta", adjusted(of_logs(lambda h, _: fit_theta(h))), 20),
     _trend("damped-trend", "Damped trend", adjusted(lambda h, _: fit_damped(h)), 1, every=2),
     _trend("growth", "AR of growth", adjusted(of_logs(of_differences(burg(0.1, 30)))), 1),
-    _trend("trend", "Trend and AR", adjusted(methods.on_a_line(burg(0.25, 100, best=True))), 1.3, suits=at_least(4)),
+    _trend("trend", "Trend and AR", adjusted(_line), 1.3, suits=at_least(4)),
+    _fixed("fixed-season", "Trend, fixed season and AR", adjusted(_line, 1000, relative=False, clip=2.5), 1),
     _rate("rate", "Rate of demand", adjusted(lambda h, _: Rate.of(h)), 50),
-    _tones("sinusoids", "Sinusoids", lambda h, _: fit_sinusoids(h), 1),
 )

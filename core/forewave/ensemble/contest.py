@@ -74,10 +74,10 @@ class Contest:
         """All the entries; or the one that was asked for, or that fits exactly, so that others could only add error."""
         if self.alone:
             return np.array([entry.candidate.name == self.alone for entry in self.entries])
-        history, errors = self.context.history, self.evidence.errors
-        for index, entry in reversed(list(enumerate(self.entries))):  # faint sinusoids are not white noise
+        errors = self.evidence.errors
+        for index, entry in enumerate(self.entries):
             exact, handicap = entry.candidate.exact, errors[index] / errors.min()
-            if exact and exact(entry.model, history, handicap) and not self._runs_away(index):
+            if exact and exact(entry.model, self.context, handicap) and not self._runs_away(index):
                 return np.arange(len(errors)) == index
         aware = np.array([entry.candidate.seasons == "all" for entry in self.entries])
         if 2 * self.context.calendar <= self.rolling.span or not aware.any():

@@ -16,11 +16,13 @@ from forewave.models.arma.fit import fit_arma
 from forewave.models.model import Model
 from forewave.models.rate import is_intermittent
 from forewave.models.seasons.profile import Seasons
+from forewave.models.sinusoids.model import Sinusoids
 from forewave.models.transformed import Differences, Line, Logarithm, Method, TransformedModel, remembered
 from forewave.transforms.difference import Difference
 from forewave.transforms.log import Log
 
 _AMPLE = 150  # values; fewer may hide a trend or a memory
+_LUCK, _LUCK_OF_A_WALK = 1.15, 1.5  # among many forecasts, one beats the true model in a back-test by up to this
 LONGEST = 0.4, 1500  # the highest order, as a share of the values and outright
 
 
@@ -128,24 +130,38 @@ def difference_options(model: TransformedModel, context: Context) -> Mapping[str
     return {**options, "steps": (Difference((1,)),)} if options else {}
 
 
-def _shortest_description(history: History) -> QuickAr:
-    return _long_pass(history).model(_order(len(history), *LONGEST), math.log(len(history)))
+def _shortest_description(history: History, strictness: float = 1.0) -> QuickAr:
+    return _long_pass(history).model(_order(len(history), *LONGEST), strictness * math.log(len(history)))
 
 
-def is_white(_: Model, history: History, handicap: float) -> bool:
-    """Whether MDL finds no AR term, in enough values to show one."""
-    varied = len(history) >= _AMPLE and 2 * np.count_nonzero(np.diff(history.values)) > len(history)
-    return varied and handicap < 1.1 and not _shortest_description(history).order
+def _could_be_plain(context: Context) -> bool:
+    """Whether there are no seasons, and enough changing values to show a trend or a memory."""
+    values = context.history.values
+    return len(values) >= _AMPLE and not context.cycles and 2 * np.count_nonzero(np.diff(values)) > len(values)
 
 
-def is_a_walk(_: Model, history: History, handicap: float) -> bool:
+def is_white(_: Model, context: Context, handicap: float) -> bool:
+    """Whether no AR term clearly pays for itself."""
+    return _could_be_plain(context) and handicap < _LUCK and not _shortest_description(context.history, 1.5).order
+
+
+def is_low_order(model: QuickAr, context: Context, handicap: float) -> bool:
+    """Whether even AIC, which takes any term that helps, stops at a low order that clearly returns to the mean."""
+    return _could_be_plain(context) and handicap < _LUCK and model.order <= 12 and model.ar.sum().real < 0.9
+
+
+def is_a_walk(_: Model, context: Context, handicap: float) -> bool:
     """Whether MDL finds no drift and no AR term in the changes, and no return to a mean in the values."""
-    count, changes = len(history), np.diff(history.values)
-    # Among many forecasts of a walk, one wins by half through luck.
-    if count < _AMPLE or handicap > 1.5 or 2 * np.count_nonzero(changes) < count:
+    if not _could_be_plain(context) or handicap > _LUCK_OF_A_WALK:
         return False
-    rivals = _shortest_description(history), fit_burg(changes, _order(count, 1 / 3, 100), penalty=math.log(count))
+    count, changes = len(context.history), np.diff(context.history.values)
+    of_changes = fit_burg(changes, _order(count, 1 / 3, 100), penalty=math.log(count))
+    rivals = _shortest_description(context.history), of_changes
     return all(rms(changes) < rival.sigma * count ** (rival.parameters / count / 2) for rival in rivals)
+
+
+def are_pure_tones(model: Sinusoids, context: Context, handicap: float) -> bool:
+    return model.is_complete(context.history, handicap)
 
 
 def analogues(memory: int, ridge: float = 0.0, *, levelled: bool = True) -> Fit:

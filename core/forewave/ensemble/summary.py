@@ -16,6 +16,7 @@ from forewave.notes import Note, Remedy
 from forewave.wording import counted, listed
 
 _PLAIN = {
+    "ar": "Noise with a short memory: the forecast returns to the mean",
     "mean": "White noise: the forecast is the mean",
     "last-value": "A random walk: the forecast is the last value",
 }

@@ -20,13 +20,13 @@ _TINY, _LARGEST = 1e-100, 1e50
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A factor on the variance: linear between the knots, and level beyond them."""
+    """A factor on the variance: geometric between the knots, and level beyond them."""
 
     knots: Floats
     factors: Floats
 
     def __call__(self, at: Floats) -> Floats:
-        return np.asarray(np.interp(at, self.knots, self.factors))
+        return np.asarray(np.exp(np.interp(at, self.knots, np.log(self.factors))))
 
 
 @dataclass(frozen=True, eq=False)

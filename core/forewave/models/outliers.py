@@ -143,6 +143,11 @@ def _regular(times: Ints, count: int) -> bool:
     return len(times) > 1 and bool(waits.max() <= _REGULAR * waits[1:-1].min())
 
 
+def _leaves_a_hole(outlier: Outlier, rest: Floats) -> bool:
+    usual = np.median(rest[max(0, outlier.time - 3) : outlier.time + 4])
+    return bool((usual - rest[outlier.time]) / outlier.size > 0.5)
+
+
 @dataclass(frozen=True)
 class Screen(Transform):
     """Takes the outliers out of a history, and brings it all to its latest level. What recurs in `cycles` stays."""
@@ -152,11 +157,17 @@ class Screen(Transform):
     @remembered
     def outliers(self, history: History) -> tuple[Outlier, ...]:
         start = max(0, len(history) - AMPLE)
-        found = find_outliers(history.values[start:])
-        if found and self.cycles:
-            first = history.since(start).with_values(adjusted(history.values[start:], found))
-            found = find_outliers(history.values[start:] - Seasons(self.cycles, 12).effects(first)[1])
-        return tuple(outlier._replace(time=start + outlier.time) for outlier in found)
+        recent = history.since(start)
+        found = find_outliers(recent.values)
+        if self.cycles:
+            seasons = Seasons(self.cycles, 12)
+            without = recent.with_values(adjusted(recent.values, found))
+            rest = seasons.inner(without).values
+            # Taking out a seasonal peak leaves a hole in what the seasons leave. Small outliers show only there.
+            found = tuple(each for each in found if each.width == SHIFT or not _leaves_a_hole(each, rest))
+            more = find_outliers(adjusted(recent.values, found) - seasons.effects(without)[1])
+            found += tuple(each for each in more if all(abs(each.time - other.time) > 2 for other in found))
+        return tuple(outlier._replace(time=start + outlier.time) for outlier in sorted(found))
 
     @remembered
     def inner(self, history: History) -> History:

@@ -80,7 +80,8 @@ def _search(fit: ToneFit) -> ToneFit:
 def _resolved(fit: ToneFit) -> ToneFit:
     """The fit, or one that starts from the signal subspace: peaks taken one at a time go astray among crowded tones."""
     values = fit.target.values
-    if fit.variance <= ROUNDING or len(values) > SEARCH_ROWS or not (tones := subspace(values, MOST_TONES // 2)):
+    exact = fit.variance <= ROUNDING and not len(fit.target.ar)  # a noise filter can hide a poor fit
+    if exact or len(values) > SEARCH_ROWS or not (tones := subspace(values, MOST_TONES // 2)):
         return fit
     # Among crowded tones, dampings can stand in for errors of frequency, so a start without them is tried too.
     starts = (tuple(tones), tuple(tone.without(DAMPING) for tone in tones))

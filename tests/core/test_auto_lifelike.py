@@ -1,0 +1,131 @@
+"""Auto on signals of the kinds that people measure: its quality, calendars, slips and awkward short series."""
+
+import numpy as np
+import pandas
+import pytest
+from numpy.testing import assert_allclose
+
+import forewave as fw
+import lifelike
+from signals import noise
+
+# The mean error over the SD of what follows. Each limit is passed when the part beside it is switched off.
+QUALITY = [
+    (lifelike.heartbeat, 0.6),  # analogues
+    (lifelike.resonances, 0.4),  # long AR
+    (lifelike.office, 0.2),  # profiles, and the weights
+    (lifelike.office_in_spring, 0.2),  # the local clock
+    (lifelike.shop, 0.3),  # the calendar
+    (lifelike.mistyped, 0.5),  # outliers, and found seasons
+    (lifelike.boom, 0.2),  # the log
+]
+
+
+def held(result, future):
+    return (result.lower <= future) & (future <= result.upper)
+
+
+@pytest.mark.parametrize(("kind", "most"), QUALITY)
+def test_quality(kind, most):
+    errors, shares = [], []
+    for y, future in map(kind, range(3)):
+        result = fw.auto(y, n=len(future))
+        errors.append(np.sqrt(np.mean((result.predicted - future) ** 2)) / future.std())
+        shares.append(held(result, future).mean())
+    print(kind.__name__, np.mean(errors), np.mean(shares))
+    assert np.mean(errors) < most
+    assert np.mean(shares) > 0.85
+
+
+def test_several_seasons_are_found_or_given_without_dates():
+    y, future = lifelike.office(0)
+    for period in None, [168, 24]:
+        result = fw.auto(y.to_numpy(), n=72, period=period)
+        assert (result.period, result.periods) == (24, (24, 168))
+        assert np.std(result.predicted - future) < 6
+
+
+@pytest.mark.parametrize("start", ["2021-03-08", "2021-10-11"])
+@pytest.mark.parametrize("count", [24 * 19, 24 * 21])  # the clocks change in the forecast, or just before it
+def test_people_follow_the_local_clock_and_tides_do_not(start, count):
+    dates = pandas.date_range(start, periods=count + 48, freq="h", tz="Europe/Berlin")
+    people = 20 + 80.0 * ((dates.hour >= 8) & (dates.hour < 18))
+    tide = 80 * np.sin(2 * np.pi * np.arange(len(dates)) / 12.42)
+    for clean in people, tide:
+        y = pandas.Series(clean + noise(len(dates)), dates)
+        assert_allclose(fw.auto(y[:count], n=48).predicted, clean[count:], atol=4)
+    backward = fw.auto(pandas.Series(people + noise(len(dates)), dates), holdout=48, n=48, direction="backward")
+    assert_allclose(backward.predicted, people[:48], atol=4)
+
+
+def test_the_first_working_day_of_the_month_is_forecast_and_named():
+    days = pandas.bdate_range("2022-01-03", periods=400)
+    clean = 100 + 60.0 * (days.month != (days - pandas.offsets.BDay()).month)
+    result = fw.auto(pandas.Series(clean + 2 * noise(400), days), holdout=50, n=50)
+    assert_allclose(result.predicted, clean[350:], atol=6)
+    assert "the first of the month" in result.title
+    assert not [note for note in result.notes if note.kind == "outliers"]
+
+
+def test_the_band_follows_the_time_of_day():
+    dates = pandas.date_range("2022-01-03", periods=24 * 40, freq="h")
+    by_day = (dates.hour >= 6) & (dates.hour < 18)
+    result = fw.auto(pandas.Series(np.where(by_day, 10, 1) * noise(len(dates)), dates), n=48)
+    width = result.upper - result.lower
+    assert width[[12, 36]].min() > 2.5 * width[[0, 24]].max()
+
+
+@pytest.mark.parametrize("count", [9, 30, 72, 400])
+def test_a_slip_is_named_by_its_date_at_any_length(count):
+    months = pandas.date_range("1990-01-01", periods=count, freq="MS")
+    y = 1000 + 20 * noise(count)
+    y[count // 2] *= 10
+    result = fw.auto(pandas.Series(y, months), n=3)
+    assert f"at {months[count // 2]:%Y-%m-%d}." in next(note for note in result.notes if note.kind == "outliers")
+    assert np.abs(result.band - 1000).max() < 150
+
+
+def test_an_unfinished_last_month_is_suspect_and_can_be_left_out():
+    y = pandas.Series(
+        np.append(1000 + 4 * np.arange(47) + 15 * noise(47), 150), pandas.date_range("2020", "2023-12", freq="MS")
+    )
+    result = fw.auto(y, n=3)
+    note = next(note for note in result.notes if note.kind == "suspect-end")
+    assert ("2023-12-01" in note, note.severity, note.remedy) == (True, "warning", {"x_end": "2023-11-01"})
+    assert_allclose(result.predicted, 1195, atol=50)
+    assert_allclose(fw.auto(y, n=3, **note.remedy).predicted, 1190, atol=50)
+
+
+def test_a_launch_has_an_honest_band():
+    result = fw.auto([0] * 150 + [7, 6, 8], n=10)
+    assert_allclose(result.predicted, 7, atol=3)
+    assert (result.upper - result.lower).min() > 4
+
+
+def test_a_curve_that_levels_off_stays_level():
+    t = np.arange(150)
+    curve = 100 / (1 + np.exp((105 - t) / 10))
+    assert_allclose(fw.auto(curve[:120]).predicted, curve[120:], atol=8)
+    bump = fw.auto(np.random.default_rng(0).poisson(500 * np.exp(-(((t[:120] - 118) / 16) ** 2))))
+    assert bump.upper.max() < 2500
+
+
+def test_plain_growth_goes_on():
+    assert 400 < fw.auto([1, 3, 8, 20, 45, 110, 240], n=1).predicted[0] < 650
+
+
+def test_sparse_demand_is_forecast_at_its_rate():
+    result = fw.auto([0, 0, 0, 0, 3, 0, 0], n=3)
+    assert_allclose(result.predicted, 3 / 7, atol=0.1)
+    assert (result.lower == 0).all()
+    errors = [fw.auto(y, n=6).predicted[0] / rate[0] for y, rate in map(lifelike.spares, range(10))]
+    assert np.median(np.abs(np.log(errors))) < 0.35
+
+
+def test_a_weak_tone_does_not_grow_to_fit_a_beat():
+    t = np.arange(1488.0)
+    periods, sizes = (12.42, 12.0, 12.66, 23.93, 25.82, 11.97), (0.5, 0.2, 0.1, 0.15, 0.1, 0.06)
+    clean = sum(size * np.sin(2 * np.pi * t / period + period) for period, size in zip(periods, sizes, strict=True))
+    for seed in range(2):
+        y = clean + 0.02 * np.convolve(noise(1488, seed), 0.97 ** np.arange(200))[:1488]
+        assert np.std(fw.auto(y[:744], n=744).predicted - clean[744:]) < 0.15
