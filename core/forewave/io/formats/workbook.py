@@ -1,6 +1,9 @@
 """Read Excel and OpenDocument workbooks."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from forewave.errors import ForewaveError
@@ -34,6 +37,19 @@ def read(path: Path) -> tuple[Rows, ...]:
             height, width = (last + 1 for last in sheet.end or (0, 0))
             check_size(height, width)
             check_size(cells := cells + height * width, 1)
-            rows = sheet.to_python(skip_empty_area=False)  # so that column C is column 3
+            with _without_collection():
+                rows = sheet.to_python(skip_empty_area=False)  # so that column C is column 3
         sheets.append(Rows(rows, about.name, about.visible != SheetVisibleEnum.Visible))
     return tuple(sheets)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Each row is a new list, and the garbage collector would go through them all again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

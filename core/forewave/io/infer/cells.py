@@ -94,8 +94,12 @@ def texts(cells: Cells, example: Cell) -> Column:
 def _labelled(cells: Cells, problem: ForewaveError) -> Column:
     """A column that gives no values, with its cells kept as text."""
     distinct: dict[Cell, int] = {}
-    rows = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    rows, runs = cells, None
+    if isinstance(cells, np.ndarray):  # names mostly come in runs, and only the first of each is looked up
+        starts = np.append(True, cells[1:] != cells[:-1])
+        rows, runs = cells[starts].tolist(), np.cumsum(starts) - 1
     found = np.array([distinct.setdefault(cell, len(distinct)) for cell in rows], np.int64)
+    found = found if runs is None else found[runs]
     words = [_label(cell) for cell in distinct]
     places = {label: place for place, label in enumerate(dict.fromkeys(filter(None, words)))}
     codes = np.array([places.get(word, -1) for word in words], np.int64)[found]

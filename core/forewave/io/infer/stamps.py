@@ -268,9 +268,12 @@ def _from_digits(values: Floats) -> XValues | None:
     steps = np.diff(known(values[:2000]))
     if len(steps) < 6 or np.ptp(steps) < 0.5 or not (1700 < np.nanmin(values) < np.nanmax(values) < 32e6):
         return None
-    readings = ((spelling, _spelled(values[:2000], spelling)) for spelling in _SPELLINGS)
-    spans = {key: np.ptp(known(own)) for key, own in readings if own is not None and _is_calendar(known(own), "day")}
-    return _spelled(values, min(spans, key=spans.__getitem__)) if spans else None  # 180131 is no week of 1801
+    absent = {}  # 180131 may be a day of 2018 or a week of 1801
+    for spelling in _SPELLINGS:
+        dates = _spelled(values[:2000], spelling)
+        if dates is not None and (grid := grid_of(known(dates)) or grid_of(known(dates)[::-1])):
+            absent[spelling] = grid.absent
+    return _spelled(values, min(absent, key=absent.__getitem__)) if absent else None
 
 
 def _spelled(values: Floats, spelling: str) -> XValues | None:

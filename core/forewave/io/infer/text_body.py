@@ -137,7 +137,7 @@ class Body:
         for gap, nan in _GAPS.items():
             if mark == " " and gap in ("", "."):
                 continue
-            for after in (mark, mark, "\n") if mark + gap in block else ():
+            for after in (mark, mark, "\n") if gap[:1] in block and mark + gap in block else ():
                 block = block.replace(mark + gap + after, mark + nan + after)
         return block[:-1]
 
