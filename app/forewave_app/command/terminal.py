@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -69,6 +70,20 @@ def guarded_streams() -> Iterator[None]:
             yield
         finally:
             results.flush()
+
+
+@contextmanager
+def tidy_exit() -> Iterator[None]:
+    """SIGTERM and a closed terminal unwind the stack as Ctrl-C does, so that no half-written draft stays."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup ignores one
+    for number in numbers:
+        signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def tell(notes: Iterable[str]) -> None:
