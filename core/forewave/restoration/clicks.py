@@ -158,7 +158,7 @@ class _Frame:
         margin = min(gain / proof, 3 * click @ click / np.sum(block**2)) / threshold**2
         if margin <= 1:
             return []
-        if strict and self._is_natural(start, click, gain, margin):
+        if strict and self._is_natural(start, click, gain, float(margin)):
             return []
         self._add(start, -click)
         return [(start, stop)]
