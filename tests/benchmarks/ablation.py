@@ -22,7 +22,7 @@ from forewave.ensemble import weights
 from forewave.ensemble.candidates import CANDIDATES
 from forewave.io.infer.memory import as_dataset
 from forewave.models.runaway import runs_away
-from forewave.models.transformed import Transform
+from forewave.models.seasons.clock import EvenTime
 from forewave.procedures.auto import Auto
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -43,7 +43,7 @@ RULES = {
     "outliers": ("forewave.models.outliers.find_outliers", (), lifelike.mistyped),
     "found seasons": ("forewave.ensemble.survey.find_periods", (), lifelike.visitors),
     "calendar": ("forewave.ensemble.survey.calendar_cycles", (), lifelike.shop),
-    "local clock": ("forewave.ensemble.survey.clock_for", Transform(), lifelike.office_in_spring),
+    "local clock": ("forewave.ensemble.survey.clock_for", EvenTime(), lifelike.office_in_spring),
     "log scale": ("forewave.procedures.auto.needs_log", False, lifelike.boom),
 }
 
@@ -98,7 +98,8 @@ def sources(folder, every):
     for case in signals.cases(folder, every=every) if folder else ():
         yield "measured", case.past, case.future
     for number in range(2, len(M3) + 1, 4 * every):
-        yield "M3", np.asarray(M3[number].x, float), np.asarray(M3[number].xx, float)
+        group = "M3" if M3[number].type in ("monthly", "quarterly") else "M3, others"
+        yield group, np.asarray(M3[number].x, float), np.asarray(M3[number].xx, float)
     for seed in range(0, 60, every):
         process, tones = arma_process(seed), tones_in_noise(seed, 400)
         yield "ARMA", process.y, process.future
@@ -147,7 +148,7 @@ def ablate(cases):
         print(f"| {name} | {kind.__name__} | {100 * np.expm1(np.mean(np.diff(logs, axis=0))):+.0f} |", flush=True)
 
 
-def learn_priors(cases, ridge=1.0):
+def learn_priors(cases, ridge=0.3):
     """The log priors that give the least mean log error, under a ridge."""
     tables = []
     for case in cases:
@@ -185,7 +186,7 @@ def main():
         if arguments.cache:
             arguments.cache.write_bytes(pickle.dumps(cases))
     if arguments.priors:
-        learn_priors([case for case in cases if case.group != "measured"])
+        learn_priors([case for case in cases if case.group != "measured" and case.eligible.sum() > 1])
     else:
         ablate(cases)
 

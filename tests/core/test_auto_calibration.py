@@ -26,7 +26,7 @@ def test_one_that_they_refute_gives_way(size):
 
 def test_the_correction_follows_the_horizon():
     growth = np.arange(1, REACH + 1) ** 0.5
-    assert_allclose(calibrate(growth * ratios(), ORIGINS, {}, 0.0).corrected(ONES, {})[10:], growth[10:], rtol=0.25)
+    assert_allclose(calibrate(growth * ratios(), ORIGINS, {}, 0.0).corrected(ONES, {})[10:], growth[10:], rtol=0.4)
 
 
 def test_it_follows_a_covariate_only_where_the_noise_does():

@@ -1,6 +1,6 @@
 """Auto's candidates: a table in which a click uses one alone, and bars of their back-test errors."""
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -20,7 +20,7 @@ _WORST = 2.0  # of the naive error; longer bars run off the plot
 
 
 class Candidates:
-    def __init__(self, view: Diagnostic) -> None:
+    def __init__(self, view: Diagnostic[Any]) -> None:
         self._view = view
         self._table: CandidateTable | None = None
         self.grid = Grid("Candidates")

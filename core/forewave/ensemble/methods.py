@@ -22,7 +22,7 @@ from forewave.transforms.difference import Difference
 from forewave.transforms.log import Log
 
 _AMPLE = 150  # values; fewer may hide a trend or a memory
-_LUCK, _LUCK_OF_A_WALK = 1.15, 1.5  # among many forecasts, one beats the true model in a back-test by up to this
+_LUCK, _LUCK_OF_A_WALK = 1.15, 1.35  # among many forecasts, one beats the true model in a back-test by up to this
 LONGEST = 0.4, 1500  # the highest order, as a share of the values and outright
 
 
@@ -142,7 +142,7 @@ def _could_be_plain(context: Context) -> bool:
 
 def is_white(_: Model, context: Context, handicap: float) -> bool:
     """Whether no AR term clearly pays for itself."""
-    return _could_be_plain(context) and handicap < _LUCK and not _shortest_description(context.history, 1.5).order
+    return _could_be_plain(context) and handicap < _LUCK and not _shortest_description(context.history, 2).order
 
 
 def is_low_order(model: QuickAr, context: Context, handicap: float) -> bool:

@@ -1,7 +1,6 @@
 """What Auto settles before it tries any candidate: the clock, the seasons and the outliers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from forewave.models.seasons.periods import find_periods
 from forewave.models.seasons.profile import Seasons
 from forewave.models.transformed import Transform, TransformedModel
 
-_NOTABLE = 0.1  # a cycle's SD beside that of the changes that it leaves
+_FAINT = 0.1  # beside the strongest cycle
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +48,13 @@ class Survey:
         """A model of `history`, as one of the history that was surveyed."""
         return TransformedModel(self.clock, TransformedModel(self.screen, model), label)
 
-    @cached_property
-    def notable(self) -> tuple[Cycle, ...]:
-        """The cycles that have a plain effect. The calendar's are all tried, and most come to nothing."""
+    def above(self, share: float) -> tuple[Cycle, ...]:
+        """The periods, and the calendar's cycles whose SD is above this share of what all leave. Most come to nothing."""
         if not self.cycles:
             return ()
         seasons = Seasons(self.cycles, 12)
         sizes, rest = seasons.sizes(self.history), deviation(seasons.inner(self.history).values)
-        least = max(_NOTABLE * rest, _NOTABLE * max(sizes))
+        least = max(share * rest, _FAINT * max(sizes))
         return tuple(c for c, size in zip(self.cycles, sizes, strict=True) if size > least or not c.dated)
 
 

@@ -6,6 +6,7 @@ from forewave.arrays import Floats
 from forewave.data.history import History
 from forewave.intervals.calibration import Calibration
 from forewave.intervals.trend_errors import trend_errors
+from forewave.linalg.recursion import integrate
 from forewave.linalg.threads import one_thread
 from forewave.models.model import Blend
 from forewave.transforms.detrend import Retrend
@@ -32,6 +33,10 @@ def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration
     history, n = prepared.history, paths.shape[1]
     formula = blend.standard_errors(history, n, prepared.differences)
     errors = calibration.corrected(formula, covariates(history, blend.average(paths), calibration.period))
+    # Fits to the start of a peak diverge, and their errors would widen the band far beyond anything seen or forecast.
+    # The most that they can add is the RMS of a full swing.
+    seen = integrate(np.append(history.values, blend.average(paths)), prepared.differences)
+    errors = np.fmin(errors, np.maximum(formula, np.abs(seen - seen.mean()).max() / np.sqrt(2)))
     values, scale, undone = prepared.series.y, 1.0, 0
     for inverse in reversed(prepared.inverses):
         if isinstance(inverse, Exponential):  # a trend under a later log is in other units

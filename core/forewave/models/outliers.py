@@ -23,6 +23,7 @@ _HIGHEST = 30
 _PLAIN = 6.0  # SDs; real noise has long tails, and seldom gets so far
 _FALSE_ALARMS = 1e-3  # a series; this raises the limit for a short one
 _NEAR = 16  # residuals on each side that give the local scatter
+_SAMPLE = 5000
 _PASSES = 4
 _MOST = 60  # suspects a pass
 _MOST_ALIKE = 3  # more shifts of one size are the signal's own nature, as the edges of a square wave are
@@ -114,7 +115,7 @@ class _Traces:
         peaks = peaks[np.argsort(-np.abs(signed[peaks]), kind="stable")]
         for time in peaks[np.abs(signed[peaks]) > 4][:_MOST].tolist():
             width, ratios = _WIDTHS[kinds[time]], signed[peaks] / signed[time]
-            most = _MOST_ALIKE + (self.count // _POINTS_AN_OUTLIER if width != SHIFT else 0)
+            most = _MOST_ALIKE + (min(self.count // _POINTS_AN_OUTLIER, _MOST // 2) if width != SHIFT else 0)
             alike = (np.abs(ratios) > 1 / 2) & (np.abs(ratios) < 2)
             twins = alike & (ratios > 0) & ((kinds[peaks] == kinds[time]) | (np.count_nonzero(alike) > 2))
             if np.count_nonzero(alike) <= most and not _regular(np.sort(peaks[twins]), self.count):
@@ -134,7 +135,7 @@ class _Traces:
 
     def _usual(self, errors: Floats) -> float:
         """A robust SD: seven in ten normal values lie within about one."""
-        return max(float(np.quantile(np.abs(errors[self.order :]), 0.7)), self.least)
+        return max(float(np.quantile(np.abs(errors[self.order :: 1 + self.count // _SAMPLE]), 0.7)), self.least)
 
 
 def _regular(times: Ints, count: int) -> bool:

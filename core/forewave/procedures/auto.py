@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import scipy
 
 from forewave.arrays import Floats
 from forewave.data.dataset import Dataset
@@ -37,6 +38,7 @@ from forewave.wording import counted
 BACKTEST_ERROR = "Back-test error"
 BLEND = "blend"
 _MOST_PERIODS = 8
+_NOTABLE, _STRONG = 0.25, 0.7  # the SD of a calendar's effect, over that of what the seasons leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +71,9 @@ class AutoResult(Result):
             errors = np.hypot(errors, np.sqrt(weight) * np.abs(integrate(path - middle, self.prepared.differences)))
         if self.prepared.differences or np.iscomplexobj(values):
             return errors
-        wander = np.ptp(values) * (0.5 + 3 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
-        return np.asarray(np.fmin(errors, wander + np.abs(middle - values[-1])))
+        swing = np.ptp(values) * (1.5 + 8 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
+        quantile = scipy.special.stdtrit(self.calibration.df(self.blend.df_resid), 0.975)
+        return np.asarray(np.fmin(errors, (swing + np.abs(middle - values[-1])) / quantile))
 
     def outlook(self) -> list[Note]:
         """Beside an outlier, any forecast looks flat."""
@@ -111,7 +114,7 @@ class Auto(Procedure):
         """What the data shows before any fit, and the candidates' back-test."""
         survey = Survey.of(prepared.history, self._periods(len(prepared.values))[0])
         logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
-        calendar = max((cycle.length for cycle in survey.notable if cycle.dated), default=0)
+        calendar = max((cycle.length for cycle in survey.above(_STRONG) if cycle.dated), default=0)
         context, alone = Context(survey.history, survey.cycles, logs, calendar), self.member != BLEND
         return survey, Contest.of(CANDIDATES, context, horizon(prepared, self), self.member if alone else None)
 
@@ -120,7 +123,7 @@ class Auto(Procedure):
     def run(self, data: Dataset) -> AutoResult:
         prepared = self.prepared(data)
         survey, contest = self.contest(prepared)
-        cycles, period, notes = survey.notable, contest.context.period, self._periods(len(prepared.values))[1]
+        cycles, period, notes = survey.above(_NOTABLE), contest.context.period, self._periods(len(prepared.values))[1]
         # The rows keep the blend's order while one member is used alone.
         blended = replace(contest, alone=None) if contest.alone else contest
         order = np.lexsort((contest.evidence.errors, -blended.weights)).tolist()

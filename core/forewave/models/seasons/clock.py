@@ -1,5 +1,6 @@
 """Changes to and from summer time. People follow the local clock, and tides do not."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,11 +17,12 @@ from forewave.models.seasons.profile import Seasons
 from forewave.models.transformed import Transform, remembered
 
 _HIGHEST = 300
+_EVIDENCE = 5.0  # a log likelihood ratio
 _DAILY = 0.9  # a profile of the day must leave less than this share of the changes
 
 
 def clock_for(history: History) -> Transform:
-    """The local clock if the values have a daily cycle and fit it no worse; otherwise evenly running time."""
+    """The local clock if the values have a daily cycle and do not fit it plainly worse; otherwise evenly running time."""
     zone = history.axis.zone
     if zone is None or zone.offset is None:
         return Transform()
@@ -35,7 +37,11 @@ def clock_for(history: History) -> Transform:
     if rms(adjusted[lag:] - adjusted[:-lag]) >= _DAILY * rms(local.values[lag:] - local.values[:-lag]):
         return EvenTime()
     order = min(day + day // 4, _HIGHEST, len(values) // 3)
-    return LocalClock() if fit_burg(local.values, order).sigma <= fit_burg(values, order).sigma else EvenTime()
+    # A change at night or at a weekend may hardly show, and daily cycles are mostly those of people.
+    handicap = math.exp(_EVIDENCE / len(values))
+    return (
+        EvenTime() if fit_burg(local.values, order).sigma > handicap * fit_burg(values, order).sigma else LocalClock()
+    )
 
 
 def _step(history: History) -> np.timedelta64:

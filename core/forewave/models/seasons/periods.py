@@ -8,9 +8,10 @@ from forewave.arrays import Floats, standardize
 from forewave.data.history import History
 from forewave.models.theta import fit_theta
 
-# The log odds against a period before the data is seen. People count in the common ones.
+# The log odds against a period before the data is seen. People count in the common ones, most of all the short.
 _COMMON = (4, 7, 12, 24, 48, 52, 96, 144, 288)
-_ODDS_CALENDAR, _ODDS_COMMON, _ODDS_OTHER = 0.5, 3.0, 10.0
+_ODDS_CALENDAR, _ODDS_COMMON, _ODDS_OTHER = 0.5, (3.0, 6.0), 10.0
+_SHORT = 130
 _RECENT = 20_000
 _SHORTLIST = 6
 _MOST, _ROUNDS = 2, 3
@@ -22,11 +23,14 @@ def find_periods(values: Floats, calendar: int | None = None) -> tuple[int, ...]
     """The periods whose seasonal means explain the values, shortest first. `calendar` is the axis' own, if any."""
     errors = _whitened(values[-_RECENT:])
     found: list[int] = []
+    caution = 2 * math.log(max(1, len(errors) / _SHORT))  # in a long series, any season that matters is plain
     for _ in range(_ROUNDS):
         common = [7 * period for period in found] or list(_COMMON)
-        odds = dict.fromkeys(_likely_periods(errors), _ODDS_OTHER) | dict.fromkeys(common, _ODDS_COMMON)
+        odds = dict.fromkeys(_likely_periods(errors), _ODDS_OTHER) | {
+            m: _ODDS_COMMON[m > 12 and not found] for m in common
+        }
         odds |= {calendar: _ODDS_CALENDAR} if calendar else {}
-        scores = {m: _evidence(errors, m) - odds[m] for m in odds if 2 <= m <= len(errors) / 2}
+        scores = {m: _evidence(errors, m) - odds[m] - caution for m in odds if 2 <= m <= len(errors) / 2}
         best = max(scores, key=scores.__getitem__, default=0)
         if not best or scores[best] <= 0:
             break

@@ -81,7 +81,7 @@ class Sinusoids(Model):
     def is_complete(self, history: History, handicap: float) -> bool:
         """Whether the tones leave nothing, or nearly white noise and describe the values more briefly than AR (MDL).
 
-        A trend and a slow wave fit any short record, so such a fit must also lead the back-test, where its
+        A trend or many tones fit any short record, so such a fit must also lead the back-test, where its
         `handicap` is its error over the least. Other fits need not, as fewer values may not resolve close tones.
         """
         count = len(history)
@@ -89,7 +89,9 @@ class Sinusoids(Model):
             return False
         if self.noise.sigma <= _EXACT * self.scale and self.shape.parameters < count / 3:
             return True
-        if handicap > 1 and (count < _AMPLE or self.shape.terms > 1):
+        wanders = self.shape.terms > 1 or self.noise.ar.sum() > 0.99
+        doubtful = wanders or count < max(_AMPLE, 10 * self.shape.parameters)
+        if handicap > (1.0 if doubtful else 2.0 if self.noise.order else math.inf):
             return False
         rival = fit_burg(history.values, min(_HIGHEST, count // 3), penalty=math.log(count))
         saved = math.log(count) * (rival.parameters - charge(self.shape) - self.noise.order)
