@@ -19,6 +19,7 @@ from driving import settle, shown, type_into
 from forewave.data.axis import Axis
 from forewave.data.series import Series
 from forewave_app import theme
+from forewave_app.cli import main
 from forewave_app.dialogs.figure import FigureDialog
 from forewave_app.figures.export import Figure, save_figure
 from forewave_app.figures.style import Style
@@ -252,3 +253,11 @@ def test_the_window_saves_a_report_of_the_present_analysis(monkeypatch, qtbot, w
     qtbot.waitUntil((tmp_path / "a.rtf").exists, timeout=20_000)
     text = (tmp_path / "a.rtf").read_text(encoding="ascii")
     assert (text.count("pngblip"), "order 7" in text, " a7" in text) == (2, True, True)
+
+
+def test_a_view_of_another_procedure_is_refused(result, tmp_path, capsys):
+    for view in ("bode", "modes", "repair"):
+        with pytest.raises(fw.ForewaveError, match="The views are prediction"):
+            Figure.of(result, view)
+    words = ["batch", "in.csv", "--procedure", "repair", "--view", "roots", "--report", str(tmp_path / "a.rtf")]
+    assert main(words) == 2 and "no view 'roots' for repair" in capsys.readouterr().err

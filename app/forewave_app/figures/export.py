@@ -28,6 +28,7 @@ from forewave.errors import ForewaveError
 from forewave.io.formats import replacing
 from forewave.options.declarations import Options
 from forewave_app.figures.fitting import fit
+from forewave_app.figures.offered import check_view
 from forewave_app.figures.style import PIXELS, USUAL, Page, Style, extension_of
 from forewave_app.figures.styling import apply_style, curves_of
 from forewave_app.theme import LIGHT, SPACE
@@ -55,8 +56,7 @@ class Figure:
 
     @classmethod
     def of(cls, result: Any, view: str = "prediction", options: Options | None = None) -> "Figure":
-        if view not in VIEWS:
-            raise ForewaveError(f"There is no view {view!r}. The views are {', '.join(VIEWS)}.")
+        check_view(result.settings.keyword, view)
         kind = VIEWS[view].load()
         options = options or kind.default_options
         try:

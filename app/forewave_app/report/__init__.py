@@ -17,6 +17,7 @@ from forewave.progress import tracked
 from forewave.result import BaseResult
 from forewave.result.summary import Block, number
 from forewave_app.desktop import application
+from forewave_app.figures.offered import check_view
 from forewave_app.report import rtf
 from forewave_app.views.catalog import VIEWS
 
@@ -29,6 +30,8 @@ def report_at(path: Path, graphs: Sequence[str], settings: Procedure) -> Report:
     """A forecast's numbers are in the workbook. Any other result has its summary in the report."""
     if path.suffix.lower() != ".rtf":
         raise ForewaveError(f"The name of a report ends in .rtf: change {path.name}.")
+    for view in graphs:
+        check_view(settings.keyword, view)
     summary = settings.gives != "forecast"
     attach = partial(_parts, tuple(dict.fromkeys(graphs)), summary) if graphs or summary else None
     return Report(path, attach, write_report)

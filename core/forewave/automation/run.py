@@ -36,7 +36,7 @@ from forewave.wording import counted, listed
 WORKERS = Option("workers", None, Integer(1, 4096), "Workers", "How many data sets are worked on at once.", "All cores")
 STOPPED = "The run was stopped."
 _SAVING = "Saving"
-_GRACE = 0.3  # seconds in which a save that is abandoned may still end
+_GRACE = 0.2  # seconds in which a save that is abandoned may still end
 _SLICE = 0.1  # seconds of work in one message to a worker, and between two looks at the user's wishes
 _MOST_IN_A_MESSAGE = 200_000  # points
 _REMOTE_WORKERS = 32  # assumed of an executor, which does not tell
@@ -83,7 +83,7 @@ class Plan:
         names = [path.name for path in batch.saved]
         if copies := [outcome.saved for outcome in batch if outcome.saved]:
             names.insert(0, f"{counted(len(copies), 'file')} in {copies[0].parent}")
-        return f"Saved {listed(names)}." if names else "Nothing was saved."
+        return f"Saved {listed(names)}." if names else "No output file was written."
 
     def check(self) -> None:
         """All that can be refused without reading any data."""
