@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from forewave.errors import ForewaveError
-from forewave.io.formats import format_for, table_text, write_table
+from forewave.io.formats import format_for, write_table
 from forewave.io.formats.atomic import check_targets
+from forewave.io.formats.text_writer import pieces
 from forewave.io.infer.pick import ReadOptions
 from forewave.output import plain
 from forewave.procedures import PROCEDURES
@@ -18,7 +19,7 @@ from forewave.result import BaseResult, Extras
 from forewave.samples import SAMPLES, sample_named
 from forewave_app.command.figure import add_figure_flags, figure_request
 from forewave_app.command.flags import add_flags, add_output, flagged
-from forewave_app.command.terminal import progress, tell
+from forewave_app.command.terminal import progress, tell, tidy_exit
 from forewave_app.views.catalog import PAGES, VIEWS
 
 _SEPARATORS = {None: ",", "csv": ",", "ascii": "\t"}
@@ -57,7 +58,7 @@ def run(asked: argparse.Namespace) -> None:
     with progress("Fitting"):
         result = project.run()
     tell([*result.notes, *project.settings.ignored(), "; ".join([result.title, *result.scores()])])
-    with progress("Writing"):
+    with progress("Writing"), tidy_exit():
         if figure:
             figure.save(result)
         _deliver(result, asked)
@@ -93,4 +94,4 @@ def _deliver(result: BaseResult, asked: argparse.Namespace) -> None:
     elif asked.summary:
         print(result.summary())
     elif not asked.output:
-        sys.stdout.write(table_text(result.table(extras), _SEPARATORS[asked.format]))
+        sys.stdout.writelines(pieces(result.table(extras).as_written(), _SEPARATORS[asked.format]))
