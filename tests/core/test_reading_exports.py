@@ -173,3 +173,66 @@ def test_a_named_code_page(tmp_path, encoding, name):
 def test_bzip2_at_any_level(tmp_path):
     (path := tmp_path / "a.bz2").write_bytes(bz2.compress(cells(Y, "\n").encode(), 1))
     assert_array_equal(read(path).y, Y)
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "x"),
+    [
+        ("day,hour", lambda n: f"{1 + n // 24},{n % 24}", 1 + np.arange(N) / 24),
+        ("Year,Period", lambda n: f"{2000 + n // 13},{1 + n % 13}", 2000 + np.arange(N) / 13),
+        ("sec,nanosec", lambda n: f"{n // 10},{n % 10 * 10**8}", np.arange(N) / 10),
+        ("Month,Day", lambda n: f"{DAYS[n]:%m,%d}", np.arange(N)),
+        ("Month", lambda n: f"{1 + n % 12}", np.arange(N)),
+        ("time", lambda n: f"00:00:{(n + 2) // 5:02}", 0.4 + np.arange(N) / 5),
+    ],
+)
+def test_parts_of_a_time_that_make_no_date(head, row, x):
+    found = data(f"{head},v\n" + lines(lambda n, y, z: f"{row(n)},{y}"))
+    assert_array_equal(found.y, Y)
+    assert_allclose(found.x, x)
+
+
+@pytest.mark.parametrize(
+    ("head", "leads", "width", "index"),
+    [
+        ("Site,Year," + cells(MONTHS[:12].strftime("%b")), [f"7,{2018 + n}" for n in range(5)], 12, MONTHS),
+        ("Year," + cells(MONTHS[3:15].strftime("%b")), range(2018, 2023), 12, MONTHS.shift(3)),
+        ("Year," + cells(range(1, 13)), range(2018, 2023), 12, MONTHS),
+        ("Date," + cells(f"HE{n}" for n in range(1, 25)), DAYS[:2].date, 24, HOURS.shift(1)[:48]),
+    ],
+)
+def test_calendars(head, leads, width, index):
+    rows = (f"{lead},{cells(Y[width * n : width * (n + 1)])}" for n, lead in enumerate(leads))
+    found = data(f"{head}\n" + "\n".join(rows))
+    assert_array_equal(found.y, Y[: len(index)])
+    assert_array_equal(found.x, index)
+
+
+def test_a_calendar_of_days_has_no_30_february():
+    found = data(f"Year,Month,{cells(range(1, 32))}\n2018,1,{cells(Y[:31])}\n2018,2,{cells(Y[31:59])},-9,-9,-9\n")
+    assert_array_equal(found.y, Y[:59])
+    assert_array_equal(found.x, DAYS[:59])
+
+
+def test_names_and_dates_that_are_written_once():
+    tea = lines(lambda d, y, z: f"{'Tea' * (d == MONTHS[0])},{d:%Y-%m},{z}", MONTHS)
+    cocoa = lines(lambda d, y, z: f"{'Cocoa' * (d == MONTHS[0])},{d:%Y-%m},{y}", MONTHS)
+    assert_array_equal(data(f"name,t,v\n{tea}{cocoa}", y="Cocoa").y, Y)
+    assert_array_equal(
+        data("t,name,v\n" + lines(lambda d, y, z: f"{d:%Y-%m},Tea,{z}\n,Cocoa,{y}", MONTHS), y="Cocoa").y, Y
+    )
+    hours = lines(lambda d, y, z: f"{'' if d.hour else d.date()},{d:%H:%M},{y}", HOURS)
+    assert_array_equal(data(f"d,t,v\n{hours}").x, HOURS)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_autumn_hour_in_a_long_table(order):
+    local = pd.date_range("2023-10-28", periods=N, freq="h", tz="CET").tz_localize(None)
+    rows = lines(lambda d, y, z: f"{d},A,{z}\n{d},B,{y}", local).splitlines()[::order]
+    assert_array_equal(data("t,zone,v\n" + "\n".join(rows), y="B").y, Y)
+
+
+def test_an_early_newest_row_is_left_out():
+    found = data("t,v\n" + lines(lambda d, y, z: f"{d.date()},{y}", MONTHS) + "2022-12-21,7.5\n")
+    assert_array_equal(found.x, MONTHS)
+    assert any("newest row" in note for note in found.notes)

@@ -73,6 +73,13 @@ def placed(
         last = np.arange(len(x))[grid.rows].max() + 1
         text = f"Left out the rows after row {last:,} of the data, where another table begins and x starts again."
         notes = [Note(text, "rows-left-out", "warning")]
+    if not grid and not resample and (grid := _but_last(x, has_x)):
+        notes.append(Note("Left out the newest row, which comes before its step is over.", "rows-left-out"))
+    if not grid and not resample and (spread := _spread_out(column)) is not None and (grid := _grid(spread, None)):
+        x = spread
+        notes.append(
+            Note("The times repeat, as they are cut to whole seconds or minutes. They were spread evenly.", "axis")
+        )
     if grid:
         axis, found, values = _on_grid(x, values, grid)
     elif resample:
@@ -110,6 +117,32 @@ def _first_table(x: XValues, has_x: Bools) -> _Rows | None:
     if not len(turns) or (end := int(turns[0]) + 1) < 8 or rows[end] == rows[end - 1] + 1:
         return None
     return _grid(x, rows[:end]) if x[rows[end]] <= x[rows[0]] else None
+
+
+def _but_last(x: XValues, has_x: Bools) -> _Rows | None:
+    """The grid of all dates but the newest, such as today's price below the monthly ones."""
+    rows = np.flatnonzero(has_x)
+    if x.dtype.kind != "M" or len(rows) < 20:
+        return None
+    rows, before, newest = (rows[:-1], *x[rows[-2:]]) if x[rows[0]] < x[rows[-1]] else (rows[1:], *x[rows[1::-1]])
+    found = _grid(x, rows)
+    return found if found and before < newest < found.grid.sampling.advance(before, np.array([1]))[0] else None
+
+
+def _spread_out(column: Column) -> XValues | None:
+    """Even times for rows that come several to each second or minute, and always about as many."""
+    x = column.values
+    if not (column.is_dates or column.is_clock) or not np.isfinite(x).all():
+        return None
+    seconds = (x - x[0]) / np.timedelta64(1, "s") if column.is_dates else x - x[0]
+    firsts = np.flatnonzero(np.diff(seconds)) + 1
+    ticks, runs = np.unique(np.diff(seconds)[firsts - 1]).tolist(), np.diff(firsts)
+    if ticks not in ([1], [60]) or len(runs) < 4 or runs.mean() < 1.9 or np.ptp(runs) > 1:
+        return None
+    if max(firsts[0], len(x) - firsts[-1]) > runs.max():
+        return None
+    seconds = ticks[0] * (1 + (np.arange(len(x)) - firsts[0]) / runs.mean())
+    return x[0] + (np.rint(seconds * 1e6).astype("timedelta64[us]") if column.is_dates else seconds)
 
 
 def along(axis: Axis, x: XValues, y: Floats) -> Series:

@@ -10,14 +10,15 @@ from forewave.data.axis import x_text
 from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.formats.limits import check_size
-from forewave.io.infer.dates import dates_from, is_time, period_named, times_in
-from forewave.io.infer.roles import TIME_NAME, candidates, count_of, is_even, is_monotonic
-from forewave.io.infer.stamps import is_whole, known, stamps
+from forewave.io.infer.calendars import AS_IT_IS, are_real, from_calendar, is_nameless
+from forewave.io.infer.roles import TIME_NAME, candidates, is_even, is_monotonic
+from forewave.io.infer.stamps import PART_NAME, filled_down, is_whole, stamps
+from forewave.io.infer.zones import without_summer_time
 from forewave.notes import Note
 from forewave.progress import tracked
 from forewave.wording import counted, listed
 
-_AS_IT_IS = "To take the columns as they are, set series in to columns."
+_MOST_ZONED = 200  # series whose clock changes are looked for, one by one
 _MOST_KEYS = 8  # columns that are tried as the names of a long table
 
 
@@ -25,63 +26,7 @@ def reshaped(table: Table) -> Table:
     """With a column for each series."""
     if len(table.columns) < 3 or not len(table):
         return table
-    return _from_calendar(table) or _from_days(table) or _from_long(table) or _from_wrapped(table) or table
-
-
-def _is_nameless(table: Table) -> bool:
-    return all(column.name == f"Column {number}" for number, column in enumerate(table.columns, 1))
-
-
-def _are_real(columns: tuple[Column, ...]) -> bool:
-    return all(column.values.dtype.kind == "f" and not column.problem for column in columns)
-
-
-def _from_calendar(table: Table) -> Table | None:
-    """A row for each year and a column for each month or quarter, as climate records and R print them."""
-    years = table.columns[0].values
-    for count in (12, 4):
-        parts = table.columns[1 : count + 1]
-        if len(parts) < count or not _are_real((table.columns[0], *parts)):
-            continue
-        is_bare = count == 12 == len(table.columns) - 1 and _is_nameless(table) and 1500 <= years[0] <= 2200
-        if [period_named(column.name) for column in parts] != list(range(1, 13, 12 // count)) and not (
-            is_bare and _are_alike(parts)
-        ):
-            continue
-        rows = (years >= 1) & (years <= 9999) & (years == np.round(years))
-        if rows.mean() > 0.8 and len(np.unique(years[rows])) > 0.8 * len(years):  # the heading may come again
-            order = np.flatnonzero(rows)[np.argsort(years[rows], kind="stable")]
-            dates = dates_from(years[order, None].astype(np.int64), np.arange(1, 13, 12 // count), 1).ravel()
-            values = np.column_stack([column.values[order] for column in parts]).ravel()
-            series = Column("y", values, parts[0].unit, tuple(note for column in parts for note in column.notes))
-            note = Note(f"The table of years was read as one series, row after row. {_AS_IT_IS}", "layout")
-            return replace(table, columns=(Column("Date", dates), series), notes=(*table.notes, note))
-    return None
-
-
-def _are_alike(columns: tuple[Column, ...]) -> bool:
-    """Whether the columns may hold one quantity: their scatters are within a factor of ten."""
-    spreads = [
-        np.subtract(*np.quantile(known(column.values), [0.75, 0.25])) if count_of(column) else 0 for column in columns
-    ]
-    return bool(0 < max(spreads) < 10 * min(spreads))
-
-
-def _from_days(table: Table) -> Table | None:
-    """A row for each day and a column for each time of day, as meters give them."""
-    parts = tuple(column for column in table.columns if ":" in column.name and is_time(column.name))
-    days = next((column for column in table.columns if column.is_dates), None)
-    if not days or len(parts) < 4 or not _are_real(parts) or not is_monotonic(days.values):
-        return None
-    clock = times_in(np.array([column.name for column in parts]), None)
-    if not clock.is_clock or not is_even(seconds := np.unwrap(clock.values, period=86_400)):
-        return None
-    order = np.argsort(days.values)
-    dates = days.values[order, None] + seconds.astype("timedelta64[s]")
-    values = np.column_stack([column.values[order] for column in parts])
-    note = Note(f"The table of days was read as one series, row after row. {_AS_IT_IS}", "layout")
-    columns = (replace(days, values=dates.ravel()), Column("y", values.ravel(), parts[0].unit))
-    return replace(table, columns=columns, notes=(*table.notes, note))
+    return from_calendar(table) or _from_long(table) or _from_wrapped(table) or table
 
 
 def _from_wrapped(table: Table) -> Table | None:
@@ -92,7 +37,7 @@ def _from_wrapped(table: Table) -> Table | None:
     *parts, time = table.columns
     is_timed = any(note.kind == "axis" for note in time.notes)  # by the heading's step, which is that of the values
     table = replace(table, columns=tuple(parts)) if is_timed else table
-    if len(table) < 12 or len(table.columns) < 3 or not _is_nameless(table) or not _are_real(table.columns):
+    if len(table) < 12 or len(table.columns) < 3 or not is_nameless(table) or not are_real(table.columns):
         return None
     glance = np.column_stack([column.values[: min(len(table) - 1, 2000)] for column in table.columns[:1000]])
     with np.errstate(all="ignore"):
@@ -102,7 +47,7 @@ def _from_wrapped(table: Table) -> Table | None:
     if not (steps.max() < 1.5 * steps.min() and 1.5 * steps.mean() < down):
         return None
     values = np.column_stack([column.values for column in table.columns]).ravel()
-    note = Note(f"The values run on from line to line, and were read as one series. {_AS_IT_IS}", "layout")
+    note = Note(f"The values run on from line to line, and were read as one series. {AS_IT_IS}", "layout")
     columns = [Column("Column 1", values)]
     if is_timed:
         start, step = time.values[0], (time.values[-1] - time.values[0]) / (len(table) - 1)
@@ -115,6 +60,7 @@ def _from_long(table: Table) -> Table | None:
     if (at := _time_of_long(table)) is None:
         return None
     x, used = stamps(table, at)
+    x = replace(x, values=filled_down(x.values))
     if is_monotonic(x.values) and is_even(x.values):
         return None
     values = [index for index in candidates(table, at) if not table.columns[index].problem]
@@ -132,6 +78,9 @@ def _from_long(table: Table) -> Table | None:
     values = [index for index in values if index not in chosen]
     own = {index: table.columns[index].values[rows] for index in values}
     values = [index for index in values if not np.array_equal(own[index], own[index][firsts][groups])] or values
+    if x.is_dates and len(names) <= _MOST_ZONED and _repeats(groups, places, times):
+        x = _in_standard_time(replace(x, values=x.values[rows]), groups)
+        times, places = np.unique(x.values, return_inverse=True)
     check_size(len(times), len(names) * len(values))
     repeats = _repeats(groups, places, times)
     columns = [replace(x, values=times)]
@@ -143,8 +92,19 @@ def _from_long(table: Table) -> Table | None:
             title = f"{name}: {source.name}" if values[1:] else name
             columns.append(Column(title, wide[group], source.unit, source.notes, repeats.get(group)))
     by = listed(table.columns[index].name for index in chosen)
-    note = Note(f"The table was read as {counted(len(names), 'column')}, one for each {by}. {_AS_IT_IS}", "layout")
+    note = Note(f"The table was read as {counted(len(names), 'column')}, one for each {by}. {AS_IT_IS}", "layout")
     return replace(table, columns=tuple(columns), notes=(*table.notes, note))
+
+
+def _in_standard_time(x: Column, groups: Ints) -> Column:
+    """Each series' times without the hour that comes twice in autumn, if that is all that repeats in every one."""
+    times, found = x.values.copy(), x
+    for group in range(groups.max() + 1):
+        found = without_summer_time(replace(x, values=x.values[groups == group]))
+        if found.zone is x.zone or np.isnat(found.values).any():
+            return x
+        times[groups == group] = found.values
+    return replace(found, values=times)
 
 
 def _time_of_long(table: Table) -> int | None:
@@ -157,7 +117,9 @@ def _time_of_long(table: Table) -> int | None:
     dated = (index for index in near if stamps(table, index)[0].is_dates)
     named = (index for index in near if table.columns[index].is_clock or TIME_NAME.fullmatch(table.columns[index].name))
     years = (index for index in near if is_whole(table.columns[index].values, 1500, 2200))
-    first = near[:1] if any(column.labels for column in table.columns[:20]) else []
+    whole = [index for index in near[:3] if is_whole(table.columns[index].values, -1e15, 1e15)]
+    first = (whole if near and table.columns[near[0]].name.lower() in ("y", "value") else near)[:1]
+    first = first if any(column.labels for column in table.columns[:20]) else []
     return next((index for found in (dated, named, years, first) for index in found), None)
 
 
@@ -172,9 +134,16 @@ def _keys(table: Table, rows: XValues, used: tuple[int, ...]) -> dict[int, Key]:
         if index in used or column.values.dtype.kind != "f":
             continue
         if column.codes is not None and column.problem and column.problem.option is None:
-            if (column.codes[rows] >= 0).mean() > 0.9:
-                texts[index] = [*column.labels, "(blank)"], column.codes[rows] % (len(column.labels) + 1)
-        elif is_whole(column.values, 0, 1e15) and np.isfinite(column.values[rows]).all():
+            codes = column.codes
+            if len(column.labels) == np.count_nonzero(codes >= 0):  # each name stands once, beside its first row
+                codes = np.maximum.accumulate(codes)
+            if (codes[rows] >= 0).mean() > 0.9:
+                texts[index] = [*column.labels, "(blank)"], codes[rows] % (len(column.labels) + 1)
+        elif (
+            not PART_NAME.fullmatch(column.name)
+            and is_whole(column.values, 0, 1e15)
+            and np.isfinite(column.values[rows]).all()
+        ):
             labels, codes = np.unique(column.values[rows], return_inverse=True)
             if len(labels) <= len(codes) / 3:
                 numbers[index] = [f"{column.name} {label:.0f}" for label in labels], codes

@@ -10,7 +10,7 @@ from forewave.arrays import Floats, Ints, XValues
 from forewave.data.sampling import time_of_day
 from forewave.data.table import Column, Table
 from forewave.io.infer.spacing import grid_of
-from forewave.io.infer.stamps import is_whole, known, stamps
+from forewave.io.infer.stamps import PART_NAME, is_whole, known, stamps
 
 TIME_NAME = re.compile(
     r"(?i)(\w+\.)?(t|x|x.value|(decimal.?|elapsed.?)?(time|date|year)s?|date.?time|time.?stamp|months?|days?|zeit|datum|"
@@ -87,11 +87,15 @@ def _numbers_rows(column: Column) -> bool:
     return bool(np.mean(np.diff(values / 2) == 0.5) >= 0.75)
 
 
-def _overflows(counts: Floats) -> bool:
-    """Whether a counter goes back only from 255, 65535 or the like to 0, which is no fault in the data."""
-    turns = np.flatnonzero(np.diff(counts) < 0)
+def _only_cycles(column: Column) -> bool:
+    """Whether it counts by ones and goes back only where a byte or a word overflows, or a day or a year ends."""
+    counts = known(column.values)
+    if column.is_clock or counts.dtype.kind != "f" or len(counts) < 2:
+        return False
+    steps, cycle = np.diff(counts / 2), counts.max() / 2 - counts.min() / 2 + 0.5
+    cycles = np.array((4, 7, 12, 24, 48, 52, 60) if PART_NAME.fullmatch(column.name) else [2**n for n in range(4, 33)])
     return bool(
-        len(turns) and not counts[turns + 1].any() and np.isin(counts[turns] + 1, 2.0 ** np.arange(4, 33)).all()
+        (steps < 0).any() and counts.min() in (0, 1) and cycle in cycles / 2 and (steps[steps < 0] == 0.5 - cycle).all()
     )
 
 
@@ -120,6 +124,9 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
         if _is_dated(columns[index]) and ((x := stamps(table, index)[0]).problem or is_monotonic(x.values)):
             return index
     read = {index: stamps(table, index) for index in near}
+    nested = [index for index, (x, used) in read.items() if used[1:] and not x.is_dates and not taken & set(used)]
+    if nested and not any(x.is_dates for x, _ in read.values()):
+        return nested[0]
     dated = [index for index, (x, used) in read.items() if x.is_dates and not taken & set(used)]
     parts = {part for index in dated for part in read[index][1] if len(read[index][1]) > 1}
     plain = [index for index in near if not read[index][0].is_dates and index not in parts]
@@ -142,7 +149,7 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
             return index
     for index in (*packed, *named, *first):
         x = read[index][0]
-        if index in counters and _overflows(x.values):
+        if (index in counters or PART_NAME.fullmatch(x.name)) and _only_cycles(x):
             continue
         if x.problem:
             if index in named:

@@ -45,6 +45,9 @@ _FINER = {
 }
 _BY_PLACE = ("month", "day", "hour", "minute", "second")  # nameless columns after a year are these, in this order
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
+PART_NAME = re.compile(
+    r"(?i)month|week|day|doy|h|hr|hour|m|min(ute)?|s|sec(ond)?|(m|u|n|milli|micro|nano)s(ec)?s?|period|half|(sub.?)?frame"
+)
 _SPELLINGS = ("yyyymm", "yyyyww", "yyyyq", "yyyy.q", "yymmdd", "ddmmyyyy", "mmddyyyy")
 _NEAR = 12  # how many columns apart the parts of a date may stand
 Stamps = tuple[Column, tuple[int, ...]]
@@ -71,9 +74,11 @@ def _stamps(table: Table, index: int) -> Stamps:
         return column, (index,)
     if column.is_clock:
         return _past_midnight(column), (index,)
-    if not column.is_dates and (parts := _from_parts(table, index)):
+    if not column.is_dates and (parts := _from_parts(table, index) or _nested(table, index)):
         return parts
     column = column if column.is_dates else _from_number(column)
+    if column.is_dates and any(other.is_clock for other in table.columns[index + 1 : index + 2]):
+        column = replace(column, values=filled_down(column.values))
     if not column.is_dates or not _repeats(column.values):
         return column, (index,)
     if time_of_day(known(column.values[:1000])).any():
@@ -118,15 +123,16 @@ def is_whole(values: Floats, low: float, high: float) -> bool:
     def check(values: Floats) -> bool:
         return bool(len(values) and values.min() >= low and values.max() <= high and not (values % 1).any())
 
-    return check(known(values[:1000])) and check(known(values))
+    return values.dtype.kind == "f" and check(known(values[:1000])) and check(known(values))
 
 
 def _is_part(table: Table, index: int, part: str) -> bool:
     """Whether the column's values could be this part of a date."""
+    scale = 4 if part == "hour" and index < len(table.columns) and _is_named(table, index, part) else 1  # as in 13.5
     return (
         0 <= index < len(table.columns)
         and (values := table.columns[index].values).dtype.kind == "f"
-        and is_whole(values, *_PARTS[part][1:])
+        and is_whole(values * scale, *(scale * end for end in _PARTS[part][1:]))
     )
 
 
@@ -136,17 +142,41 @@ def _is_named(table: Table, index: int, part: str) -> bool:
     return bool(re.fullmatch(rf"(?:{_PARTS[part][0]})_?(?: ?\(.*\))?", table.columns[index].name.lower().strip("<>")))
 
 
-def _filled_down(years: Floats) -> Floats:
-    """Years that are written only beside their first month or quarter, as merged cells are, in every row."""
-    absent = np.isnan(years)
-    if np.mean(absent[:1000]) < 0.5:
-        return years
-    return years[np.maximum.accumulate(np.where(absent, 0, np.arange(len(years))))]
+def filled_down(x: XValues) -> XValues:
+    """Years or dates that are written only beside their first row, as merged cells are, in every row."""
+    absent = np.isnan(x[:1000])
+    if absent.mean() < 0.45:
+        return x
+    return x[np.maximum.accumulate(np.where(np.isnan(x), 0, np.arange(len(x))))]
+
+
+def _nested(table: Table, index: int) -> Stamps | None:
+    """x from parts of a time that make no date, such as a day and an hour, in the unit of the first.
+
+    Each part runs through its cycle within one step of the part before. If that gives no even steps, rows are counted.
+    """
+    outer, used = table.columns[index], [index]
+    while used[-1] + 1 < len(table.columns) and PART_NAME.fullmatch(table.columns[used[-1] + 1].name):
+        used.append(used[-1] + 1)
+    is_time = PART_NAME.fullmatch(outer.name) or _is_named(table, index, "year")
+    if not is_time or len(used) < 2 or np.mean(outer.values[1:2000] == outer.values[:1999][: len(table) - 1]) < 0.4:
+        return None
+    x, unit = outer.values, 1.0
+    for count, inner in enumerate(used[1:], 2):
+        levels = np.unique(known(table.columns[inner].values))
+        if levels.dtype.kind != "f" or len(levels) < 2:
+            return None
+        unit /= levels[-1] - levels[0] + np.diff(levels).min()
+        x = x + (table.columns[inner].values - levels[0]) * unit
+        if not _repeats(x):
+            is_even = grid_of(known(x)) is not None
+            return replace(outer, values=x) if is_even else Column("x", np.arange(len(x)) * 1.0), tuple(used[:count])
+    return None
 
 
 def _from_parts(table: Table, index: int) -> Stamps | None:
     """Dates from a column of years that repeat, and the months, days and so on in other columns."""
-    years = _filled_down(table.columns[index].values)
+    years = filled_down(table.columns[index].values)
     if _is_named(table, index, "year") and len(table.columns[index].name) > 1 and is_whole(years, 0, 99):
         years = years + np.where(years < 69, 2000, 1900)
     if not is_whole(years, *_PARTS["year"][1:]) or not _repeats(years):
@@ -224,7 +254,7 @@ def _added(dates: XValues, part: str, values: Floats) -> XValues:
         clock = counts * 100 if part == "hhmm" else counts
         moved = dates + (clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100).astype("timedelta64[s]")
     else:
-        moved = dates + np.rint(counts * _SECONDS[part] * SECOND).astype("timedelta64[us]")
+        moved = dates + np.rint(np.where(missing, 0, values) * _SECONDS[part] * SECOND).astype("timedelta64[us]")
     return np.where(missing, np.datetime64("NaT", "us"), moved)
 
 

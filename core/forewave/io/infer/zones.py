@@ -41,6 +41,9 @@ def without_summer_time(column: Column) -> Column:
     if not column.is_dates or column.zone:
         return column
     x = column.values
+    if len(x) > 1 and x[0] > x[-1]:
+        turned = without_summer_time(replace(column, values=x[::-1]))
+        return replace(turned, values=turned.values[::-1])
     turns = np.flatnonzero(x[1:] <= x[:-1])
     if not 0 < len(turns) <= 1 + len(x) // 4000 or (x[turns] - x[turns + 1] >= _HOUR).any():
         return column
