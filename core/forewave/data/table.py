@@ -54,7 +54,7 @@ class Column:
         """This column, or the real and the imaginary part of a complex one, named so that they pair again."""
         if not self.is_complex:
             return (self,)
-        parts = {"real": self.values.real, "imag": self.values.imag}
+        parts = {"real": self.values.real, "imag": np.where(np.isnan(self.values.real), np.nan, self.values.imag)}
         return tuple(replace(self, name=f"{self.name} {part}", values=values) for part, values in parts.items())
 
     def as_written(self) -> "Column":
