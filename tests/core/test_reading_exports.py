@@ -209,9 +209,9 @@ def test_calendars(head, leads, width, index):
 
 
 def test_a_calendar_of_days_has_no_30_february():
-    found = data(f"Year,Month,{cells(range(1, 32))}\n2018,1,{cells(Y[:31])}\n2018,2,{cells(Y[31:59])},-9,-9,-9\n")
-    assert_array_equal(found.y, Y[:59])
-    assert_array_equal(found.x, DAYS[:59])
+    found = data(f"Year,Month,{cells(range(1, 32))}\n" + "".join(f"2018,{m},{cells(Y[:31])}\n" for m in range(1, 5)))
+    assert_array_equal(found.y, np.r_[Y[:31], Y[:28], Y[:31], Y[:30]])
+    assert_array_equal(found.x, pd.date_range("2018-01-01", "2018-04-30"))
 
 
 def test_names_and_dates_that_are_written_once():

@@ -142,7 +142,7 @@ def _spread_out(column: Column) -> XValues | None:
     if max(firsts[0], len(x) - firsts[-1]) > runs.max():
         return None
     seconds = ticks[0] * (1 + (np.arange(len(x)) - firsts[0]) / runs.mean())
-    return x[0] + (np.rint(seconds * 1e6).astype("timedelta64[us]") if column.is_dates else seconds)
+    return np.asarray(x[0] + (np.rint(seconds * 1e6).astype("timedelta64[us]") if column.is_dates else seconds))
 
 
 def along(axis: Axis, x: XValues, y: Floats) -> Series:

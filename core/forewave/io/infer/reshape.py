@@ -164,7 +164,8 @@ def _naming(
             repeats, size = int(np.count_nonzero(np.diff(cells) == 0)), int(groups.max()) + 1
             # Chance can tell repeated rows apart too, but it leaves series that are short or mostly empty.
             fill = len(places) / (size * len(times))
-            if repeats > 0.01 * len(places) or len(places) < 2 * size or (set(chosen) & values and fill < 0.6):
+            allowed = max(0.01 * len(places), size * (len(times) >= 24))  # each may have the autumn's hour twice
+            if repeats > allowed or len(places) < 2 * size or (set(chosen) & values and fill < 0.6):
                 continue
             if shares_times or (
                 size <= 50 and all(is_even(times[np.sort(places[groups == at])]) for at in range(size))

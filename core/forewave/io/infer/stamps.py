@@ -169,7 +169,7 @@ def _nested(table: Table, index: int) -> Stamps | None:
         unit /= levels[-1] - levels[0] + np.diff(levels).min()
         x = x + (table.columns[inner].values - levels[0]) * unit
         if not _repeats(x):
-            is_even = grid_of(known(x)) is not None
+            is_even = grid_of(known(x)) and not _is_named(table, inner, "day")  # months differ in length
             return replace(outer, values=x) if is_even else Column("x", np.arange(len(x)) * 1.0), tuple(used[:count])
     return None
 
