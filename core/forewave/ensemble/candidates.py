@@ -36,13 +36,13 @@ _profile = partial(Candidate, suits=methods.seasonal, finding="its recent level"
 _cycle = partial(_profile, seasons="shortest")
 _trend = partial(Candidate, suits=at_least(4, most=20_000), finding="its level and trend", seasons="all")
 _arma = partial(_trend, suits=methods.suits_arma, seasons="shortest", options=methods.arma_options)
-_fixed = partial(_trend, suits=methods.seasonal)
+_fixed = partial(_trend, suits=lambda context: methods.seasonal(context) and len(context.history) <= 1500)
 _rate = partial(_trend, suits=methods.intermittent, finding="its rate of demand")
 _tones = partial(
     Candidate,
     suits=at_least(18),
     finding="a few sinusoids",
-    every=2,
+    every=3,
     refit=fit_sinusoids,
     exact=methods.are_pure_tones,
     idle=lambda model: not model.shape.tones,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewave.arrays import Floats
+from forewave.arrays import Floats, deviation
 from forewave.errors import ForewaveError
 from forewave.intervals.calibration import Calibration, calibrate
 from forewave.intervals.prediction import covariates
@@ -17,6 +17,7 @@ from forewave.transforms.pipeline import Prepared
 
 _FEWEST = 4  # points to test on
 _EVERY = 3  # origins that share one fit
+_EXACT = 1e-11
 _LEAST_FORMULA = 0.2  # of the final one; a model of a silent start has no errors to scale by
 
 
@@ -59,7 +60,7 @@ def _calibration(
 ) -> Calibration:
     """Each origin has a row of `forecasts`, and one of `formulas`, their standard errors."""
     latest = final.standard_errors(rolling.history, rolling.reach, lags)
-    if not (latest > 0).all():  # an exact fit
+    if not (latest > _EXACT * deviation(rolling.history.values)).all():
         return Calibration()
     # A formula that only gives a shape must give the same one at every origin.
     ratios = rolling.errors(forecasts, lags) / (np.fmax(formulas, _LEAST_FORMULA * latest) if trust else latest)

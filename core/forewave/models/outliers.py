@@ -26,7 +26,7 @@ _NEAR = 16  # residuals on each side that give the local scatter
 _SAMPLE = 5000
 _PASSES = 4
 _MOST = 60  # suspects a pass
-_MOST_ALIKE = 3  # more shifts of one size are the signal's own nature, as the edges of a square wave are
+_MOST_ALIKE = 3  # more of one size are the signal's own nature
 _POINTS_AN_OUTLIER = 100
 _REGULAR = 1.35  # the longest wait for a pulse over the shortest
 
@@ -68,7 +68,10 @@ def find_outliers(values: Floats) -> tuple[Outlier, ...]:
             found += [confirmed for suspect in suspects if (confirmed := traces.confirmed(suspect))]
         if not found:
             break
-    return tuple(sorted(outlier._replace(size=scale * outlier.size) for outlier in found))
+    # A jump of a size that the series often makes is its own nature, as the edges of a square wave are.
+    jumps = np.abs(np.diff(adjusted(z, found)))
+    rare = (each for each in found if np.count_nonzero(jumps > 0.7 * abs(each.size)) <= _MOST_ALIKE)
+    return tuple(sorted(outlier._replace(size=scale * outlier.size) for outlier in rare))
 
 
 class _Traces:
@@ -164,10 +167,11 @@ class Screen(Transform):
             seasons = Seasons(self.cycles, 12)
             without = recent.with_values(adjusted(recent.values, found))
             rest = seasons.inner(without).values
-            # Taking out a seasonal peak leaves a hole in what the seasons leave. Small outliers show only there.
+            # Taking out a seasonal peak leaves a hole in what the seasons leave.
             found = tuple(each for each in found if each.width == SHIFT or not _leaves_a_hole(each, rest))
-            more = find_outliers(adjusted(recent.values, found) - seasons.effects(without)[1])
-            found += tuple(each for each in more if all(abs(each.time - other.time) > 2 for other in found))
+            if len(recent) < 5 * _HIGHEST:  # the AR model may be too short to span a season, which then hides outliers
+                more = find_outliers(adjusted(recent.values, found) - seasons.effects(without)[1])
+                found += tuple(each for each in more if all(abs(each.time - other.time) > 2 for other in found))
         return tuple(outlier._replace(time=start + outlier.time) for outlier in sorted(found))
 
     @remembered

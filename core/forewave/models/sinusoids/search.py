@@ -35,7 +35,7 @@ _FINAL_CELLS = 3_000_000
 _E_FOLDINGS = (-4.0, -1.0, 1.0, 4.0, 16.0)  # over the record
 _PATIENCE = 3
 _GROWTH_CHI_SQUARE = 8.0
-_SMOOTH = 0.03  # the share of its size that the filter leaves of noise
+_SMOOTH = 0.1  # the share of its size that the filter leaves of noise; under this, AR does most of the forecasting
 _PRUNING_EFFORT = 130  # tones refined; data that needs more is not made of tones, and is not worth the wait
 
 
@@ -74,7 +74,9 @@ def _search(fit: ToneFit) -> ToneFit:
     if fit.target.ar.sum() > 0.5:  # red noise fills the list of peaks, but a first-order filter notches out nothing
         flattened = ToneFit(replace(fit.target, ar=np.ones(1), floor=0.0), fit.shape)
         fit, fullest = min((fit, fullest), _peaks(flattened), key=lambda stages: cost(stages[0]))
-    return _pruned(_grown(recoloured(min(fit, _as_waveform(fullest), key=cost))))
+    if fit.target.share > _SMOOTH:
+        fit = min(fit, _as_waveform(fullest), key=cost)
+    return _pruned(_grown(recoloured(fit)))
 
 
 def _resolved(fit: ToneFit) -> ToneFit:
@@ -256,7 +258,7 @@ def _pruned(fit: ToneFit) -> ToneFit:
     """Drop the parts that do not pay, weakest first. Wald's estimate only says which are worth a trial."""
     kept: set[object] = set()
     fit = min(fit, _steadied(fit), key=cost)
-    effort, most = 0, _PRUNING_EFFORT // (1 if fit.target.share > _SMOOTH else 2)
+    effort, most = 0, _PRUNING_EFFORT // (1 if fit.target.share > _SMOOTH else 4)
     while len(kept) < _PATIENCE and (effort := effort + len(fit.shape.tones)) < most:
         worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
         support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
