@@ -130,10 +130,15 @@ def test_filters_tell_the_sign_of_a_frequency(step, kept):
     assert_allclose(pickle.loads(pickle.dumps(r)).predicted, r.predicted)
 
 
-@pytest.mark.parametrize("step", ["log", "section:y-max=2"])
-def test_steps_that_need_real_values_say_so(step):
-    with pytest.raises(fw.ForewaveError, match=r"(?i)complex"):
-        fw.predict(lines(T), steps=[step])
+@pytest.mark.parametrize("run", [fw.arma, lambda y: fw.predict(y, steps=["log"])])
+def test_what_needs_real_values_says_so(run):
+    with pytest.raises(fw.ForewaveError, match="cannot take complex data"):
+        run(lines(T))
+
+
+def test_a_section_s_box_is_drawn_on_the_real_part():
+    r = fw.predict(lines(T) + 50 * (T == 90), steps=["section:y-max=9"], order=3)
+    assert_allclose(r.y, lines(r.x), atol=1e-5)
 
 
 def test_noise_gaps_and_units():

@@ -36,8 +36,6 @@ class Section(Step):
     )
 
     def kept(self, series: Series) -> Bools:
-        if np.iscomplexobj(series.y) and (self.y_min, self.y_max) != (None, None):
-            raise ForewaveError("Complex values have no order, so a section of them takes limits on x alone.", "y_min")
         inside = within(series.y.real, self.y_min, self.y_max)
         first, stop = between(series.axis, self.x_start, self.x_end)
         inside[:first] = inside[stop:] = False
