@@ -63,6 +63,12 @@ def test_a_floor_shows_in_zeros_or_in_scatter():
     assert not shows_floor(np.array([0, 0, -1, 3, 0.0]))
 
 
+@pytest.mark.parametrize("period", [7, 12])
+def test_a_season_does_not_hide_the_floor_of_counts(period):
+    rate = 60 + 52 * np.sin(2 * np.pi * np.arange(60) / period)
+    assert sum(shows_floor(np.random.default_rng(seed).poisson(rate) * 1.0) for seed in range(100)) > 85
+
+
 @pytest.mark.parametrize("y", [np.arange(49.0, 0, -1), 0.1 * np.arange(7.0, 0, -1), 100 * 0.97**T - 4, 1 + 0 * T])
 def test_an_exact_fit_has_no_floor(y):
     assert not shows_floor(y)

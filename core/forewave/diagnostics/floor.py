@@ -11,6 +11,8 @@ from forewave.linalg.lagged import Lagged
 
 _RESTING = 3  # exact zeros
 _LOCAL = 5  # points in the mean that gives the local level
+_BENDS = 1.5  # times less variance: chance does not give the blend so much
+_FEWEST = 20  # points to fit that blend to
 _EXACT_ORDER = 12
 _EXACT = 1e-9  # of the data's own size; files seldom keep more digits
 
@@ -33,9 +35,21 @@ def shows_floor(y: NDArray[Any]) -> bool:
 def _scatter_follows_level(y: Floats) -> bool:
     """Whether a variance that grows as the level, or as its square, has a higher normal likelihood than a constant."""
     level = np.maximum(np.convolve(y, np.full(_LOCAL, 1 / _LOCAL), "valid"), 1e-100)
-    squares = (y[_LOCAL // 2 : -(_LOCAL // 2)] - level) ** 2
+    squares = _scatter(y) ** 2
     level /= np.exp(np.log(level).mean())  # with a geometric mean of 1, the likelihoods differ by these sums alone
     return bool(min(np.sum(squares / level), np.sum(squares / level**2)) < squares.sum())
+
+
+def _scatter(y: Floats) -> Floats:
+    """Each value less the mean of its four neighbours, or less their least-squares blend where the data bends.
+
+    A season's own curve would otherwise pass for scatter, as large in its troughs as at its peaks.
+    """
+    near, far = y[1:-3] + y[3:-1], y[:-4] + y[4:]
+    plain = y[2:-2] - (near + far) / 4
+    neighbours = np.column_stack([near, far, np.ones(len(near))])
+    fitted = plain - neighbours @ np.linalg.lstsq(neighbours, plain)[0]
+    return np.asarray(fitted if len(y) >= _FEWEST and _BENDS * (fitted @ fitted) < plain @ plain else plain)
 
 
 def _is_exact(y: Floats) -> bool:
