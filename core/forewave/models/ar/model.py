@@ -106,7 +106,7 @@ class ArAverage(Blend):
 
     def residuals(self, history: History) -> Floats:
         """Those of the average of the filters, which is one filter."""
-        constant = self.weights @ [model.constant for model in self._models]
+        constant = np.dot(self.weights, [model.constant for model in self._models]).item()
         return LinearModel(self.weights @ _padded(self._models), np.zeros(0), constant).residuals(history)
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
