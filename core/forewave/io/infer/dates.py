@@ -75,7 +75,7 @@ _OTHERS = (
     r"(?P<hour>00) - 00",
     rf"(?P<days>0{{1,4}}) days?,? {_CLOCK}",
 )
-_WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
+_WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +|w/[ce] |week (?:of|ending) )?"
 _PATTERNS = (
     *(f"{_WEEKDAY}{day}(?:(?:[t_:, ]+| - | at ){_CLOCK}{_ZONE})?" for day in _DAYS),
     *_OTHERS,

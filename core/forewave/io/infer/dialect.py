@@ -18,6 +18,7 @@ from forewave.notes import Note
 COMMENT = re.compile(r"[ \t]*(?:#(?!(?:N/A|NV|[A-Z/0]+[!?]|##+)(?:$|[,;\t|]| +[-\d#]))|%|!|//|```)")
 REMARK = re.compile(r"[ \t]#[ a-z].*")  # a comment after the data on a line
 ONE_COLUMN = "\x1f"  # a separator that no line holds
+_FUSED = re.compile(r"(?<![\w.:/])(\d*\.\d+(?:[ED][-+]\d\d)?)(?=-\d*\.\d+(?![\d.]))")  # a minus fills a fixed width
 _WORDS = re.compile(r'"[^"]*"|[^ \t]+')
 
 
@@ -31,6 +32,7 @@ class Dialect:
 
     def split(self, line: str) -> list[str]:
         if self.separator == " ":
+            line = _FUSED.sub(r"\1 ", line) if "-" in line else line
             return [word.strip('"') for word in _WORDS.findall(line)] if '"' in line else line.split()
         if '"' in line:
             try:

@@ -80,7 +80,7 @@ class Frame:
             if follows_break and kinds_of(tail[at])[self.key : self.key + 1] == TEXT:
                 end = at
                 break
-        while end and (not self.holds(kinds_of(tail[end - 1])) or _is_summary(tail[end - 1][: self.key])):
+        while end and (not self.holds(kinds_of(tail[end - 1])) or self._is_summary(tail, end - 1)):
             end -= 1
         said = [" ".join(map(text_of, row)) for row in tail[end:] if kinds_of(row).strip()]
         if not said:
@@ -88,9 +88,12 @@ class Frame:
         note = f"Left out {counted(len(said), 'row')} below the data, from {quoted(said[0])}."
         return len(tail) - end, (Note(note, "rows-left-out"),)
 
-
-def _is_summary(labels: Row) -> bool:
-    return any(_SUMMARY.match(text_of(label)) for label in labels)
+    def _is_summary(self, rows: Sequence[Row], at: int) -> bool:
+        """Whether a row is labelled as a total or the like. A label that comes often names a series."""
+        return any(
+            _SUMMARY.match(text_of(label)) and sum(label in row[index : index + 1] for row in rows) < 3
+            for index, label in enumerate(rows[at][: self.key])
+        )
 
 
 def frame_of(rows: Sequence[Row]) -> Frame | None:

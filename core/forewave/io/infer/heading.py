@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from forewave.data.table import Column
+from forewave.data.table import Column, Table
 from forewave.io.formats.contents import Row
 from forewave.io.infer.cells import NUMBER, QUANTITY, kind_of, text_of
 from forewave.io.infer.numerals import number_in
-from forewave.io.infer.roles import TIME_NAME, is_even, is_ordered
+from forewave.io.infer.roles import TIME_NAME, is_ordered
 from forewave.io.infer.settings import START, STEP, timing
+from forewave.io.infer.stamps import stamps
 from forewave.notes import Note
 
 _UNIT = re.compile(
@@ -113,11 +114,11 @@ def _timed(columns: list[Column], rows: list[list[str]]) -> list[Column]:
     at = next((index for index, column in enumerate(columns) if column.unit.lower() == "sequence"), None)
     if at is not None:
         counts = columns[at].values
-    elif any(_holds_times(column) for column in columns[1:20]):
+    elif any(map(_holds_times, columns[1:20])) or _make_dates(Table(tuple(columns[:20]))):
         return columns
     elif len(columns) > 1 and (_is_empty(columns[0]) or (step != 1 and _counts_rows(columns[0]))):
         at = 0
-    elif _holds_times(columns[0]) or (len(columns) > 1 and is_even(columns[0].values)):
+    elif _holds_times(columns[0]) or (len(columns) > 1 and is_ordered(columns[0].values)):
         return columns
     note = Note(f"x starts at {start:.15g} and steps by {step:.15g}, as the file's heading says.", "axis")
     with np.errstate(over="ignore", invalid="ignore"):
@@ -135,6 +136,10 @@ def _holds_times(column: Column) -> bool:
     if column.is_dates or column.is_clock or (column.problem and column.problem.option == "date_order"):
         return True
     return bool(TIME_NAME.fullmatch(column.name)) and not column.is_complex and is_ordered(column.values)
+
+
+def _make_dates(table: Table) -> bool:
+    return any(stamps(table, index)[0].is_dates for index in range(len(table.columns)))
 
 
 def _counts_rows(column: Column) -> bool:

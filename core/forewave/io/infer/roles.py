@@ -180,6 +180,7 @@ def candidates(table: Table, x: int | None) -> tuple[int, ...]:
     parts = {part for dates, used in dated if dates.is_dates for part in used}
     calendar = list(_calendar(times.values[:_GLANCE])) if times and times.is_dates else []
     longest = max(counts)
+    position = [index for index, column in enumerate(columns[: 5 * _NEAR]) if _POSITION.fullmatch(column.name)]
 
     def rank(index: int) -> Rank:
         column = columns[index]
@@ -188,7 +189,7 @@ def candidates(table: Table, x: int | None) -> tuple[int, ...]:
         is_short = counts[index] < 0.9 * longest and column.problem and index < (x or 0)
         if is_short or counts[index] <= min(20, longest / 4):
             return Rank.CODED if index > (x or 0) else Rank.DERIVED  # settings stand before the data
-        return _rank(column, calendar)
+        return max(_rank(column, calendar), Rank.CODED if index in position and position[1:] else Rank.MEASURED)
 
     ranks = {index: rank(index) for index in found[: 5 * _NEAR]}
     found.sort(key=lambda index: (columns[index].name.lower() != "y", ranks.get(index, Rank.MEASURED)))
@@ -211,7 +212,7 @@ def _rank(column: Column, calendar: list[Ints]) -> Rank:
     is_constant = len(values) > 2 and np.nanmin(column.values) == np.nanmax(column.values)
     if column.is_clock or (is_named and column.name.lower() != "x") or is_constant or _is_counter(values):
         return Rank.DERIVED
-    if _POSITION.fullmatch(column.name) or (_IDENTIFIER.fullmatch(column.name) and is_whole(values, 0, 1e18)):
+    if _IDENTIFIER.fullmatch(column.name) and is_whole(values, 0, 1e18):
         return Rank.CODED
     if len(values) < 8:
         return Rank.MEASURED

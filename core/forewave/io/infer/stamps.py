@@ -84,12 +84,8 @@ def _stamps(table: Table, index: int) -> Stamps:
     if time_of_day(known(column.values[:1000])).any():
         dates, used = _refined(table, column.values, {"second": index})
         return replace(column, values=dates), used
-    for other in (index + 1, index - 1):
-        if 0 <= other < len(table.columns) and (clock := table.columns[other]).is_clock:
-            values = column.values + np.rint(clock.values * SECOND).astype("timedelta64[us]")
-            return replace(column, values=values, notes=column.notes + clock.notes), (index, other)
     dates, used = _refined(table, column.values, {"day": index})
-    return replace(column, values=dates), used
+    return replace(column, values=dates, notes=sum((table.columns[at].notes for at in used[1:]), column.notes)), used
 
 
 def _settled_by_clock(table: Table, index: int) -> Column:
@@ -131,6 +127,7 @@ def _is_part(table: Table, index: int, part: str) -> bool:
     scale = 4 if part == "hour" and index < len(table.columns) and _is_named(table, index, part) else 1  # as in 13.5
     return (
         0 <= index < len(table.columns)
+        and not table.columns[index].is_clock
         and (values := table.columns[index].values).dtype.kind == "f"
         and is_whole(values * scale, *(scale * end for end in _PARTS[part][1:]))
     )
@@ -200,6 +197,9 @@ def _refined(table: Table, dates: XValues, parts: dict[str, int], skipped: int =
     last, at = next(reversed(parts.items()))
     if not _repeats(dates):
         return dates, tuple(parts.values())
+    for other in (max(parts.values()) + 1, min(parts.values()) - 1) if last.startswith("day") else ():
+        if 0 <= other < len(table.columns) and (clock := table.columns[other]).is_clock:
+            return dates + np.rint(clock.values * SECOND).astype("timedelta64[us]"), (*parts.values(), other)
     near = range(max(0, at - _NEAR), min(at + _NEAR, len(table.columns)))
     near_first = sorted(set(near) - set(parts.values()), key=lambda other: (abs(other - at), other < at))
     for part in _FINER.get(last, ()):
