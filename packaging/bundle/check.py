@@ -144,6 +144,7 @@ def check_figures(ours: Copy, theirs: Copy) -> None:
         "repair": "repair --sample damaged-melody --clicks --plot",
     }
     views = {view: keyword for keyword in commands for view in PAGES[keyword].views} | {"effects": "auto"}
+    del views["compare"]  # pins exist only in the window
     for view, keyword in views.items():
         for copy in (ours, theirs):
             copy.run(f"{commands[keyword]} {view}.png --view {view}")
