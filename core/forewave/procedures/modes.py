@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from forewave.arrays import Bools
 from forewave.data.axis import Axis
 from forewave.data.dataset import Dataset
+from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.io.infer.columns import choose
@@ -20,6 +22,7 @@ from forewave.linalg.threads import one_thread
 from forewave.models.modes import tides
 from forewave.models.modes.component import Component
 from forewave.models.modes.fit import MOST_MODES
+from forewave.models.modes.gaps import measured_curve
 from forewave.models.modes.model import Decay, fit_modes
 from forewave.models.modes.table import frequency_unit
 from forewave.models.runaway import runs_away
@@ -27,14 +30,16 @@ from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag, Integer, Kind, Number, require
 from forewave.procedures.api import Data, Direction, Floor, Position, Steps, declared, given
-from forewave.procedures.modes_result import ChannelsResult, ModesResult, prepare_channels, stacked
+from forewave.procedures.modes_result import ChannelsResult, ModesResult, prepare_channels, stacked, stacked_gaps
 from forewave.procedures.procedure import Procedure
+from forewave.restoration.gaps import filled
 from forewave.result.checks import horizon
 from forewave.wording import counted, listed
 
 TIDES = "tides"
 MOST_GIVEN = 100  # modes
 MOST_CHANNELS = 256
+_REFILLS = 2
 _HOURS = {"s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600, "min": 1 / 60, "minute": 1 / 60}
 _HOURS |= {"h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0}
 
@@ -138,12 +143,12 @@ class Modes(Procedure):
         held = len(known) + len(steady or ())
         self._refuse_too_many(held, held + len(guesses) if guesses is not None else self.count or held, values)
         count = self.count if guesses is None else None
-        fit = partial(
-            fit_modes, values, count=count, known=known, steady=steady, guesses=guesses, seek_onset=self.onset
-        )
-        decay, n = fit(), horizon(prepared[0], self, len(prepared))
+        fit = partial(fit_modes, count=count, known=known, steady=steady, guesses=guesses, seek_onset=self.onset)
+        decay, n = fit(values), horizon(prepared[0], self, len(prepared))
+        for _ in range(_REFILLS if decay.fit.tones and (gaps := stacked_gaps(prepared)).any() else 0):
+            decay = fit(values := _refilled(decay, values, gaps, axis))
         if not self.backward and count is None and guesses is None and _grows_away(decay, values, n):
-            decay = fit(may_grow=False)
+            decay = fit(values, may_grow=False)
             text = "Growing modes would have led far beyond the data, so none may grow. Give a count to allow them."
             notes.append(Note(text, "growth"))
         return ModesResult.of(self, prepared, decay, decay.channel_models(), (*notes, *self._findings(decay, axis)))
@@ -185,6 +190,18 @@ class Modes(Procedure):
             which = f"Modes {listed(doubtful)} are" if doubtful[1:] else f"Mode {doubtful[0]} is"
             notes.append(Note(f"{which} in doubt: the amplitude is within two errors of zero.", "doubtful"))
         return notes
+
+
+def _refilled(decay: Decay, values: np.ndarray, gaps: Bools, axis: Axis) -> np.ndarray:
+    """The gaps hold the modes, and a prediction of the noise from both sides. The first fill knew no modes."""
+    values, start = values.copy(), decay.start
+    for row, curve, gap in zip(values[:, start:], measured_curve(decay, values, gaps), gaps[:, start:], strict=True):
+        noise = np.where(gap, 0.0, row - curve)
+        if 0 < 2 * gap.sum() <= len(gap):
+            noise[1:-1][gap[1:-1]] = np.nan
+            noise = filled(Series(axis[start:], noise)).y
+        row[gap] = (curve + noise)[gap]
+    return values
 
 
 @np.errstate(over="ignore", invalid="ignore")

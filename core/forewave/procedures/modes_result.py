@@ -20,6 +20,7 @@ from forewave.models.linear import LinearModel
 from forewave.models.model import Blend
 from forewave.models.modes.channel import ChannelModes
 from forewave.models.modes.component import Component
+from forewave.models.modes.gaps import widened
 from forewave.models.modes.model import Decay, Modal
 from forewave.models.modes.noise import Samples
 from forewave.models.modes.table import ComponentTable
@@ -66,6 +67,10 @@ def stacked(prepared: Sequence[Prepared]) -> Samples:
     return np.array([part.series.y for part in prepared])
 
 
+def stacked_gaps(prepared: Sequence[Prepared]) -> Bools:
+    return np.array([part.filled[-len(part.series) :] for part in prepared])
+
+
 def _no_selection() -> Selection:
     raise ForewaveError("Modes has no table of candidates. Its stabilization diagram shows the poles of each order.")
 
@@ -103,7 +108,8 @@ class ModesResult(Result):
                 (part, ChannelModes(modal, decay.start, max(1.0, fit.spare * residuals.size * fit.parts), noise))
             )
         index = min(settings.channel, len(parts)) - 1
-        found = tuple(_as_given(part.per(axis.step), settings) for part in decay.components)
+        components = widened(decay.components, stacked_gaps(prepared)[:, decay.start :], is_complex=fit.parts == 2)
+        found = tuple(_as_given(part.per(axis.step), settings) for part in components)
         result = cls(
             settings=settings,
             title=decay.model.label + f" in {len(parts)} channels" * (len(parts) > 1),

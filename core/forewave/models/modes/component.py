@@ -8,9 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forewave.arrays import Floats
+from forewave.arrays import Bools, Floats
 
 _ESTIMATES = ("frequency", "damping", "amplitude", "phase", "natural_frequency", "damping_ratio", "q", "linewidth")
+_PRESENT = 3.5  # errors; the size of a complex amplitude that is only noise reaches this twice in a thousand times
+
+
+def absent_from(shape: NDArray[np.complex128], errors: Floats) -> Bools:
+    faint = np.abs(shape) <= _PRESENT * errors
+    return np.asarray(faint & ~faint.all())
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Component:
 
     In complex data the cosine is a complex exponential, and the frequency has a sign. Each error is one standard
     deviation: 0 for a value that was held, and NaN where the model gives none. `shape` holds the complex amplitude in
-    each channel; `amplitude` and `phase` are those of the channel in which the mode is largest.
+    each channel, and `shape_error` the errors of their sizes. `amplitude` and `phase` are those of `channel`.
     """
 
     frequency: float
@@ -33,10 +39,23 @@ class Component:
     damping_error: float = math.nan
     shape: NDArray[np.complex128] = field(default_factory=lambda: np.zeros(0, complex), compare=False)
     name: str = ""
+    shape_error: Floats = field(default_factory=lambda: np.zeros(0), compare=False)
 
     def __post_init__(self) -> None:
         if not len(self.shape):
             object.__setattr__(self, "shape", np.array([cmath.rect(self.amplitude, self.phase)]))
+        if not len(self.shape_error):
+            object.__setattr__(self, "shape_error", np.full(len(self.shape), self.amplitude_error))
+
+    @property
+    def absent(self) -> Bools:
+        """The channels in which the mode cannot be told from noise, if there is one in which it can."""
+        return absent_from(self.shape, self.shape_error)
+
+    @property
+    def channel(self) -> int:
+        """The index of the channel in which the mode is largest. Mere noise may be larger in one of another unit."""
+        return int((np.abs(self.shape) * ~self.absent).argmax())
 
     @property
     def period(self) -> float:
@@ -110,4 +129,6 @@ class Component:
         """Plain values for JSON: None for what is not finite, and [real, imaginary] for each channel's amplitude."""
         names = [*(name + suffix for name in _ESTIMATES for suffix in ("", "_error")), "period", "sweep"]
         numbers = {name: value if math.isfinite(value := getattr(self, name)) else None for name in names}
-        return {"name": self.name, **numbers, "shape": [[part.real, part.imag] for part in self.shape.tolist()]}
+        shape = [[part.real, part.imag] for part in self.shape.tolist()]
+        errors = [error if math.isfinite(error) else None for error in self.shape_error.tolist()]
+        return {"name": self.name, **numbers, "shape": shape, "shape_error": errors}

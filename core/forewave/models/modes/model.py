@@ -12,7 +12,7 @@ from forewave.arrays import Floats
 from forewave.errors import ForewaveError
 from forewave.linalg.recursion import impulse, recurse
 from forewave.models.modes import onset, search
-from forewave.models.modes.component import Component
+from forewave.models.modes.component import Component, absent_from
 from forewave.models.modes.fit import ModeFit
 from forewave.models.modes.noise import Colour, Samples, colour_of
 from forewave.models.modes.starts import matched
@@ -97,17 +97,18 @@ class Decay:
         held, slopes = fit.amplitude_errors()
         shapes, slopes = fit.unmixed(fit.amplitudes), fit.unmixed(slopes[:, :, 0] - 1j * slopes[:, :, 1])
         held = held if fit.axes is None else np.tensordot(np.abs(fit.axes.T) ** 2, held, 1)
-        held *= fit.excess[:, None, None]
+        paths = np.stack([slopes.real, -slopes.imag], axis=2)
+        spreads = held * fit.excess[:, None, None] + paths @ covariance @ paths.swapaxes(2, 3)
         errors = dict(zip(fit.shape.free, np.sqrt(np.abs(covariance.diagonal())).tolist(), strict=True))
         found = []
         for index, tone in enumerate(fit.tones):
             shape = np.asarray(shapes[:, index] * self.scales)
-            channel = int(np.abs(shape).argmax())
-            paths = np.array([slopes[channel, index].real, -slopes[channel, index].imag])
             frequency = math.remainder(tone.rates[FREQUENCY], math.tau)
             sine = fit.parts == 2 or abs(frequency) not in (0.0, math.pi)
-            spread = held[channel, index] + paths @ covariance @ paths.T
-            size_error, phase_error = polar_errors(complex(shapes[channel, index]), spread, sine=sine)
+            pairs = zip(shapes[:, index].tolist(), spreads[:, index], strict=True)
+            size_errors, phase_errors = zip(*(polar_errors(*pair, sine=sine) for pair in pairs), strict=True)
+            shape_error = self.scales * size_errors
+            channel = int((np.abs(shape) * ~absent_from(shape, shape_error)).argmax()) if shape[1:].size else 0
             if fit.parts == 1 and frequency < 0:
                 frequency, shape = -frequency, shape.conj()
             found.append(
@@ -117,10 +118,11 @@ class Decay:
                     cmath.phase(shape[channel]) + 0.0,
                     tone.rates[DAMPING],
                     frequency_error=errors.get((index, FREQUENCY), 0.0) / math.tau,
-                    amplitude_error=size_error * float(self.scales[channel]),
-                    phase_error=phase_error,
+                    amplitude_error=float(shape_error[channel]),
+                    phase_error=phase_errors[channel],
                     damping_error=errors.get((index, DAMPING), 0.0),
                     shape=shape,
+                    shape_error=shape_error,
                     name=self.model.names.get(tone.rates[FREQUENCY], ""),
                 )
             )

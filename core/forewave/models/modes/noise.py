@@ -15,6 +15,7 @@ Samples = NDArray[Any]  # real or complex; several channels are one a row
 
 HIGHEST_ORDER = 24
 _ROWS_A_COEFFICIENT = 14  # on a short record, the leftover of a fit only looks coloured
+_SHARP = 0.95  # the modulus of a root
 _MOST_ROWS = 131_072
 # What an autoregression predicts to better than this share of its size is more modes, not noise. A faint white
 # floor keeps the filter from explaining them away.
@@ -60,6 +61,11 @@ class Colour:
         for row, ar in enumerate(self._orders[:-1]):
             matrix[row, :row] = -ar[::-1]
         return np.asarray(matrix * self._gains[:, None])
+
+    @property
+    def is_smooth(self) -> bool:
+        """It has no resonance as sharp as a mode's."""
+        return bool(np.abs(np.roots(self.taps)).max(initial=0.0) < _SHARP)
 
     def whiten(self, values: Samples) -> Samples:
         """The innovations of all samples, so that their sum of squares gives the exact likelihood."""

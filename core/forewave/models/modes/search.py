@@ -24,6 +24,8 @@ _NEGLIGIBLE = 3e-5  # of the record's energy
 _CLUSTERED = 3  # minor modes
 _PLAIN = 4  # noise of no higher order than this shows no misfit
 _SURE = 10.0  # times its price: a mode with less support may be coloured noise
+_RED = 0.7  # the whitening filter's gain at frequency 0
+_LOWEST_BINS = 5
 _PATIENCE = 2  # stages that bring no gain
 _cost = attrgetter("cost")
 
@@ -39,16 +41,28 @@ def _grown(fit: ModeFit) -> ModeFit:
     Returns the stage that costs least with its noise coloured.
     """
     more = _with(fit, fit.peaks if fit.tones else _esprit(fit) or fit.peaks)
-    if more.joint.variance < _EXPLAINED * fit.joint.variance and not more.peaks and not more.recoloured.coloured:
-        return more
+    if more.joint.variance < _EXPLAINED * fit.joint.variance and _leaves_plain_noise(more):
+        return more.recoloured
     best, waited = fit.recoloured, 0
     while more.cost < fit.cost:
         fit = more
-        # Noise is as strong late as early, so a leftover that dies away holds more modes.
-        early, _, late = (np.var(part) for part in np.array_split(fit.leftover, 3, axis=1))
-        best, waited = (fit.recoloured, 0) if fit.recoloured.cost < best.cost else (best, waited + (early < 3 * late))
+        best, waited = (fit.recoloured, 0) if fit.recoloured.cost < best.cost else (best, waited + (not _fades(fit)))
         more = _with(fit, fit.peaks) if waited < _PATIENCE else fit
     return best.refined()
+
+
+def _fades(fit: ModeFit) -> bool:
+    """Noise is as strong late as early, so a leftover that dies away holds more modes."""
+    early, _, late = (np.var(part) for part in np.array_split(fit.leftover, 3, axis=1))
+    return bool(early >= 3 * late)
+
+
+def _leaves_plain_noise(fit: ModeFit) -> bool:
+    """White noise, or a steady one whose colour is too smooth to hide a mode."""
+    noise = fit.recoloured
+    if noise.coloured and (_fades(fit) or not all(colour.is_smooth for colour in noise.colours)):
+        return False
+    return not noise.peaks
 
 
 def settled(fit: ModeFit) -> ModeFit:
@@ -242,9 +256,18 @@ def _pruned(fit: ModeFit) -> ModeFit:
 
 
 def without_artefacts(fit: ModeFit) -> ModeFit:
-    """A mode at the limit of damping is a spike, and a slow one beside a drift only bends the baseline."""
+    """A mode at the limit of damping is a spike, and a slow one beside a drift only bends the baseline.
+
+    Drifting noise, such as 1/f, is stronger in the lowest few bins than an autoregression can tell, so there a mode must
+    be sure.
+    """
+    if not fit.tones:
+        return fit
     poles, drifting = exponents(fit.shape), fit.shape.terms > fit.parts
-    artefacts = (poles.real <= -1) | (drifting & (np.abs(poles) * fit.shape.count < _SLIGHT))
+    paces = np.hypot(poles.real, [_folded(fit, tone) for tone in fit.tones]) * fit.shape.count
+    artefacts = (poles.real <= -1) | (drifting & (paces < _SLIGHT))
+    if any(abs(colour.taps.sum()) < _RED for colour in fit.colours):
+        artefacts |= (paces < math.tau * _LOWEST_BINS) & (fit.supports[0] < _SURE * fit.mode_price)
     dropped = {index for index in np.flatnonzero(artefacts).tolist() if not is_held(fit, fit.tones[index])}
     return without_artefacts(_thinned(_without(fit, dropped).recoloured.refined())) if dropped else fit
 

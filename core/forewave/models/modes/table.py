@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "°": r"$^\circ$"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", "µ": r"$\mu$", "μ": r"$\mu$", "²": "$^2$", "[": "{[}"}
 )
+_LATEX_SHAPE = str.maketrans({"∠": r"\angle", "°": r"^\circ", "≈": r"\approx"})
 
 
 def frequency_unit(step_unit: str) -> str:
@@ -149,18 +150,19 @@ class ComponentTable:
     def _rounded(self, part: Component) -> list[Rounded]:
         return [quantity.rounded(part) for quantity in self._quantities]
 
-    def _shape(self, part: Component) -> list[tuple[str, int]]:
-        """Each channel's amplitude and phase in degrees, relative to the largest."""
-        relative = part.shape / (part.shape[np.abs(part.shape).argmax()] or 1.0)
+    def _shape(self, part: Component) -> list[str]:
+        """Each channel's amplitude and phase, relative to the largest."""
+        relative = (part.shape / (part.shape[part.channel] or 1.0))[: len(self._shaped)]
+        angles = 180 - (180 - np.angle(relative, deg=True).round()) % 360
         return [
-            (f"{abs(entry):.3f}", 180 - (180 - round(np.angle(entry, deg=True))) % 360)
-            for entry in relative[: len(self._shaped)]
+            "≈ 0" if absent else f"{size:{'.3f' if size >= 1e-3 else '.2g'}} ∠ {angle:.0f}°"
+            for size, angle, absent in zip(np.abs(relative), angles, part.absent, strict=False)
         ]
 
     def cells(self) -> list[list[str]]:
         """The rows under `headings`, rounded to what the errors allow."""
         return [
-            [name, *map(str, self._rounded(part)), *(f"{size} ∠ {angle}°" for size, angle in self._shape(part))]
+            [name, *map(str, self._rounded(part)), *self._shape(part)]
             for name, part in zip(self.names, self.rows, strict=True)
         ]
 
@@ -183,6 +185,8 @@ class ComponentTable:
         for index, channel in enumerate(self._shaped):
             entries = np.array([part.shape[index] for part in self.rows], dtype=complex)
             columns.append(Column(f"Amplitude in {channel}", np.abs(entries), self.unit))
+            errors = np.array([part.shape_error[index] for part in self.rows], dtype=float)
+            columns.append(Column(f"Amplitude error in {channel}", errors, self.unit))
             columns.append(Column(f"Phase in {channel}", np.angle(entries, deg=True), "°"))
         return Table(tuple(columns), "Modes")
 
@@ -190,7 +194,7 @@ class ComponentTable:
         """Tabulars that need no package: as many, one below the other, as it takes to fit the width of a page."""
         lines = [[heading.translate(_LATEX) for heading in self.headings]]
         for name, part in zip(self.names, self.rows, strict=True):
-            shape = (rf"${size} \angle {angle}^\circ$" for size, angle in self._shape(part))
+            shape = (f"${cell.translate(_LATEX_SHAPE)}$" for cell in self._shape(part))
             lines.append([name.translate(_LATEX), *(cell.latex() for cell in self._rounded(part)), *shape])
         tabulars = []
         for columns in column_groups([width + 2 for width in self._widths], _PAGE):
