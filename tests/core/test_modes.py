@@ -172,3 +172,39 @@ def test_the_sample_has_the_modes_that_its_heading_states():
     result = fw.Project.of_sample("beam").run()
     assert_allclose([part.natural_frequency for part in result.components], [9, 56.4, 157.9, 309.5], rtol=3e-4)
     assert_allclose([part.damping_ratio for part in result.components], [0.02, 0.008, 0.006, 0.005], rtol=0.05)
+
+
+@pytest.mark.parametrize("is_complex", [False, True])
+def test_filled_gaps_make_no_modes_and_widen_the_errors(is_complex):
+    covered = []
+    for seed in range(20):
+        y = ringing(ROWS, 600, is_complex) + hiss(600, seed, is_complex)
+        y[60:130] = np.nan
+        missed, stated = misses(fw.modes(y).components, ROWS)
+        covered.extend(np.abs(missed) < 1.96 * stated)
+    assert 0.9 < np.mean(covered) < 0.99
+
+
+def test_the_noise_of_a_channel_in_a_larger_unit_is_not_taken_for_the_amplitude():
+    result = fw.modes(channels() * [1e6, 1, 1])
+    assert [part.channel for part in result.components] == [0, 0, 2]
+    assert result.components[2].amplitude == pytest.approx(0.3, abs=0.005)
+    assert result.component_table.cells()[2][-3:] == ["≈ 0", "≈ 0", "1.000 ∠ 0°"]
+    assert "doubtful" not in kinds(result)
+
+
+@pytest.mark.parametrize("second", [160, 900])
+def test_the_fit_starts_after_a_second_blow(second):
+    y = hiss(1800) + sum(np.append(np.zeros(blow), ringing(ROWS, 1800 - blow)) for blow in (100, second))
+    result = fw.modes(y)
+    assert result.onset == second
+    assert_allclose(frequencies(result), ROWS[:, 0], atol=1e-4)
+    assert any("second blow" in note for note in result.notes)
+    assert np.abs(result.fitted).max() < 1.1 * np.abs(y).max()
+
+
+@pytest.mark.parametrize("flaw", [slice(80, 81), slice(80, None)], ids=["spike", "step"])
+def test_an_early_flaw_makes_no_crowd_of_modes(flaw):
+    y = ringing(ROWS, 3000) + 0.2 * hiss(3000)
+    y[flaw] += 1
+    assert_allclose(frequencies(fw.modes(y)), ROWS[:, 0], atol=1e-4)

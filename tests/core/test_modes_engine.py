@@ -197,3 +197,18 @@ def test_the_poles_of_modes_are_stable_and_those_of_noise_seldom():
     true = np.abs(diagram.frequency[:, None] - ROWS[:, 0]).min(axis=1) < 2e-4
     assert diagram.stable[true & (diagram.order > 8)].mean() > 0.9
     assert diagram.stable[~true].mean() < 0.3
+
+
+@BOTH
+def test_pink_noise_adds_no_slow_modes(is_complex):
+    for seed in range(12):
+        white = noise(np.random.default_rng(seed), 2048, "white", is_complex)
+        pink = np.fft.ifft(np.fft.fft(white) / np.sqrt(1 + 2048 * np.abs(np.fft.fftfreq(2048))))[:1024]
+        assert len(found(ringing(ROWS, 1024, is_complex) + 0.2 * (pink if is_complex else pink.real)).components) == 3
+
+
+def test_a_resonance_that_shifts_much_as_it_dies_away_is_listed_once():
+    t, frequencies = np.arange(4000), [0.05, 0.13, 0.31]
+    decay, wander = np.exp(-t / 1000), 0.003 * np.random.default_rng(0).standard_normal(4000).cumsum()
+    y = sum(decay * np.cos(2 * np.pi * f * t + 1.5 * decay + wander) for f in frequencies)
+    assert_allclose(table(found(y + 1e-4 * noise(np.random.default_rng(6), 4000)))[:, 0], frequencies, atol=2e-4)

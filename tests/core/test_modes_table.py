@@ -93,3 +93,10 @@ def test_a_resonance_is_no_noise_root_and_its_errors_are_its_scatter():
     for name in ("frequency", "damping"):
         stated = np.mean([getattr(part, f"{name}_error") for part in found])
         assert stated == pytest.approx(np.std([getattr(part, name) for part in found]), rel=0.15)
+
+
+def test_a_wide_table_is_broken_into_tabulars_that_each_name_their_rows():
+    table = ComponentTable([replace(PART, shape=np.ones(6, complex))], "s", "g", list("abcdef"))
+    heads = [line.removesuffix(r" \\").split(" & ") for line in table.latex().splitlines() if line.startswith("Mode")]
+    assert len(heads) == table.latex().count(r"\begin{tabular}") > 1
+    assert sum(len(head) - 1 for head in heads) == len(table.headings) - 1

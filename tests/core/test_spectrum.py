@@ -86,3 +86,9 @@ def test_a_complex_models_peaks_have_signs(direction):
         np.random.default_rng(2), 400, "white", True
     )
     assert_allclose(np.sort(density(fw.predict(y, order=12, direction=direction))[1]), [-0.2, 0.1], atol=1e-3)
+
+
+def test_broadening_adds_its_width_to_a_line():
+    step, y = 0.001, ringing([(0.2, 0.004 * np.pi, 1, 0)], 4000, True)
+    f, levels = Fourier("real", zero_fill=16, broadening=6).of(y, step)
+    assert np.ptp(f[levels > levels.max() / 2]) == pytest.approx(4 + 6, abs=0.05)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def _readouts(result: ModesResult) -> tuple[Readout, ...]:
     channels = f"in {len(result.parts)} channels" * (len(result.parts) > 1)
-    onset = f"from x = {result.prepared.series.axis.text(result.start)}" * bool(result.start)
+    onset = f"from point {result.start + 1:,}" * bool(result.start)
     remark = "\n".join(filter(None, [channels, onset]))
     count = Readout("Modes", str(len(result.components) or "None"), remark, "The modes that stand above the noise.")
     return count, holdout_readout(result) if result.point_scores else fit_readout(result)

@@ -39,11 +39,11 @@ class SpectrumView(Diagnostic[Spectra]):
         self.model = Chooser(self, "model", "Whose spectrum is shown")
         self.boxes = {"quantity": self._box("quantity", QUANTITIES), "window": self._box("window", WINDOWS)}
         self.switches = {name: self._switch(name, *words) for name, words in _SWITCHES.items()}
-        self.form = Form(self.options.fourier, ("zero_fill", "phase", "phase_slope"))
+        self.form = Form(self.options.fourier, ("zero_fill", "broadening", "phase", "phase_slope"))
         self.form.setMinimumWidth(32 * SPACE)
         self.form.edited.connect(self._take_form)
         more = QPushButton("Fill and Phase")
-        more.setToolTip("Zero filling, and the phase correction of the real and imaginary parts")
+        more.setToolTip("Zero filling, line broadening, and the phase correction of the real and imaginary parts")
         more.setMenu(QMenu(more))
         action = QWidgetAction(more)
         action.setDefaultWidget(holding(column(self.form, margin=SPACE)))

@@ -69,6 +69,13 @@ class Fourier(Options):
         "Pad with zeros to so many times the length. Left out, it is 4 for complex data and 1 for real.",
         unset="Auto",
     )
+    broadening: float = option(
+        0.0,
+        Number(0, 1e30),
+        "Broadening",
+        "Multiply by the exponential that widens each line by this much, in the unit of frequency. It trades "
+        "resolution for less noise, and the lines' own width is the best trade.",
+    )
     phase: float | None = option(
         None,
         Number(-3600, 3600),
@@ -115,6 +122,7 @@ class Fourier(Options):
         scale = float(np.abs(values).max()) or 1.0
         z = values / scale
         z = (z - real * z[3 * count // 4 if dying else 0 :].mean()) * self.taper(count)
+        z = z * np.exp(-math.pi * self.broadening * step * np.arange(count))
         if self.signed:  # the trapezium rule; a whole first point would lift the baseline
             z[0] /= 2
         size = max(longest, count)

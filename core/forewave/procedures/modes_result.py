@@ -210,7 +210,13 @@ def _as_given(part: Component, settings: "Modes") -> Component:
 
 def _circumstances(decay: Decay, prepared: Prepared) -> list[Note]:
     notes, at = [], prepared.series.axis.text(decay.start)
-    if decay.start and decay.quiet:
+    if decay.struck:
+        text = (
+            f"A second blow or another disturbance comes just before x = {at}, so the fit and its t start there. "
+            "To fit an earlier decay, end the range before it."
+        )
+        notes.append(Note(text, "onset"))
+    elif decay.start and decay.quiet:
         notes.append(
             Note(f"The decay starts at x = {at}, and amplitudes and phases are those there.", "onset", "routine")
         )

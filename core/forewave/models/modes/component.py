@@ -44,7 +44,7 @@ class Component:
     def __post_init__(self) -> None:
         if not len(self.shape):
             object.__setattr__(self, "shape", np.array([cmath.rect(self.amplitude, self.phase)]))
-        if not len(self.shape_error):
+        if len(self.shape_error) != len(self.shape):
             object.__setattr__(self, "shape_error", np.full(len(self.shape), self.amplitude_error))
 
     @property

@@ -23,6 +23,9 @@ from forewave.wording import counted
 # In e-foldings over the record. Where the whole record does not grow, a mode that grows faster would only fit a flaw at
 # its end, and ruin the forecast.
 _GROWTH = {True: 60.0, False: 3.0}
+_FEW = 5  # modes
+_RETREATS = 6  # of the start; modes that only mimic a sweep would creep back sample by sample
+_BLOWS = 2  # that are tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +81,13 @@ class Decay:
     scales: Floats
     skipped: Samples
     thinned: bool = False  # of clusters
+    struck: bool = False  # the start lies after a second blow, or another disturbance
 
     @cached_property
     def quiet(self) -> bool:
-        """Nothing rang before the start. Otherwise the skipped samples are damaged ones."""
-        if self.start < onset.LEAST_QUIET:
-            return False
+        """This decay did not ring before the start. Otherwise the skipped samples are damaged ones."""
+        if not onset.LEAST_QUIET <= self.start <= onset.GUARD:
+            return self.start > onset.GUARD
         return bool(
             self.skipped[:, : self.start // 2 + 1].var(axis=1).sum() < self.fit.values[:, :64].var(axis=1).sum() / 4
         )
@@ -240,7 +244,7 @@ def fit_modes(
         return search.search(fit) if searching else fit.recoloured
 
     seek_onset &= steady is None
-    start, fit = _from_onset(z, found_from) if seek_onset else (0, found_from(0))
+    start, fit, struck = _from_onset(z, found_from) if seek_onset else (0, found_from(0), False)
     full, fit = fit, search.without_clusters(fit)
     thinned = len(fit.tones) < len(full.tones)
     if guesses is not None:
@@ -254,16 +258,28 @@ def fit_modes(
     spreads = np.sqrt(fit.excess[[index for index, _ in fit.shape.free]])
     covariance = fit.rate_covariance * np.outer(spreads, spreads)
     model = Modal(fit.tones, covariance, fit.shape.terms, scales, tuple(fit.colours), fit.axes, names, seek_onset)
-    return Decay(model, fit, start, offsets, scales, z[:, :start], thinned)
+    return Decay(model, fit, start, offsets, scales, z[:, :start], thinned, struck)
 
 
-def _from_onset(z: Samples, found_from: Callable[[int], ModeFit]) -> tuple[int, ModeFit]:
-    """The modes are found where they surely ring freely, and then traced back to where they began."""
+def _from_onset(z: Samples, found_from: Callable[[int], ModeFit]) -> tuple[int, ModeFit, bool]:
+    """The modes are found where they surely ring freely, and then traced back to where they began.
+
+    A fit across a second blow, or an early spike or step, takes the modes for noise or needs a crowd of false ones. The
+    flag says that the start lies after such a disturbance.
+    """
     crest = onset.after_quiet(z)
     for start in (crest + onset.BLOW, crest, 0) if crest else (0,):
         if (fit := found_from(start)).tones:
             break
-    while start and (earlier := onset.first_explained(z, fit, start)[0]) < start:
+    struck = False
+    for blow in onset.later_blows(z, start)[:_BLOWS] if fit.coloured or len(fit.tones) > _FEW else ():
+        later = found_from(blow + onset.BLOW)
+        if struck := onset.is_new_decay(z, later, blow) or onset.is_crowded(fit, later):
+            start, fit = blow + onset.BLOW, later
+            break
+    for _ in range(_RETREATS):
+        if not start or (earlier := onset.first_explained(z, fit, start)[0]) >= start:
+            break
         start, fit = earlier, search.settled(onset.moved(z, fit, earlier))
     skipped, later = onset.undamaged(fit)
-    return start + skipped, search.settled(later) if skipped else fit
+    return start + skipped, search.settled(later) if skipped else fit, struck

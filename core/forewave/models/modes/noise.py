@@ -62,10 +62,10 @@ class Colour:
             matrix[row, :row] = -ar[::-1]
         return np.asarray(matrix * self._gains[:, None])
 
-    @property
+    @cached_property
     def is_smooth(self) -> bool:
         """It has no resonance as sharp as a mode's."""
-        return bool(np.abs(np.roots(self.taps)).max(initial=0.0) < _SHARP)
+        return not self.order or bool(np.abs(np.roots(self.taps)).max(initial=0.0) < _SHARP)
 
     def whiten(self, values: Samples) -> Samples:
         """The innovations of all samples, so that their sum of squares gives the exact likelihood."""

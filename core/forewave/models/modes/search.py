@@ -20,10 +20,12 @@ _SLIGHT = 2.0  # e-foldings over the record
 _TOLERANCE = 1e-2  # of a line's energy
 _CANCELLING = 30.0  # the most that a mode's energy counts for, in multiples of its support
 _OVERLAP = 0.05  # the squared correlation of two modes
+_ONE_PEAK = 0.5  # two like lines that overlap more have no dip of 3 dB between them
+_ONE_SHAPE = 0.9  # the modal assurance criterion (Allemang and Brown, 1982)
 _NEGLIGIBLE = 3e-5  # of the record's energy
 _CLUSTERED = 3  # minor modes
 _PLAIN = 4  # noise of no higher order than this shows no misfit
-_SURE = 10.0  # times its price: a mode with less support may be coloured noise
+SURE = 10.0  # times its price: a mode with less support may be coloured noise
 _RED = 0.7  # the whitening filter's gain at frequency 0
 _LOWEST_BINS = 5
 _PATIENCE = 2  # stages that bring no gain
@@ -32,19 +34,22 @@ _cost = attrgetter("cost")
 
 def search(fit: ModeFit) -> ModeFit:
     """The modes of a record, with the held ones of `fit`."""
-    return settled(_grown(fit))
+    for starts in _starts(fit):
+        more = _with(fit, starts or fit.peaks)
+        if more.joint.variance < _EXPLAINED * fit.joint.variance and _leaves_plain_noise(more):
+            plain = settled(more.recoloured)
+            if len(plain.tones) <= len(more.tones):
+                return plain
+    return settled(_grown(fit, more))
 
 
-def _grown(fit: ModeFit) -> ModeFit:
+def _grown(fit: ModeFit, more: ModeFit) -> ModeFit:
     """Add modes as if the noise were white, since a filter fitted to the leftover would notch out those not yet found.
 
-    Returns the stage that costs least with its noise coloured.
+    `more` is the first stage after `fit`. Returns the stage that costs least with its noise coloured.
     """
-    more = _with(fit, fit.peaks if fit.tones else _esprit(fit) or fit.peaks)
-    if more.joint.variance < _EXPLAINED * fit.joint.variance and _leaves_plain_noise(more):
-        return more.recoloured
     best, waited = fit.recoloured, 0
-    while more.cost < fit.cost:
+    while more.cost < fit.cost - 1:
         fit = more
         best, waited = (fit.recoloured, 0) if fit.recoloured.cost < best.cost else (best, waited + (not _fades(fit)))
         more = _with(fit, fit.peaks) if waited < _PATIENCE else fit
@@ -60,14 +65,12 @@ def _fades(fit: ModeFit) -> bool:
 def _leaves_plain_noise(fit: ModeFit) -> bool:
     """White noise, or a steady one whose colour is too smooth to hide a mode."""
     noise = fit.recoloured
-    if noise.coloured and (_fades(fit) or not all(colour.is_smooth for colour in noise.colours)):
-        return False
-    return not noise.peaks
+    return not noise.coloured or (not _fades(fit) and all(colour.is_smooth for colour in noise.colours))
 
 
 def settled(fit: ModeFit) -> ModeFit:
     """Drop and add modes in coloured noise, until neither pays, or more would only add to clusters."""
-    if _has_clusters(fit := fit.refined(), _SURE):
+    if _has_clusters(fit := fit.refined(), SURE):
         return fit
     fit = _pruned(_in_colour(fit) if fit.coloured else fit)
     while not _has_clusters(fit) and (more := next((more for more in _fuller(fit) if more.cost < fit.cost - 1), None)):
@@ -79,7 +82,7 @@ def _fuller(fit: ModeFit) -> Iterator[ModeFit]:
     """With the peaks of the innovations; then with those of the leftover, which the filter may have notched out."""
     if (more := _with(fit, fit.peaks)) is not fit:
         yield _pruned(_in_colour(more))
-    if any(colour.order > 2 for colour in fit.colours):
+    if any(colour.order > 2 and not colour.is_smooth for colour in fit.colours):
         white = ModeFit.of(fit.values, fit.shape)
         more = _with(white, white.peaks, most=3).recoloured
         if (more := _thinned(more.refined(most=3))).cost < fit.cost + fit.mode_price:
@@ -152,41 +155,65 @@ def _as_exponential(fit: ModeFit, tone: Tone, within: float) -> Tone:
     )
 
 
-def _esprit(fit: ModeFit) -> list[complex]:
-    """Without the poles that are the baseline, or that die at once."""
+def _starts(fit: ModeFit) -> Iterator[list[complex]]:
+    """ESPRIT's sets of poles, without those that are the baseline or die at once. It cannot allow for held modes."""
     count = fit.shape.count
-    if (window := min(count // 2, max(32, min(count // 16, 128)))) < 3:
-        return []
-    found = esprit(fit.values, window).tolist()
-    return [s for s in found if s.real > -1 and abs(s) > 1 / count][: fit.room]
+    if fit.tones or (window := min(count // 2, max(32, min(count // 16, 128)))) < 3:
+        yield []
+        return
+    for found in esprit(fit.values, window):
+        yield [s for s in found.tolist() if s.real > -1 and abs(s) > 1 / count][: fit.room]
+
+
+def _overlaps(fit: ModeFit) -> np.ndarray:
+    lines = [complex(-tone.rates[DAMPING], _folded(fit, tone)) for tone in fit.tones]
+    return np.array([[overlap(other, line, fit.shape.count) for other in lines] for line in lines])
 
 
 def _minor(fit: ModeFit) -> np.ndarray:
     """Which modes only mend the shape of a stronger line that they overlap, or hold next to none of the energy."""
-    count, lines = fit.shape.count, [complex(-tone.rates[DAMPING], _folded(fit, tone)) for tone in fit.tones]
-    overlaps = np.array([[overlap(other, line, count) for other in lines] for line in lines])
+    count, overlaps = fit.shape.count, _overlaps(fit)
     # Modes that cancel each other have far more energy, taken singly, than they explain.
     sizes = np.minimum(fit.energies, _CANCELLING * fit.supports[0])
     skirts = (overlaps * (overlaps > _OVERLAP) * (sizes > sizes[:, None])) @ sizes
-    energies = (np.abs(fit.amplitudes) ** 2).sum(axis=0) / (4 * np.abs(np.real(lines)) + 2 / count)
+    energies = (np.abs(fit.amplitudes) ** 2).sum(axis=0) / (4 * np.abs(exponents(fit.shape).real) + 2 / count)
     total = count * fit.values.var(axis=1).sum()
     return np.asarray((fit.supports[0] < _TOLERANCE * skirts) | (energies < _NEGLIGIBLE * total))
 
 
+def _is_rich(fit: ModeFit) -> bool:
+    """Whether real modes leave errors whose colour is rich enough to be a misfit."""
+    return fit.parts == 1 and bool(fit.tones) and max(colour.order for colour in fit.colours) > _PLAIN
+
+
 def _has_clusters(fit: ModeFit, prices: float = 0.0) -> bool:
     """Only those minor modes count whose support is so many times their price."""
-    if fit.parts == 2 or max(colour.order for colour in fit.colours) <= _PLAIN or not fit.tones:
-        return False
-    return bool(np.sum(fit.supports[0][_minor(fit)] > prices * fit.mode_price) >= _CLUSTERED)
+    return _is_rich(fit) and bool(np.sum(fit.supports[0][_minor(fit)] > prices * fit.mode_price) >= _CLUSTERED)
 
 
 def without_clusters(fit: ModeFit) -> ModeFit:
     """A real structure is slightly nonlinear, and a clean record of it is fitted ever better by clusters of modes.
 
-    Where such clusters appear, and still leave errors of a rich colour, only the modes are kept that matter beyond a
+    Where such clusters appear, or several twins that the errors follow, only the modes are kept that matter beyond a
     tolerance. The lines of complex data do come in clusters, as the multiplets of NMR, and are all kept.
     """
-    return _thinned(fit, minor=True).recoloured.refined() if _has_clusters(fit) else fit
+    if not _is_rich(fit) or not (_has_clusters(fit) or sum(fit.excess[index] > 1 for index in _twins(fit)) > 1):
+        return fit
+    fit = _thinned(fit, minor=True)
+    while twins := _twins(fit):
+        fit = _thinned(_without(fit, twins).recoloured.refined(), minor=True)
+    return fit.recoloured.refined()
+
+
+def _twins(fit: ModeFit) -> set[int]:
+    """The weaker of two modes that make one peak and have one shape: a resonance that shifts as it dies away."""
+    if not fit.tones:
+        return set()
+    shapes = fit.unmixed(fit.amplitudes)
+    shapes = shapes / np.linalg.norm(shapes, axis=0)
+    alike = np.abs(shapes.conj().T @ shapes) ** 2 > _ONE_SHAPE
+    twins = alike & (_overlaps(fit) > _ONE_PEAK) & (fit.energies > fit.energies[:, None])
+    return {index for index in np.flatnonzero(twins.any(axis=1)).tolist() if not is_held(fit, fit.tones[index])}
 
 
 def _with(fit: ModeFit, starts: Sequence[complex], most: int = 12) -> ModeFit:
@@ -237,7 +264,7 @@ def _simpler(fit: ModeFit) -> Iterator[ModeFit]:
             yield fit.reshaped([*tones[:index], exponential, *tones[index + 1 :]])
     # Coloured noise may take over the work of a mode, which Wald's estimate does not foresee.
     worth = (fit.supports[1] / fit.mode_price if tones else np.zeros(0)).tolist()
-    doubtful = [i for i in np.argsort(worth).tolist() if worth[i] < (_SURE if fit.coloured else 2)]
+    doubtful = [i for i in np.argsort(worth).tolist() if worth[i] < (SURE if fit.coloured else 2)]
     for index in [index for index in doubtful if not is_held(fit, tones[index])][: _PATIENCE + 1]:
         yield _without(fit, {index})
 
@@ -258,8 +285,8 @@ def _pruned(fit: ModeFit) -> ModeFit:
 def without_artefacts(fit: ModeFit) -> ModeFit:
     """A mode at the limit of damping is a spike, and a slow one beside a drift only bends the baseline.
 
-    Drifting noise, such as 1/f, is stronger in the lowest few bins than an autoregression can tell, so there a mode must
-    be sure.
+    Drifting noise, such as 1/f, is stronger in the lowest few bins than an autoregression can tell, so there a mode
+    must be sure.
     """
     if not fit.tones:
         return fit
@@ -267,7 +294,7 @@ def without_artefacts(fit: ModeFit) -> ModeFit:
     paces = np.hypot(poles.real, [_folded(fit, tone) for tone in fit.tones]) * fit.shape.count
     artefacts = (poles.real <= -1) | (drifting & (paces < _SLIGHT))
     if any(abs(colour.taps.sum()) < _RED for colour in fit.colours):
-        artefacts |= (paces < math.tau * _LOWEST_BINS) & (fit.supports[0] < _SURE * fit.mode_price)
+        artefacts |= (paces < math.tau * _LOWEST_BINS) & (fit.supports[0] < SURE * fit.mode_price)
     dropped = {index for index in np.flatnonzero(artefacts).tolist() if not is_held(fit, fit.tones[index])}
     return without_artefacts(_thinned(_without(fit, dropped).recoloured.refined())) if dropped else fit
 

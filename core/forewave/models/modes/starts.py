@@ -13,6 +13,7 @@ from forewave.models.sinusoids.projection import Phasors
 
 _SUBSPACE_ROWS = 4096
 _ABOVE_NOISE = 6.0  # times the median eigenvalue
+_GAP = 2.5  # one eigenvalue over the next
 _RANGE = 1e-10  # of the eigenvalues
 _LEAKAGE = 4.0  # a peak must be this many times what stronger ones leak into it, as their dampings are only guessed
 
@@ -41,11 +42,17 @@ def shift_exponents(vectors: Samples) -> Phasors:
     return np.asarray(np.log(poles[(np.abs(poles) > EPS) & (np.iscomplexobj(vectors) | (poles.imag >= 0))]))
 
 
-def esprit(values: Samples, window: int) -> Phasors:
-    """The exponents of the subspace that stands above the noise. It parts modes that share one spectral peak."""
+def esprit(values: Samples, window: int) -> Iterator[Phasors]:
+    """The exponents of the subspace that stands above the noise. It parts modes that share one spectral peak.
+
+    Coloured noise has eigenvalues above the floor too, but no gaps between them. So the exponents above the last gap
+    come first, if those are fewer.
+    """
     powers, vectors = subspace(values, window)
-    signal = powers > max(_ABOVE_NOISE * powers[2 * window // 3], _RANGE * powers[0])
-    return shift_exponents(vectors[:, signal]) if signal.any() else np.zeros(0, complex)
+    rank = int(np.count_nonzero(powers > max(_ABOVE_NOISE * powers[2 * window // 3], _RANGE * powers[0])))
+    gaps = 1 + np.flatnonzero(powers[:rank] > _GAP * powers[1 : rank + 1])
+    for size in sorted({*gaps[-1:].tolist(), rank}):
+        yield shift_exponents(vectors[:, :size]) if size else np.zeros(0, complex)
 
 
 def _filters(count: int) -> Iterator[tuple[float, Floats]]:
