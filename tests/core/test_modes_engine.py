@@ -211,4 +211,5 @@ def test_a_resonance_that_shifts_much_as_it_dies_away_is_listed_once():
     t, frequencies = np.arange(4000), [0.05, 0.13, 0.31]
     decay, wander = np.exp(-t / 1000), 0.003 * np.random.default_rng(0).standard_normal(4000).cumsum()
     y = sum(decay * np.cos(2 * np.pi * f * t + 1.5 * decay + wander) for f in frequencies)
-    assert_allclose(table(found(y + 1e-4 * noise(np.random.default_rng(6), 4000)))[:, 0], frequencies, atol=2e-4)
+    shifts = frequencies - table(found(y + 1e-4 * noise(np.random.default_rng(6), 4000)))[:, 0]
+    assert np.all((shifts > 0) & (shifts < 1.5 / 1000 / (2 * np.pi)))  # between the first and the last frequency
