@@ -232,6 +232,7 @@ def test_complex_data_is_forecast_by_the_members_that_can():
     y = clean + 0.02 * (noise(500, 1) + 1j * noise(500, 2))
     result = fw.auto(y[:400])
     assert np.abs(result.predicted - clean[400:]).max() < 0.05
+    assert_allclose(fw.backtest(fw.predict(y, order=20, n=3)).error, 0.02 * np.sqrt(2), rtol=0.35)
     for part in np.real, np.imag:
         assert np.mean((part(result.lower) < part(y[400:])) & (part(y[400:]) < part(result.upper))) > 0.88
 

@@ -35,7 +35,7 @@ class Backtest:
         scored = ~np.isnan(errors) & ~np.isnan(naive)
         counts = scored.sum(axis=0)
         with np.errstate(invalid="ignore"):  # a horizon that only meets gaps has no error
-            curves = [np.hypot.reduce(np.where(scored, rows, 0.0)) / np.sqrt(counts) for rows in (errors, naive)]
+            curves = [np.hypot.reduce(np.where(scored, np.abs(rows), 0.0)) / np.sqrt(counts) for rows in (errors, naive)]
         reference = rms(naive[scored])
         ratio = rms(errors[scored]) / reference if reference else None
         return cls(curves[0], curves[1], counts.astype(float), int(scored.any(axis=1).sum()), ratio)
@@ -49,7 +49,7 @@ def origins(count: int, most: int) -> list[int]:
 
 def forecast_misses(forecast: Callable[[int, int], Floats], values: Floats, starts: Sequence[int], n: int) -> Floats:
     """values less `forecast(origin, steps)`: a row an origin, up to n long. NaN past the end, and where no fit is."""
-    misses = np.full((len(starts), min(n, len(values) - starts[0])), np.nan)
+    misses = np.full((len(starts), min(n, len(values) - starts[0])), np.nan, values.dtype)
     for row, origin in zip(misses, tracked(starts), strict=True):
         future = values[origin : origin + n]
         try:

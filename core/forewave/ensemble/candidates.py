@@ -79,6 +79,6 @@ CANDIDATES = (
     _trend("damped-trend", "Damped trend", adjusted(lambda h, _: fit_damped(h)), 1, every=2),
     _trend("growth", "AR of growth", adjusted(of_logs(of_differences(burg(0.1, 30)))), 2),
     _trend("trend", "Trend and AR", adjusted(_line), 1.5, suits=at_least(4)),
-    _fixed("fixed-season", "Trend, fixed season and AR", adjusted(_line, 1000, relative=False, clip=2.5), 1),
+    _fixed("fixed-season", "Trend, fixed season and AR", adjusted(_line, 1000, relative=False, clip=2.5), 5),
     _rate("rate", "Rate of demand", adjusted(lambda h, _: Rate.of(h)), 100),
 )

@@ -10,7 +10,7 @@ _RECENCY = 0.85  # the weight of an origin beside the next one
 _NEAR = 0.75  # step h counts h to the minus this, as far errors are few that are independent
 _LUCK = 0.02  # of the best mean square; an origin that is hit by chance must not count without limit
 _HALF_TRUST = 50  # points tested on, at which the back-test and the prior count alike
-_POWERS = (2.0, 12.0)  # of the error, with nothing to test on and with plenty
+_POWERS = (1.0, 13.0)  # of the error, with nothing to test on and with plenty
 _SLIGHT = 0.04  # of the largest weight
 
 
@@ -47,7 +47,7 @@ class Evidence:
     def merits(self, without: int | None = None) -> Floats:
         """The logs of the weights, up to a constant. An origin that they are `without` remains a fair test of them."""
         shares = self.shares * (np.arange(len(self.shares)) != without)
-        logs, power = self.log_errors @ shares / (shares.sum() or 1.0), np.interp(self.trust, (0, 1), _POWERS)
+        logs, power = self.log_errors @ shares / (shares.sum() or 1.0), np.interp(self.trust**2, (0, 1), _POWERS)
         return np.asarray((1 - self.trust) * np.log(self.priors) - power * logs)
 
     def weights(self, allowed: Bools, without: int | None = None) -> Floats:

@@ -89,9 +89,9 @@ class Sinusoids(Model):
             return False
         if self.noise.sigma <= _EXACT * self.scale and self.shape.parameters < count / 3:
             return True
-        wanders = self.shape.terms > 1 or self.noise.ar.sum() > 0.99
-        if wanders and count < _AMPLE:
+        if self.shape.terms > 1 and (count < _AMPLE or self.noise.order):
             return False
+        wanders = self.shape.terms > 1 or self.noise.ar.sum() > 0.99
         doubtful = wanders or count < max(_AMPLE, 10 * self.shape.parameters)
         if handicap > (1.0 if doubtful else 2.0 if self.noise.order else math.inf):
             return False
