@@ -52,7 +52,7 @@ def _is_one_date(column: Column) -> bool:
 
 def is_even(x: XValues) -> bool:
     x = known(x[:_GLANCE])
-    return len(x) > 2 and bool(grid_of(x if x[0] < x[-1] else x[::-1]))
+    return len(x) > 2 and x.dtype.kind != "c" and bool(grid_of(x if x[0] < x[-1] else x[::-1]))
 
 
 def is_monotonic(x: XValues) -> bool:
@@ -136,7 +136,7 @@ def guess_x(table: Table, taken: set[int]) -> int | None:
     # A first column that is in order was meant as x even if it is uneven. Else x may be a last column of times.
     later = [] if first and is_monotonic(read[first[0]][0].values) else plain
     later = [index for index in later if is_monotonic(columns[index].values)]
-    years = [index for index in later if 1000 <= np.median(known(columns[index].values)[:_GLANCE]) <= 2500]
+    years = [index for index in later if np.mean(np.abs(columns[index].values[:_GLANCE] - 1750) <= 750) > 0.5]
     packed = [index for index in dated if index not in parts and not columns[index].is_dates]
     for index in (*named, *packed, *first, *years):
         if index not in counters and is_even(read[index][0].values):

@@ -63,7 +63,8 @@ def stamps(table: Table, index: int) -> Stamps:
     """Column `index` as x values, and the columns that they come from."""
     found = _found.setdefault(table, {})
     if index not in found:
-        column, used = _stamps(table, index)
+        with np.errstate(over="ignore", invalid="ignore"):  # huge numbers merely fail the tests for dates
+            column, used = _stamps(table, index)
         found[index] = without_summer_time(column), used
     return found[index]
 
@@ -155,8 +156,8 @@ def _nested(table: Table, index: int) -> Stamps | None:
     outer, used = table.columns[index], [index]
     while used[-1] + 1 < len(table.columns) and PART_NAME.fullmatch(table.columns[used[-1] + 1].name):
         used.append(used[-1] + 1)
-    is_time = PART_NAME.fullmatch(outer.name) or _is_named(table, index, "year")
-    if not is_time or len(used) < 2 or np.mean(outer.values[1:2000] == outer.values[:1999][: len(table) - 1]) < 0.4:
+    is_time = PART_NAME.fullmatch(outer.name) or (_is_named(table, index, "year") and len(outer.name) > 1)
+    if not is_time or len(used) < 2 or len(table) < 8 or np.mean(np.diff(outer.values[:2000]) == 0) < 0.4:
         return None
     x, unit = outer.values, 1.0
     for count, inner in enumerate(used[1:], 2):
