@@ -240,3 +240,11 @@ def test_an_early_newest_row_is_left_out():
     found = data("t,v\n" + lines(lambda d, y, z: f"{d.date()},{y}", MONTHS) + "2022-12-21,7.5\n")
     assert_array_equal(found.x, MONTHS)
     assert any("newest row" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("step", ["h", "D"])
+def test_a_time_with_an_offset_is_found_on_a_zoned_axis(step):
+    index = pd.date_range("2024-03-30", periods=N, freq=step, tz="Europe/Oslo")
+    axis = data("t,v\n" + lines(lambda d, y, z: f"{d.isoformat()},{y}", index)).axis
+    for moment in (index[40], index[40].tz_convert("UTC"), index[40].tz_convert("America/Lima")):
+        assert axis.number(moment.isoformat()) == axis.numbers[40]

@@ -1,5 +1,6 @@
 """The x values of a series, numeric or calendar, which can extend themselves either way."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -119,13 +120,21 @@ class Axis:
         return self.sampling.unit or self.unit
 
     def number(self, x: Any, option: str | None = None) -> float:
-        """A user's x value (a number, a date or ISO text) on the scale of `numbers`."""
+        """A user's x value (a number, a date or ISO text) on the scale of `numbers`.
+
+        A time with an offset from UTC is that moment if the axis has a zone, and otherwise what its clock shows.
+        """
         try:
             if not self.is_dates:
                 return float(x)
             if isinstance(x, int | float):  # a bare year
                 x = f"{x:04.0f}" if x == int(x) else repr(x)
-            return float(as_numbers(np.array([x], dtype=DATES))[0])
+            clock, offset = split_offset(x) if isinstance(x, str) else (x, None)
+            dates = np.array([clock], dtype=DATES)
+            if offset is not None and self.zone and not self.zone.is_guess:
+                dates += np.timedelta64((self.zone.offset or 0) - offset, "s")
+                dates = dates if self.zone.offset is not None else replace(self.zone, offset=0).clock(dates)
+            return float(as_numbers(dates)[0])
         except (TypeError, ValueError):
             wanted = "a date" if self.is_dates else "a number"
             raise ForewaveError(
@@ -135,6 +144,13 @@ class Axis:
     def text(self, index: int) -> str:
         """One x value as text that `number` reads back."""
         return x_text(self[index : index + 1 or None].x, 0)
+
+
+def split_offset(text: str) -> tuple[str, int | None]:
+    """ISO text without its offset from UTC, and that offset in seconds."""
+    if not (found := re.fullmatch(r"(.*\d:\d\d(?:\.\d+)?)(?:Z|([-+])(\d\d):?(\d\d))", text.strip())):
+        return text, None
+    return found[1], int(found[2] + "60") * (60 * int(found[3]) + int(found[4])) if found[2] else 0
 
 
 def x_text(x: XValues, at: int) -> str:

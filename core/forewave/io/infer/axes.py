@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forewave.arrays import Bools, Floats, Ints, XValues
-from forewave.data.axis import Axis, as_numbers, x_text
+from forewave.data.axis import Axis, as_numbers, split_offset, x_text
 from forewave.data.sampling import OpeningHours, WorkingDays
 from forewave.data.series import Series
 from forewave.data.table import Column
@@ -25,7 +25,7 @@ _TURNED = Note("The rows run from newest to oldest, and were turned round.", "ax
 
 def counted_series(y: Floats, first: float | str | None, step: float | str | None) -> Series:
     """The series whose x starts and steps as the user says."""
-    start = np.datetime64(first, "us") if isinstance(first, str) else np.float64(first or 0)
+    start = np.datetime64(split_offset(first)[0], "us") if isinstance(first, str) else np.float64(first or 0)
     try:
         sampling, backward = stride_of(step or 1.0, start)
         with np.errstate(all="raise"):
