@@ -54,6 +54,9 @@ def speed():
             ours = np.mean([min(timed(components, y) for _ in range(2)) for y, _, _ in cases])
             theirs = np.mean([timed(hlsvd, y, len(rows) * (2 - is_complex), 1.0) for y, rows, _ in cases])
             print(f"{size} {KINDS[is_complex]}: {1e3 * ours:.1f} ms, peer {1e3 * theirs:.0f} ms: {theirs / ours:.1f}x")
+    for colour in COLOURS:
+        cases = [trial(seed, SIZES[seed % 3], seed % 2, colour)[0] for seed in range(60)]
+        print(f"{colour} noise, all sizes: {1e3 * np.mean([timed(components, y) for y in cases]):.1f} ms")
 
 
 def scale(count=100_000):

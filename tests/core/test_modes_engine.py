@@ -187,7 +187,7 @@ def test_tidal_frequencies_are_the_published_ones_and_a_record_keeps_those_that_
     assert_allclose([1 / tides.FREQUENCIES[name] for name in periods], list(periods.values()), rtol=3e-7)
     week, month, year = (tides.resolved(24 * days, 1.0) for days in (7, 30, 366))
     assert [name in week for name in ("M2", "K1", "S2")] == [True, True, False]
-    assert [name in month for name in ("S2", "N2", "K2", "P1")] == [True, True, False, False]
+    assert [name in month for name in ("S2", "N2", "K2", "P1", "MF")] == [True, True, False, False, False]
     assert set(year) == set(tides.FREQUENCIES)
     assert "M4" not in tides.resolved(200, 4.0)
 

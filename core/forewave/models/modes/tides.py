@@ -4,6 +4,7 @@ import numpy as np
 
 # Degrees an hour: the mean lunar day, and the mean longitudes of the Moon, the Sun and the lunar perigee.
 _SPEEDS = (14.4920521, 0.5490165, 0.0410686, 0.0046418)
+_YEAR = 365 * 24
 # The multiples of those in each constituent (Doodson, 1921), in the order of their usual size in coastal waters.
 _CONSTITUENTS = {
     "M2": (2, 0, 0, 0), "K1": (1, 1, 0, 0), "S2": (2, 2, -2, 0), "O1": (1, -1, 0, 0), "N2": (2, -1, 0, 1),
@@ -23,10 +24,13 @@ def resolved(count: int, hours: float) -> dict[str, float]:
     """The constituents that `count` samples, so many `hours` apart, resolve; in cycles a sample.
 
     By Rayleigh's criterion, each drifts a whole cycle over the record against the mean level and all larger ones. It
-    must also lie below half the sampling rate, by as much against its own alias.
+    must also lie below half the sampling rate, by as much against its own alias. In less than a year the
+    weather is larger than the constituents of a fortnight and longer, which would only carry it on.
     """
     kept: dict[str, float] = {}
     for name, frequency in FREQUENCIES.items():
+        if not _CONSTITUENTS[name][0] and count * hours < _YEAR:
+            continue
         cycles = frequency * hours
         if cycles < 0.5 and all(abs(cycles - other) * count >= 1 for other in (0.0, 1 - cycles, *kept.values())):
             kept[name] = cycles
