@@ -83,7 +83,9 @@ def picture_of(result: Result, options: ResidualOptions) -> Picture:
         # Qt cannot invert a plot whose two axes are both of an extreme size.
         size = rms(residuals.observed) or 1.0
         unit = 1.0 if 1e-100 < size < 1e100 else 10.0 ** round(np.log10(size))
-        x, y, actual, predicted = (each / unit for each in (residuals.observed, residuals.fitted, actual, predicted))
+        x, y, actual, predicted = (
+            each.real / unit for each in (residuals.observed, residuals.fitted, actual, predicted)
+        )
         held_out = _ascending(actual, predicted, ~np.isnan(actual))
         scores = _ascending(x, residuals.standardized, tested)[1]
         sized, x_span = _by_size(*_ascending(x, y, tested), scores), span(x, actual)
@@ -93,11 +95,12 @@ def picture_of(result: Result, options: ResidualOptions) -> Picture:
         note = f"In units of {unit:g}" * (unit != 1)
         return Picture(*common, x_span, y_span, sized, _ascending(x, y, untested), held_out, note=note)
 
-    x, y = result.prepared.series.axis.numbers, getattr(residuals, mode)
+    x, y = result.prepared.series.axis.numbers, getattr(residuals, mode).real
     reach = _reach(y[tested], y[untested], wild=mode == "percent")
     beyond = np.count_nonzero(np.abs(y[residuals.measured]) > reach)
     note = f"{beyond:,} beyond the frame" if beyond else ""
     note = "The data is zero, so it has no per cent" if np.isnan(y).all() else note
+    note = f"Real part. {note}" if np.iscomplexobj(residuals.errors) else note
     sized = _by_size(x[tested], y[tested], residuals.standardized[tested])
     return Picture(*common, (x[0], x[-1]), (-reach, reach), sized, (x[untested], y[untested]), note=note)
 

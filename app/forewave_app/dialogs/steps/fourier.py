@@ -38,7 +38,7 @@ class FourierGraph(FilterGraph):
     @staticmethod
     def detail(step: FourierFilter, before: Series, backward: bool) -> tuple[Bins, Floats]:
         bins = step.bins(before)
-        return bins, heights(bins.amplitudes, bins.amplitudes[1:].max(), _DECADES)
+        return bins, heights(bins.amplitudes, bins.amplitudes[bins.frequencies != 0].max(), _DECADES)
 
     def summary(self, preview: Preview) -> str:
         kept = preview.detail[0].kept
@@ -64,13 +64,15 @@ class FourierGraph(FilterGraph):
         lone = kept & ~np.r_[False, kept[:-1]] & ~np.r_[kept[1:], False]  # a line cannot show these
         self.lone_dots.set(x[lone], y[lone])
         # The mean, in bin 0, may be nothing or may dwarf the rest, and must not flatten the picture.
-        self.chooser.frame((0, x[-1]), (y[1:].min(), min(y.max(), y[1:].max() + 3)), (0.02, 0.1))
+        rest = y[x != 0]
+        self.chooser.frame((x[0], x[-1]), (rest.min(), min(y.max(), rest.max() + 3)), (0.02, 0.1))
 
     def _drag(self, moved: dict[str, float]) -> None:
         (width, height), changes = self.selector.pixel(), {}
+        lowest = self.preview.detail[0].frequencies[0] if self.preview and self.preview.detail else 0.0
         for side, at in moved.items():
             if side in ("left", "right"):
-                changes["low" if side == "left" else "high"] = rounded(max(at, 0.0), width)
+                changes["low" if side == "left" else "high"] = rounded(max(at, lowest), width)
             else:
                 amplitude = 10 ** min(max(at, -300), 300)
                 limit = rounded(amplitude, amplitude * height) if math.isfinite(at) else None

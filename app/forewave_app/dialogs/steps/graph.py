@@ -94,7 +94,7 @@ class StepGraph(Canvas):
         self.overlay.setVisible(overlay is not None)
         self.after.setVisible(below is not None)
         if overlay is not None:
-            self.overlay.set(before.axis.numbers, overlay)
+            self.overlay.set(before.axis.numbers, overlay.real)
         _draw(self.lower, self.after, below or before, before)
         if self._first_range:
             self.upper.zoomed = self.lower.zoomed = True
@@ -104,8 +104,8 @@ class StepGraph(Canvas):
 
 def _draw(plot: Plot, trace: Trace, series: Series, whole: Series) -> None:
     plot.name_x(series.axis)
-    plot.left.name(series.name, series.unit)
-    trace.set(series.axis.numbers, series.y)
+    plot.left.name(series.name + ", real part" * np.iscomplexobj(series.y), series.unit)
+    trace.set(series.axis.numbers, series.y.real)
     plot.frame(whole.axis.numbers[[0, -1]], trace.extent())  # type: ignore[arg-type]
 
 
