@@ -12,6 +12,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QPointF, QRectF, QSize, 
 from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
+from forewave.models.modes.table import column_groups
 from forewave.wording import counted
 from forewave_app.theme import SPACE, Theme
 from forewave_app.widgets import local_number
@@ -47,30 +48,33 @@ class Rows:
         return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        """For a figure: as many rows and columns as fit, and how many more there are."""
+        """For a figure: as many rows and columns as fit, and how many more there are.
+
+        Columns that find no room at the right go on below, while there is room for all their rows.
+        """
         metrics, count = QFontMetricsF(painter.font()), len(self.cells)
         line, widths = metrics.height() + SPACE / 4, self.widths(metrics)
-        widths = widths[: max(1, sum(edge <= area.width() + 1 for edge in accumulate(widths)))]
-        room, hidden = max(1, int(area.height() / line) - 1), len(self.headings) - len(widths)
+        room = max(1, int(area.height() / line) - 1)
+        parts = column_groups(widths, area.width() + 1)[: max(1, (room + 1) // (count + 2))]
+        hidden = max(0, len(widths) - 1 - parts[-1][-1])
         shown = count if count + bool(hidden) <= room else room - 1
-        lines = [
-            self.headings[: len(widths)],
-            *([self.shown(row, column) for column in range(len(widths))] for row in range(shown)),
-        ]
-        painter.setPen(theme.line)
-        painter.drawLine(area.topLeft() + QPointF(0, line), area.topLeft() + QPointF(sum(widths), line))
-        for row, texts in enumerate(lines):
-            painter.setPen(theme.text if row else theme.muted)
-            for column, text in enumerate(texts):
-                cell = QRectF(area.left() + sum(widths[:column]), area.top() + row * line, widths[column], line)
-                painter.drawText(cell, _alignment(column), text)
+        for place, columns in enumerate(parts if widths else ()):
+            top = area.topLeft() + QPointF(0, place * (count + 2) * line)
+            edges = list(accumulate((widths[column] for column in columns), initial=0.0))
+            painter.setPen(theme.line)
+            painter.drawLine(top + QPointF(0, line), top + QPointF(edges[-1], line))
+            for row in range(shown + 1):
+                painter.setPen(theme.text if row else theme.muted)
+                for column, left in zip(columns, edges, strict=False):
+                    cell = QRectF(top.x() + left, top.y() + row * line, widths[column], line)
+                    text = self.shown(row - 1, column) if row else self.headings[column]
+                    painter.drawText(cell, _alignment(column), text)
         if rest := [
             counted(more, noun) for more, noun in ((count - shown, "more row"), (hidden, "more column")) if more
         ]:
+            below = ((len(parts) - 1) * (count + 2) + shown + 1) * line + metrics.ascent()
             painter.setPen(theme.muted)
-            painter.drawText(
-                area.topLeft() + QPointF(0, len(lines) * line + metrics.ascent()), f"and {', '.join(rest)}"
-            )
+            painter.drawText(area.topLeft() + QPointF(0, below), f"and {', '.join(rest)}")
 
 
 def _copied(cell: Cell) -> str:

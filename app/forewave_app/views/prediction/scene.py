@@ -182,6 +182,7 @@ def _x_span(result: Result, *, whole: bool) -> Span:
     behind = max(2 * ahead, _LEAST_PAST, 3 * min(result.season, _MOST_AHEAD)) if ahead else 5 * _MOST_AHEAD
     y = result.prepared.turned(result.prepared.data.y)
     has_decayed = ahead == result.n and deviation(y[-behind:]) < _DECAYED * deviation(y[:behind])
+    whole |= result.settings.gives == "modes"  # they are read from the decay, not from its forecast
     if whole or has_decayed or (ahead == result.n and 3 * len(source) <= 4 * behind):
         return min(x[0], source[0]), max(x[-1], source[-1])
     near = result.prepared.turned(x)[max(0, len(x) - result.n - behind) : len(x) - result.n + ahead]
