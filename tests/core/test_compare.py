@@ -51,6 +51,9 @@ def test_pins_are_back_tested_over_the_present_horizon():
 def test_auto_is_advised_only_where_it_is_plainly_better():
     project = monthly(SALES).changed(order=1)
     assert auto_advice(project, project.run()).remedy == {"procedure": "auto"}
+    promotions = 450 * (np.random.default_rng(3).random(len(T)) < 0.2)  # they swamp the squared errors of any model
+    project = monthly(1000 + 5 * T + 120 * np.sin(np.pi * T / 6) + promotions + 30 * noise(len(T), 0))
+    assert auto_advice(project, project.run())
     for seed in range(3):
         project = monthly(noise(len(T), seed))
         assert auto_advice(project, project.run()) is None

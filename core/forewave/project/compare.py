@@ -24,8 +24,8 @@ from forewave.wording import counted, listed
 T = TypeVar("T")
 
 _REMEMBERED = 64  # answers for each table
-_ORIGINS = 3  # at which Auto must win before it is advised
-_PLAINLY = 0.75  # of the error, over those origins
+_ORIGINS = 3  # at which Auto is tried before it is advised
+_PLAINLY = 0.88  # of the MAE over those origins; noise that no model foretells keeps the ratio near 1
 _LONGEST_PAST, _LONGEST_TEST = 20_000, 1000  # points that the advice gives Auto, and scores
 
 # A pin is fitted once, though the settings beside it change many times.
@@ -132,10 +132,10 @@ def auto_advice(project: Project, result: Result) -> Note | None:
         theirs, ours = (_once(trial, "error", _error) for trial in trials)
         if np.isnan(theirs + ours):  # too few points are left
             break
-        if theirs >= ours:
+        if theirs >= ours and not errors:  # the latest origin has the most data, so Auto must win there
             return None
         errors.append((theirs, ours))
-    theirs, ours = np.hypot.reduce(errors) if errors else (0, 0)
+    theirs, ours = np.mean(errors, axis=0) if errors else (0, 0)
     if not theirs < _PLAINLY * ours or ours < 1e-9 * np.abs(result.prepared.data.y).max():
         return None
     gain = min(99, round(100 * (1 - theirs / ours)))
@@ -148,7 +148,7 @@ def _error(project: Project) -> float:
         scores = project.run().point_scores
     except ForewaveError:
         return np.nan
-    return float(scores.rmse) if scores else np.nan
+    return float(scores.mae) if scores else np.nan
 
 
 def _test_length(result: Result) -> int:
