@@ -135,6 +135,7 @@ def read(
     decimal: Literal["point", "comma"] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     series_in: Literal["columns", "rows"] | None = None,
+    encoding: str | None = None,
 ) -> Any:
     """Read a series from a file. Whatever is left out is found from the file.
 
