@@ -1,7 +1,7 @@
 """Named columns: all that a file reader or writer knows."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Column:
     labels: tuple[str, ...] = ()  # the distinct cells of a text column
     codes: Ints | None = None  # the index of each row's label, or -1 for an empty cell
     role: Role = ""  # in a forecast's table; a workbook charts the columns that have one against the first
+    example: tuple[str, Any] | None = None  # a cell as a text file wrote it, and its value, so that it is saved alike
 
     @property
     def is_dates(self) -> bool:
@@ -68,7 +69,7 @@ class Column:
             cells = np.array([text.partition("T")[2] or "00:00:00" for text in iso_text(times)], object)
         else:
             return self
-        return Column(self.name, np.where(np.isnan(self.values), "", cells))
+        return Column(self.name, np.where(np.isnan(self.values), "", cells), example=self.example)
 
     @property
     def heading(self) -> str:

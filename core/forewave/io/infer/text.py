@@ -4,16 +4,19 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from forewave.data.table import Table
+import numpy as np
+
+from forewave.data.table import Column, Table
 from forewave.errors import ForewaveError
 from forewave.io.formats.foreign import refuse_foreign
 from forewave.io.formats.layout import Layout
 from forewave.io.formats.limits import MOST_VALUES, check_size
 from forewave.io.formats.text import TextFile
 from forewave.io.infer.across import times_across
-from forewave.io.infer.cells import TEXT, Cells, column_of, kind_of, spread
+from forewave.io.infer.cells import TEXT, Cells, column_of, kind_of, spread, text_of
+from forewave.io.infer.dates import is_iso
 from forewave.io.infer.dialect import COMMENT, REMARK, Dialect, dialect_of
 from forewave.io.infer.frame import SAMPLE, Frame, frame_of, kinds_of, runs_along_rows, table_of
 from forewave.io.infer.heading import named
@@ -47,7 +50,23 @@ class _Plan:
 
     def table(self, cells: list[Cells], layout: Layout, notes: tuple[Note, ...] = ()) -> Table:
         columns = [column_of(own, layout, self.body.dialect.decimal) for own in tracked(cells)]
+        typical = [*self.body.dialect.split(self.body.model), *[""] * len(cells)]
+        columns = list(map(_with_example, columns, cells, typical))
         return Table(named(columns, self.head, self.comments), notes=notes + self.notes)
+
+
+def _with_example(column: Column, cells: Cells, typical: str) -> Column:
+    """Dates and codes such as 007 keep a cell that shows their form. A date's day must differ from its month."""
+    if re.fullmatch(r"0\d+", typical := typical.strip()):
+        return replace(column, example=(typical, float(typical)))
+    if not column.is_dates:
+        return column
+    if is_iso(typical):
+        return replace(column, example=(typical, None))
+    days = column.values[:: (stride := len(cells) // 1000 + 1)].astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    row = stride * int(np.argmax(~np.isnat(days) & ((days - months).astype(np.int64) != months.astype(np.int64) % 12)))
+    return replace(column, example=(text_of(cells[row]), column.values[row]))
 
 
 def parse_file(file: TextFile, layout: Layout) -> Table:
