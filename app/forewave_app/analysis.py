@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from forewave.data.axis import Axis
+from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.progress import report
@@ -27,7 +27,7 @@ class Outcome:
     result: Any
     readouts: Sequence[Readout]
     resolved: Mapping[str, Any]
-    axis: Axis
+    data: Series  # the first channel
 
     def table(self, content: str, extras: Extras | None = None) -> Table:
         """What List, Copy, Save and OK give. The stream is headed as a fit, or it would pass for measured data."""
@@ -54,7 +54,7 @@ class Fit:
             if self._outcome is None:
                 project, result = self.project, self.project.run()
                 readouts, resolved = self.page.readouts(result), self.page.resolved(result)
-                self._outcome = Outcome(project, result, readouts, resolved, project.dataset.axis)
+                self._outcome = Outcome(project, result, readouts, resolved, project.dataset.series)
             return self._outcome
         finally:
             self._lock.release()

@@ -112,7 +112,7 @@ class Document(QObject):
         self.push(text, state)
         if state.source:
             self.stack.setClean()
-        if state.path:
+        if state.path and state.source:  # recovered work has a project file, but is not in it
             self.on_disk[state.path] = state.project
 
     def note_saved(self, state: State, path: Path) -> None:

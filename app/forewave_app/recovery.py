@@ -1,5 +1,6 @@
 """A copy of unsaved work, which the next start offers if this process is killed."""
 
+import json
 import secrets
 from contextlib import suppress
 from functools import partial
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from forewave.errors import ForewaveError
 from forewave.io.formats.archive import EXTENSION
-from forewave.project import Project, open_project, save_project
+from forewave.project import open_project, save_project
 from forewave_app import actions
 from forewave_app.document import State
 from forewave_app.window import Window
@@ -26,21 +27,31 @@ class Copy:
     """A project file, and a lock that tells other windows whether its owner still runs."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._names = path, path.with_suffix(".json")
         self.lock = QLockFile(f"{path}.lock")
         self.lock.setStaleLockTime(0)  # only the end of its process frees it
 
-    def write(self, project: Project | None) -> None:
-        """None removes the file, and any half-written draft of it."""
+    def read(self) -> State:
+        """The work, with the names of its data file and its project file."""
+        project, names = open_project(self.path), [None, None]
+        with suppress(OSError, ValueError):  # the work is whole without them
+            names = json.loads(self._names.read_bytes())
+        file, path = (Path(name) if name else None for name in names)
+        return State(project, path=path, file=file)
+
+    def write(self, state: State | None) -> None:
+        """None removes the files, and any half-written draft."""
         try:
-            if project is None:
+            if state is None:
                 for path in self.path.parent.glob(f"*{self.path.stem}*{EXTENSION}"):
                     path.unlink()
+                self._names.unlink(missing_ok=True)
             else:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 if not self.lock.isLocked():
                     self.lock.tryLock(0)
-                save_project(project, self.path)
+                save_project(state.project, self.path)
+                self._names.write_text(json.dumps([name and str(name) for name in (state.file, state.path)]))
         except OSError as error:
             raise ForewaveError(f"{self.path.parent}: {error.strerror}.") from None
 
@@ -55,7 +66,7 @@ class Recovery(QObject):
         super().__init__(window)
         self._window, self._folder = window, folder
         self.copy = Copy(folder / f"{secrets.token_hex(16)}{EXTENSION}")
-        self._written: Project | None = None
+        self._written: State | None = None
         self._writing = self._warned = False
         self._delay = QTimer(self, singleShot=True, interval=_DELAY)
         self._delay.timeout.connect(self.update)
@@ -65,7 +76,7 @@ class Recovery(QObject):
     def update(self) -> None:
         """Make the copy match the window. A write is never cut short, or steady editing would leave no copy."""
         document = self._window.document
-        unsaved = None if document.stack.isClean() else document.project
+        unsaved = None if document.stack.isClean() else document.state
         if unsaved != self._written and not self._writing:
             self._writing = True
             work, done = partial(self.copy.write, unsaved), partial(self._note_written, unsaved)
@@ -76,15 +87,15 @@ class Recovery(QObject):
         paths = sorted(self._folder.glob(f"[0-9a-f]*{EXTENSION}"), key=lambda path: -path.stat().st_mtime)
         copies = (Copy(path) for path in paths if path != self.copy.path)
         if left := next((copy for copy in copies if copy.lock.tryLock(0)), None):
-            read, ask = partial(open_project, left.path), partial(self._ask, left)
+            read, ask = left.read, partial(self._ask, left)
             self._window.runner.submit(left, "Reading", read, ask, partial(self._set_aside, left), "background")
 
     def _schedule(self) -> None:
         if not self._delay.isActive():
             self._delay.start()
 
-    def _note_written(self, project: Project | None, _: None) -> None:
-        self._written, self._writing = project, False
+    def _note_written(self, state: State | None, _: None) -> None:
+        self._written, self._writing = state, False
         self._schedule()
 
     def _warn(self, error: ForewaveError) -> None:
@@ -97,9 +108,9 @@ class Recovery(QObject):
         kept = left.path.replace(left.path.with_name(f"unread-{left.path.name}"))
         self._window.complain(f"Unsaved work from an earlier run cannot be opened, and is kept as {kept}. {error}")
 
-    def _ask(self, left: Copy, project: Project) -> None:
+    def _ask(self, left: Copy, state: State) -> None:
         buttons = QMessageBox.StandardButton
-        question = f"Recover the unsaved work on “{project.table.title}”?"
+        question = f"Recover the unsaved work on “{state.project.table.title}”?"
         choices = buttons.Open | buttons.Discard | buttons.Cancel
         box = QMessageBox(QMessageBox.Icon.Question, "Forewave", question, choices, self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
@@ -107,17 +118,17 @@ class Recovery(QObject):
         box.setInformativeText("Forewave was stopped before it was saved.")
         box.button(buttons.Open).setText("&Recover")
         box.button(buttons.Cancel).setText("&Not Now")
-        box.finished.connect(partial(self._answer, left, project))
+        box.finished.connect(partial(self._answer, left, state))
         box.open()
 
-    def _answer(self, left: Copy, project: Project, button: int) -> None:
+    def _answer(self, left: Copy, state: State, button: int) -> None:
         buttons, window = QMessageBox.StandardButton, self._window
         if button == buttons.Discard:
             left.discard()
             self.offer()
-        elif button == buttons.Open and actions.files.go_to(window, "Recover", State(project)):
+        elif button == buttons.Open and actions.files.go_to(window, "Recover", state):
             window.runner.drop(self)
             self.copy.discard()
-            self.copy, self._written, self._writing = left, project, False  # so the work is never without a copy
+            self.copy, self._written, self._writing = left, state, False  # so the work is never without a copy
         else:
             left.lock.unlock()

@@ -91,6 +91,8 @@ class Runner(QObject):
         for job in self.jobs:
             if job.role != "background":
                 self.drop(job.lane)
+            if job.role == "saving":
+                job.failed(ForewaveError("The save was cancelled."))
         self.cancelled.emit()
 
     def stop(self, wait: float = 0.0) -> None:

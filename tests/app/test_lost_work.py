@@ -12,7 +12,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMessageBox
 
 import forewave as fw
-from driving import settle, shown
+from driving import complaint, settle, shown
 from forewave.data.table import Column, Table
 from forewave.procedures.predict import Predict
 from forewave.progress import report
@@ -101,9 +101,18 @@ def test_a_save_during_a_fit_writes_the_result_that_was_asked_for(qtbot, window,
     assert_array_equal(fw.read(tmp_path / "out.csv", y=2).y, fw.predict(fw.sample("three-sinusoids"), order=7).y)
 
 
+def test_a_cancelled_save_says_so(qtbot, window, tmp_path, gate):
+    window.document.set_options({"order": 7})
+    output.save_to(window, tmp_path / "out.csv")
+    window.runner.cancel()
+    assert "out.csv was not saved" in complaint(qtbot, window)
+    assert settle(qtbot, window) and not (tmp_path / "out.csv").exists()
+
+
 def test_unsaved_work_is_offered_once_its_window_is_gone(qtbot, window, tmp_path):
+    source = opened(qtbot, window, tmp_path / "mine.csv")
     first = Recovery(window, tmp_path / "recovery")
-    window.document.edit("Edit Cell", window.document.project.changed(order=5).with_cell(3, 1, 42))
+    window.document.edit("Edit Cell", window.document.project.changed(order=5).with_cell(3, 0, 42))
     first.update()
     expected = settle(qtbot, window).predicted
     second = Recovery(window, tmp_path / "recovery")
@@ -117,10 +126,11 @@ def test_unsaved_work_is_offered_once_its_window_is_gone(qtbot, window, tmp_path
     shown(qtbot, window, QMessageBox).button(BUTTON.Open).click()
     assert_array_equal(settle(qtbot, window).predicted, expected)
     assert window.isWindowModified() and second.copy.path.exists()
+    assert window.document.reads_from(source)
     window.document.stack.setClean()
     second.update()
     settle(qtbot, window)
-    assert not list((tmp_path / "recovery").glob("*.forewave"))
+    assert not [path for path in (tmp_path / "recovery").iterdir() if path.suffix != ".lock"]
 
 
 def test_undo_keeps_the_cell_and_not_the_column(qapp):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton
 from forewave.errors import ForewaveError
 from forewave.options.declarations import Option
 from forewave.settings import NO_NOISE
+from forewave.wording import counted
 from forewave_app.forms.fields import Entry, Field, Slider, TextField
 from forewave_app.theme import SPACE
 from forewave_app.widgets import Text, column, holding, row, tool_button
@@ -116,6 +117,7 @@ class SignalField(TextField):
         self.slider.display(size or 1, _SLIDER_REACH // 2)
         pairs, odd = divmod(size or 0, 2)
         words = [f"{pairs} sinusoid{'s' * (pairs > 1)}"] * bool(pairs) + ["1 real"] * odd
+        words = [counted(size or 0, "line")] if self.is_complex else words
         self.meaning.setText(f"{size} = {' + '.join(words)}" if size else "SVD only")
 
 

@@ -21,6 +21,7 @@ class Field(QWidget):
     """`edited` carries a value or its text, unchecked, and whether it continues a drag or a run of typing.
 
     `axis` is that of the data, once it is known. An option that `is_length` counts samples on it.
+    `is_complex` says whether the data is.
     """
 
     edited = Signal(object, bool)
@@ -30,7 +31,7 @@ class Field(QWidget):
         super().__init__()
         self.option = option
         self.axis: Axis | None = None
-        self.is_length = False
+        self.is_length = self.is_complex = False
 
     def checked(self, entry: Any) -> Any:
         """The value of an entry, in which lengths and positions may have a unit."""

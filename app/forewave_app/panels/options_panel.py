@@ -73,10 +73,15 @@ class OptionsPanel(QWidget):
 
     def _edit(self, changes: dict[str, Any], continues: bool) -> None:
         """n grows with a long hold-out, so that all of it is scored, unless the user has set n to something else."""
-        settings, project = self._document.project.settings, self._document.project
+        settings = self._document.project.settings
         has_n = any("n" in form.fields for form in self.forms) and "n" not in settings.unused()
-        if "holdout" in changes and has_n and self._analysis.outcome and settings.n in (None, settings.holdout):
-            longer = 5 * changes["holdout"] > len(project.series)  # than the usual n, a quarter of the rest
+        if (
+            "holdout" in changes
+            and has_n
+            and (outcome := self._analysis.outcome)
+            and settings.n in (None, settings.holdout)
+        ):
+            longer = 5 * changes["holdout"] > len(outcome.data)  # than the usual n, a quarter of the rest
             changes = changes | {"n": changes["holdout"] if longer else None}
         self._document.set_options(changes, continues)
 
@@ -111,7 +116,8 @@ class OptionsPanel(QWidget):
             self._switch_to(project.active)
         for form in self.forms:
             for field in form.fields.values():
-                field.axis = outcome.axis if outcome else None
+                field.axis = outcome.data.axis if outcome else None
+                field.is_complex = outcome is not None and outcome.data.y.dtype.kind == "c"
             form.display(project.settings, outcome.resolved if outcome else {})
         self.columns.display(project)
         self.readouts.display(outcome.readouts if outcome and not analysis.problem else None)

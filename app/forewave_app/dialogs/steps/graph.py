@@ -89,6 +89,7 @@ class StepGraph(Canvas):
         before, (overlay, below) = preview.before, self.curves(preview)
         if self.preview is None:
             _draw(self.upper, self.before, before, before)
+            self.upper.bottom.setStyle(showValues=False)  # the plot below has the same x
             self.upper.bottom.showLabel(False)
         self.preview = preview
         self.overlay.setVisible(overlay is not None)
