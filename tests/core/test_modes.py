@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import forewave as fw
 from forewave.data.axis import Axis
+from forewave.data.table import Column, Table
 from forewave.models.modes.tides import FREQUENCIES
 from forewave.output import plain
 from ringing import misses, noise, ringing
@@ -208,3 +209,10 @@ def test_an_early_flaw_makes_no_crowd_of_modes(flaw):
     y = ringing(ROWS, 3000) + 0.2 * hiss(3000)
     y[flaw] += 1
     assert_allclose(frequencies(fw.modes(y)), ROWS[:, 0], atol=1e-4)
+
+
+def test_all_pairs_of_complex_columns_are_channels():
+    a, b = (size * ringing(ROWS, 600, True) + hiss(600, seed, True) for seed, size in enumerate((1, 0.5j)))
+    parts = {"t": np.arange(600.0), "A real": a.real, "A imag": a.imag, "B real": b.real, "B imag": b.imag}
+    result = fw.Project(Table(tuple(Column(*part) for part in parts.items()))).using("modes").run()
+    assert_allclose([part.shape[1] / part.shape[0] for part in result.components], 0.5j, atol=0.01)

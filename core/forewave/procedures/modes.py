@@ -16,6 +16,7 @@ from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
 from forewave.io.infer.columns import choose
+from forewave.io.infer.complex_parts import complex_pair
 from forewave.io.infer.heading import split_unit
 from forewave.io.infer.pick import ReadOptions
 from forewave.linalg.threads import one_thread
@@ -121,9 +122,17 @@ class Modes(Procedure):
         return unused
 
     def columns(self, table: Table, pick: ReadOptions) -> ReadOptions:
-        """Left out, they are the largest set that has one unit, or whose names differ only by a number."""
-        if pick.y is not None or (chosen := choose(table, pick)).imag:
+        """Left out, they are the largest set that has one unit, or whose names differ only by a number.
+
+        Of complex data, they are all the pairs of a real and an imaginary column.
+        """
+        if pick.y is not None:
             return pick
+        if (chosen := choose(table, pick)).imag:
+            pairs = sorted({pair for index in chosen.values if (pair := complex_pair(table, index))})
+            if pick.imag is not None or not 1 < len(pairs) <= MOST_CHANNELS:
+                return pick
+            return pick.changed(y=[real + 1 for real, _ in pairs], imag=[imag + 1 for _, imag in pairs])
         alike: dict[str, list[int]] = {}
         for index in chosen.values:
             name, unit = split_unit(table.columns[index].heading)

@@ -106,7 +106,7 @@ class Decay:
         errors = dict(zip(fit.shape.free, np.sqrt(np.abs(covariance.diagonal())).tolist(), strict=True))
         found = []
         for index, tone in enumerate(fit.tones):
-            shape = np.asarray(shapes[:, index] * self.scales)
+            shape = np.asarray(shapes[:, index] * self.scales, complex)
             frequency = math.remainder(tone.rates[FREQUENCY], math.tau)
             sine = fit.parts == 2 or abs(frequency) not in (0.0, math.pi)
             pairs = zip(shapes[:, index].tolist(), spreads[:, index], strict=True)
