@@ -125,9 +125,7 @@ def ablate(cases):
             "|",
         )
 
-    families = {
-        word: [name for name in NAMES if word in name] for word in ("analogues", "profile", "-fb", "differences")
-    }
+    families = {word: [name for name in NAMES if word in name] for word in ("analogues", "profile", "-fb")}
     for name, members in (
         {name: [name] for name in NAMES} | {f"all {w.strip('-')}": m for w, m in families.items()}
     ).items():

@@ -65,13 +65,13 @@ def tones():
         errors.append([rmse(forecast, case.clean) for forecast in forecasts])
     ours, *peers, oracle = np.transpose(errors)
     row("1–5 sinusoids", "the better of AutoReg and Burg, signal by signal", ours / np.min(peers, axis=0), 0.48)
-    row("1–5 sinusoids", "the true model, started at the truth", ours / oracle, "1.10")
+    row("1–5 sinusoids", "the true model, started at the truth", ours / oracle, 1.05)
 
 
 def arma():
     cases = [arma_process(seed) for seed in range(FIRST_SEED, FIRST_SEED + 400)]
     ratios = [rmse(fw.auto(c.y, n=10).predicted, c.future) / rmse(c.best, c.future) for c in cases]
-    row("ARMA processes", "the true model", ratios, 1.05)
+    row("ARMA processes", "the true model", ratios, 1.02)
 
 
 def m3():

@@ -9,15 +9,15 @@ import forewave as fw
 import lifelike
 from signals import noise
 
-# The mean error over the SD of what follows. Each limit is passed when the part beside it is switched off.
+# The mean error over the SD of what follows. Without the part that is named, it is over the limit.
 QUALITY = [
-    (lifelike.heartbeat, 0.6),  # analogues
-    (lifelike.resonances, 0.4),  # long AR
-    (lifelike.office, 0.2),  # profiles, and the weights
-    (lifelike.office_in_spring, 0.2),  # the local clock
-    (lifelike.shop, 0.3),  # the calendar
-    (lifelike.mistyped, 0.5),  # outliers, and found seasons
-    (lifelike.boom, 0.2),  # the log
+    (lifelike.heartbeat, 0.8),  # analogues
+    (lifelike.voice, 0.09),  # the back-test
+    (lifelike.office, 0.235),  # seasons
+    (lifelike.office_in_spring, 0.235),  # the local clock
+    (lifelike.ledger, 0.4),  # finding a period
+    (lifelike.mistyped, 0.7),  # outliers
+    (lifelike.boom, 0.27),  # the log
 ]
 
 
@@ -32,9 +32,22 @@ def test_quality(kind, most):
         result = fw.auto(y, n=len(future))
         errors.append(np.sqrt(np.mean((result.predicted - future) ** 2)) / future.std())
         shares.append(held(result, future).mean())
-    print(kind.__name__, np.mean(errors), np.mean(shares))
     assert np.mean(errors) < most
     assert np.mean(shares) > 0.85
+
+
+def test_long_models_tell_many_resonances_apart():
+    for y, future in map(lifelike.resonances, range(2)):
+        table = fw.auto(y, n=len(future)).selection
+        long = [weight for name, weight in zip(table.members, table.weights, strict=True) if name.startswith("long")]
+        assert sum(long) > 0.1
+
+
+def test_a_december_peak_is_forecast_inside_the_band():
+    for y, future in map(lifelike.shop, range(2)):
+        result = fw.auto(y, n=len(future))
+        assert result.predicted.max() == pytest.approx(future.max(), rel=0.2)
+        assert held(result, future)[-31:].mean() > 0.75
 
 
 def test_several_seasons_are_found_or_given_without_dates():

@@ -36,7 +36,7 @@ _profile = partial(Candidate, suits=methods.seasonal, finding="its recent level"
 _cycle = partial(_profile, seasons="shortest")
 _trend = partial(Candidate, suits=at_least(4, most=20_000), finding="its level and trend", seasons="all")
 _arma = partial(_trend, suits=methods.suits_arma, seasons="shortest", options=methods.arma_options)
-_fixed = partial(_trend, suits=lambda context: methods.seasonal(context) and len(context.history) <= 1500)
+_fixed = partial(_trend, suits=lambda context: methods.seasonal(context) and len(context.history) <= 200)
 _rate = partial(_trend, suits=methods.intermittent, finding="its rate of demand")
 _tones = partial(
     Candidate,
@@ -63,19 +63,17 @@ CANDIDATES = (
     _ample_ar("medium-fb", "Medium AR, forward-backward", forward_backward(0.12, 200), 4),
     _ar("long-fb", "Long AR, forward-backward", forward_backward(0.3, 500), 1.5),
     _ample_ar("recent-fb", "AR of the last quarter", forward_backward(0.3, 250, latest=1 / 4), 0.5),
-    _changes("differences", "AR of differences", of_differences(burg(1 / 3, 600, best=True, centred=False)), 0.4),
     _changes("long-differences", "Long AR of differences", of_differences(burg(0.3, 600)), 1.5, every=2),
     _analogues("analogues-10", "Analogues of 10 points", analogues(10, levelled=False), 0.4),
     _analogues("analogues-20", "Analogues of 20 points", analogues(20), 0.7),
     _analogues("analogues-40", "Analogues of 40 points", analogues(40, ridge=1.0), 1),
     _analogues("analogues-160", "Analogues of 160 points", analogues(160, ridge=0.2), 1),
     _profile("profile", "Seasonal profile", adjusted(rest(7, 2.2), 12, relative=False), 1),
-    _profile("recent-profile", "Recent seasonal profile", adjusted(rest(3, 0), 3, relative=False, clip=0.5), 1),
     _profile("relative-profile", "Relative seasonal profile", adjusted(rest(3, 0)), 1),
     _cycle("shortest-profile", "Profile of the shortest season", adjusted(rest(7, 2.2), 12, most=1), 1),
     _cycle("last-cycle", "Last cycle", lambda h, context: Naive.of(h, context.period), 1, finding="its last cycle"),
     _arma("seasonal-arma", "Seasonal ARMA", of_logs(methods.seasonal_arma), 5),
-    _trend("theta", "Theta", adjusted(of_logs(lambda h, _: fit_theta(h))), 20),
+    _trend("theta", "Theta", adjusted(of_logs(lambda h, _: fit_theta(h))), 25, suits=at_least(4, most=500)),
     _trend("damped-trend", "Damped trend", adjusted(lambda h, _: fit_damped(h)), 1, every=2),
     _trend("growth", "AR of growth", adjusted(of_logs(of_differences(burg(0.1, 30)))), 2),
     _trend("trend", "Trend and AR", adjusted(_line), 1.5, suits=at_least(4)),

@@ -38,12 +38,12 @@ def _order(count: int, share: float, most: int) -> int:
     return max(1, min(int(share * count), most))
 
 
-def burg(share: float, most: int, *, latest: float = 1.0, best: bool = False, centred: bool = True) -> Fit:
+def burg(share: float, most: int, *, latest: float = 1.0, best: bool = False) -> Fit:
     """Its order is a `share` of the `latest` share of the values; or the `best` up to that, by AICc."""
 
     def fit(history: History, _: Context) -> QuickAr:
         values = history.values[-round(latest * len(history)) :]
-        return fit_burg(values, _order(len(values), share, most), penalty=2 if best else None, centred=centred)
+        return fit_burg(values, _order(len(values), share, most), penalty=2 if best else None)
 
     return fit
 

@@ -165,3 +165,13 @@ class Line(Transform):
     def forecast(self, model: Model, history: History, n: int) -> Floats:
         times = (len(history) + 1) / 2 + np.arange(n)
         return np.asarray(centre(history.values) + (self.slope * times + super().forecast(model, history, n)))
+
+    def standard_errors(self, model: Model, history: History, n: int, differences: Sequence[int]) -> Floats:
+        """`model` is AR. A wrong slope biases its shocks, by more the further they lie from the middle of the data."""
+        count, noise = len(history), model.linear_parts()[0][1]
+        # A fitted line takes up part of any wandering, so the noise seems less persistent than it is (Kendall, 1954).
+        total = float(noise.ar.sum())
+        missed = np.clip((2 + 4 * total) / count, 0, max(0, 1 - total))
+        noise = replace(noise, ar=noise.ar + missed * np.eye(1, len(noise.ar))[0])
+        bias = np.abs(np.cumsum(noise.response(n, differences))) * (0.5 + np.arange(n) / count) * np.sqrt(12 / count)
+        return np.asarray(np.hypot(noise.standard_errors(self.inner(history), n, differences), noise.sigma * bias))

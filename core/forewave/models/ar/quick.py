@@ -21,10 +21,11 @@ _NO_MA = np.zeros(0)
 @dataclass(frozen=True, eq=False)
 class QuickAr(ArModel):
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
-        """Akaike's final prediction error stands for the uncertainty of the coefficients."""
-        # Lags beyond the horizon never act on a shock within it.
-        shocks = np.hypot.accumulate(np.abs(replace(self, ar=self.ar[:n]).response(n, differences)))
-        return np.asarray(self.sigma * math.sqrt(1 + self.parameters / max(1, self.rows)) * shocks)
+        """Akaike's final prediction error stands for the doubt in the coefficients. That in a mean acts as a bias."""
+        response = replace(self, ar=self.ar[:n]).response(n, differences)  # longer lags never act on these shocks
+        shocks = np.hypot.accumulate(np.abs(response)) * math.sqrt(1 + self.order / max(1, self.rows))
+        bias = np.abs(np.cumsum(response)) * (self.parameters > self.order) / math.sqrt(max(1, self.rows))
+        return np.asarray(self.sigma * np.hypot(shocks, bias))
 
     def fitted(self, history: History) -> Floats:
         """In the direction of prediction, as its residuals are."""
