@@ -15,6 +15,7 @@ import forewave as fw
 from driving import shown
 from forewave_app.cli import main
 from forewave_app.dialogs.automation import AutomationDialog
+from forewave_app.report import rtf
 from signals import tones
 
 AWKWARD = r"Ω 波 😀 {a} C:\par\x <b>"
@@ -170,3 +171,11 @@ def test_a_failed_save_can_be_made_again_with_no_new_fit(qtbot, window, dialog, 
     dialog.save.click()
     qtbot.waitUntil(lambda: dialog.job is None, timeout=60_000)
     assert summary(tmp_path / "out.xlsx") == [("a", "ok")] and not dialog.save.isVisible()
+
+
+def test_a_wide_table_of_a_report_goes_on_below_with_its_first_column():
+    rows = [["Mode", *(f"h{at}" for at in range(12))], ["first", *(f"{at}.12345 ± 0.00123" for at in range(12))]]
+    text = "".join(rtf.table(rows))
+    assert text.count("first") == text.count("Mode") == 3
+    assert all(text.count(f" {at}.12345") == 1 for at in range(12))
+    assert max(map(int, re.findall(r"cellx(\d+)", text))) <= rtf.WIDTH

@@ -71,9 +71,8 @@ class AutomationDialog(QDialog):
         self.bar.setFixedSize(24 * SPACE, SPACE)
         self.start, self.cancel = QPushButton("&Run", default=True), QPushButton("Cancel", autoDefault=False)
         self.cancel.setToolTip("Stop, and save the data sets that are finished. While they are saved, stop that too.")
-        self.save = QPushButton(
-            "&Save Again", autoDefault=False, toolTip="Write the last run's files, with no new fit."
-        )
+        self.save = QPushButton("&Save Again", autoDefault=False)
+        self.save.setToolTip("Write the last run's files, with no new fit.")
         self.save.clicked.connect(lambda: self._unsaved and self._submit(self._unsaved.again()))
         close = QPushButton("Close", autoDefault=False)
         self.start.clicked.connect(self._ask_to_start)

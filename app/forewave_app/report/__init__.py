@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from forewave import __version__
 from forewave.automation.child import cause_of
@@ -23,6 +24,7 @@ from forewave_app.views.catalog import VIEWS
 
 GRAPHS = tuple(view for view in VIEWS if view != "model")
 Part = Block | bytes | str  # of a set's section: a part of its summary, a graph as PNG, or why there is no graph
+_ON_OFF: dict[Any, str] = {True: "On", False: "Off"}
 _SUMMARY = {"Name": 17, "Model": 23, "r²": 9, "Hold-out RMSE": 11, "Notes": 32, "Status": 8}  # shares of the width
 
 
@@ -129,9 +131,7 @@ def _figures(outcome: Outcome) -> list[str]:
 def _block(block: Block) -> Iterator[str]:
     yield rtf.subheading(block.heading)
     yield from (rtf.paragraph(line, points=9) for line in block.lines)
-    shares = [2 + max(map(len, " ".join(column).split()), default=0) for column in zip(*block.rows, strict=True)]
-    for index, cells in enumerate(block.rows):
-        yield rtf.row(cells, shares, rtf.PLAIN if index else rtf.BOLD, range(1, len(cells)))
+    yield from rtf.table(block.rows)
 
 
 def settings_lines(settings: Procedure, *, all_options: bool = True) -> dict[str, str]:
@@ -140,7 +140,7 @@ def settings_lines(settings: Procedure, *, all_options: bool = True) -> dict[str
     for name, declared in settings.options().items():
         if name not in unused and (all_options or name in given):
             value, kind = getattr(settings, name), declared.kind
-            labels = kind.labels if isinstance(kind, Choice) else {}
+            labels = kind.labels if isinstance(kind, Choice) else _ON_OFF if isinstance(value, bool) else {}
             lines[declared.label] = declared.unset if value is None else labels.get(value) or kind.text(value) or "None"
     return lines
 

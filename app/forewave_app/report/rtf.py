@@ -2,10 +2,12 @@
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 WIDTH = 9638  # of the text on an A4 page
+_LETTER = 100  # the width of a digit in a table, with a little to spare
+_ROOMY = 1.4  # times the width that a narrow table needs
 PLAIN, BOLD, MUTED, ALERT = "", r"\b", r"\cf1", r"\cf2"
 OPENING = (
     r"{\rtf1\ansi\ansicpg1252\deff0\uc1{\fonttbl{\f0\fswiss Arial;}}"
@@ -42,10 +44,31 @@ def subheading(text: str) -> str:
     return rf"\pard\plain\keepn\sb200\sa80{{\b\fs22 {escaped(text)}}}\par" + "\n"
 
 
-def row(cells: Sequence[str], shares: Sequence[float], style: str = PLAIN, right: Sequence[int] = ()) -> str:
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Numbers under a header, as wide as they need. Columns that do not fit go on below, after the first again."""
+    needs = [
+        min(WIDTH // 2, _LETTER * (2 + max(map(len, [*name.split(), *cells, ""]))))
+        for name, *cells in zip(*rows, strict=True)
+    ]
+    parts = [[0]] if needs else []
+    for at in range(1, len(needs)):
+        if sum(needs[each] for each in parts[-1]) + needs[at] > WIDTH:
+            parts.append([0])
+        parts[-1].append(at)
+    for number, part in enumerate(parts):
+        yield paragraph("", points=4) * bool(number)
+        shares = [needs[at] for at in part]
+        width = min(WIDTH, round(_ROOMY * sum(shares)))
+        for index, cells in enumerate(rows):
+            yield row([cells[at] for at in part], shares, PLAIN if index else BOLD, range(1, len(part)), width)
+
+
+def row(
+    cells: Sequence[str], shares: Sequence[float], style: str = PLAIN, right: Sequence[int] = (), width: int = WIDTH
+) -> str:
     """One row of a table. A bold one is its header; the columns in `right` hold numbers."""
     header, shade = (r"\trhdr", r"\clcbpat4") if style == BOLD else ("", "")
-    edges = (round(WIDTH * share / sum(shares)) for share in accumulate(shares))
+    edges = (round(width * share / sum(shares)) for share in accumulate(shares))
     frame = "".join(rf"\clbrdrb\brdrs\brdrw10\brdrcf3{shade}\cellx{edge}" for edge in edges)
     texts = "".join(
         r"\pard\plain\intbl\sb30\sa30" + r"\qr" * (at in right) + rf"\fs17{style} {escaped(cell)}\cell"
