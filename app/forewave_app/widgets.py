@@ -68,6 +68,7 @@ class TickList(QListWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
+        self.setSpacing(SPACE // 4)
         self._labels: dict[Any, str] = {}
         self.itemChanged.connect(self._report)
 
@@ -80,7 +81,7 @@ class TickList(QListWidget):
         for place, key in enumerate(labels):
             self.item(place).setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
         self.blockSignals(False)
-        self.setFixedHeight(max(1, min(len(labels), 14)) * max(self.sizeHintForRow(0), 2 * SPACE) + SPACE)
+        self.setFixedHeight(max(1, min(len(labels), 14)) * (self.sizeHintForRow(0) + 2 * self.spacing()) + SPACE // 2)
 
     def mouseReleaseEvent(self, event: Any) -> None:
         if item := self.itemAt(event.position().toPoint()):
