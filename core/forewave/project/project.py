@@ -205,7 +205,10 @@ class Project:
         if [column.name for column in table.columns] == [column.name for column in self.table.columns]:
             kept = {name: value for name, value in self.pick.given().items() if name not in Layout.options()}
             return self.with_data(table, ReadOptions().changed(**kept | {"sheet": None}))
-        return self.with_data(table, ReadOptions(x=1, y=2))
+        # Modes gives each channel as many columns, and the first of them goes on.
+        channels, columns = len(self.dataset.channels) if self.settings.gives == "modes" else 1, len(table.columns) - 1
+        y = list(range(2, columns + 2, columns // channels)) if channels > 1 and not columns % channels else 2
+        return self.with_data(table, ReadOptions().changed(x=1, y=y))
 
     def with_cell(self, row: int, column: int, value: Any) -> Self:
         """One cell edited; both count from 0. `value` may be text, and a blank makes a gap."""
