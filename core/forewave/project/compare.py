@@ -123,7 +123,7 @@ def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backte
 def auto_advice(project: Project, result: Result) -> Note | None:
     """A note that leads to Auto, if that does plainly better on the data's own past. No held-out point is used."""
     count, axis, settings = min(_test_length(result), _LONGEST_TEST), result.prepared.data.axis, project.settings
-    auto, errors = project.using("auto"), []
+    auto, errors = project.using("auto"), list[tuple[float, float]]()
     if len(axis) > _LONGEST_PAST:
         edge = {"x_end": axis.text(_LONGEST_PAST)} if result.backward else {"x_start": axis.text(-_LONGEST_PAST)}
         auto = auto.changed(**edge)

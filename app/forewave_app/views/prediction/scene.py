@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from forewave.data.series import Series
 from forewave.diagnostics.error_bars import ErrorBars
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Flag, Sweep
+from forewave.procedures.procedure import Procedure
 from forewave.progress import tracked
 from forewave.project.compare import pinned_forecasts
 from forewave.result import Result
@@ -182,7 +183,7 @@ def _x_span(result: Result, *, whole: bool) -> Span:
     behind = max(2 * ahead, _LEAST_PAST, 3 * min(result.season, _MOST_AHEAD)) if ahead else 5 * _MOST_AHEAD
     y = result.prepared.turned(result.prepared.data.y)
     has_decayed = ahead == result.n and deviation(y[-behind:]) < _DECAYED * deviation(y[:behind])
-    whole |= result.settings.gives == "modes"  # they are read from the decay, not from its forecast
+    whole |= cast(Procedure, result.settings).gives == "modes"  # they are read from the decay
     if whole or has_decayed or (ahead == result.n and 3 * len(source) <= 4 * behind):
         return min(x[0], source[0]), max(x[-1], source[-1])
     near = result.prepared.turned(x)[max(0, len(x) - result.n - behind) : len(x) - result.n + ahead]
