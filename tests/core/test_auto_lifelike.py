@@ -142,3 +142,15 @@ def test_a_weak_tone_does_not_grow_to_fit_a_beat():
     for seed in range(2):
         y = clean + 0.02 * np.convolve(noise(1488, seed), 0.97 ** np.arange(200))[:1488]
         assert np.std(fw.auto(y[:744], n=744).predicted - clean[744:]) < 0.15
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_peak_that_auto_takes_the_log_of_stays_with_the_data_far_ahead(seed):
+    rng, t = np.random.default_rng(seed), np.arange(160)
+    y = (
+        500
+        * np.exp(-0.5 * ((t - rng.uniform(110, 140)) / rng.uniform(10, 20)) ** 2)
+        * (1 + 0.03 * rng.normal(size=160))
+    )
+    result = fw.auto(y, n=320)
+    assert result.predicted.max() < 2 * y.max() and result.upper.max() < 6 * y.max()

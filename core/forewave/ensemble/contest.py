@@ -27,13 +27,17 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """The first entry is the naive forecast, which never runs away. `alone` names one to take all the weight."""
+    """The first entry is the naive forecast, which never runs away. `alone` names one to take all the weight.
+
+    `logged` says that the values are logarithms, in which a runaway looks mild.
+    """
 
     context: Context
     rolling: Rolling
     entries: tuple[Entry, ...]
     n: int
     alone: str | None = None
+    logged: bool = False
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate], context: Context, n: int, alone: str | None = None) -> "Contest":
@@ -97,7 +101,8 @@ class Contest:
 
     def _runs_away(self, index: int) -> bool:
         history = self.context.history
-        return bool(runs_away(history.values, self.entries[index].model.forecast(history, self.n)))
+        values, path = history.values, self.entries[index].model.forecast(history, self.n)
+        return bool(runs_away(values, path) or (self.logged and runs_away(np.exp(values), np.exp(path))))
 
     def blend_trial(self) -> Trial:
         """The back-test of the blend. Each origin is weighed by the others, so that its errors are out of sample."""

@@ -71,9 +71,12 @@ class AutoResult(Result):
             errors = np.hypot(errors, np.sqrt(weight) * np.abs(integrate(path - middle, self.prepared.differences)))
         if self.prepared.differences or np.iscomplexobj(values):
             return errors
-        swing = np.ptp(values) * (1.5 + 8 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
+        ranges = (1.5 + 8 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
+        reach = np.ptp(values) * ranges + np.abs(middle - values[-1])
+        if _is_logged(self.prepared):  # the same limit in the data's own units
+            reach = np.minimum(reach, np.logaddexp(0, np.maximum(values.max() - middle, 0) + np.log(ranges)))
         quantile = scipy.special.stdtrit(self.calibration.df(self.blend.df_resid), 0.975)
-        return np.asarray(np.fmin(errors, (swing + np.abs(middle - values[-1])) / quantile))
+        return np.asarray(np.fmin(errors, reach / quantile))
 
     def outlook(self) -> list[Note]:
         """Beside an outlier, any forecast looks flat."""
@@ -82,6 +85,10 @@ class AutoResult(Result):
 
     def as_data(self) -> dict[str, Any]:
         return {**super().as_data(), "period": self.period, "periods": self.periods}
+
+
+def _is_logged(prepared: Prepared) -> bool:
+    return bool(prepared.steps) and isinstance(prepared.steps[-1], Log) and not prepared.differences
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +123,8 @@ class Auto(Procedure):
         logs = not prepared.differences and not any(isinstance(step, Log) for step in prepared.steps)
         calendar = max((cycle.length for cycle in survey.above(_STRONG) if cycle.dated), default=0)
         context, alone = Context(survey.history, survey.cycles, logs, calendar), self.member != BLEND
-        return survey, Contest.of(CANDIDATES, context, horizon(prepared, self), self.member if alone else None)
+        contest = Contest.of(CANDIDATES, context, horizon(prepared, self), self.member if alone else None)
+        return survey, replace(contest, logged=_is_logged(prepared))
 
     @one_thread()
     @np.errstate(over="ignore", invalid="ignore")
