@@ -35,7 +35,9 @@ class Backtest:
         scored = ~np.isnan(errors) & ~np.isnan(naive)
         counts = scored.sum(axis=0)
         with np.errstate(invalid="ignore"):  # a horizon that only meets gaps has no error
-            curves = [np.hypot.reduce(np.where(scored, np.abs(rows), 0.0)) / np.sqrt(counts) for rows in (errors, naive)]
+            curves = [
+                np.hypot.reduce(np.where(scored, np.abs(rows), 0.0)) / np.sqrt(counts) for rows in (errors, naive)
+            ]
         reference = rms(naive[scored])
         ratio = rms(errors[scored]) / reference if reference else None
         return cls(curves[0], curves[1], counts.astype(float), int(scored.any(axis=1).sum()), ratio)

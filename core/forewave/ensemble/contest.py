@@ -82,7 +82,7 @@ class Contest:
         for index, entry in enumerate(self.entries):
             exact, handicap = entry.candidate.exact, errors[index] / errors.min()
             if exact and exact(entry.model, self.context, handicap) and not self._runs_away(index):
-                return np.arange(len(errors)) == index
+                return np.asarray(np.arange(len(errors)) == index)
         aware = np.array([entry.candidate.seasons == "all" for entry in self.entries])
         if 2 * self.context.calendar <= self.rolling.span or not aware.any():
             return np.ones(len(errors), bool)

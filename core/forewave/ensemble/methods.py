@@ -22,7 +22,7 @@ from forewave.transforms.difference import Difference
 from forewave.transforms.log import Log
 
 _AMPLE = 150  # values; fewer may hide a trend or a memory
-_LUCK, _LUCK_OF_A_WALK = 1.15, 1.35  # among many forecasts, one beats the true model in a back-test by up to this
+_LUCK, _LUCK_OF_A_WALK = 1.25, 1.35  # among many forecasts, one beats the true model in a back-test by up to this
 LONGEST = 0.4, 1500  # the highest order, as a share of the values and outright
 
 
@@ -137,7 +137,7 @@ def _shortest_description(history: History, strictness: float = 1.0) -> QuickAr:
 def _could_be_plain(context: Context) -> bool:
     """Whether there are no seasons, and enough changing values to show a trend or a memory."""
     values = context.history.values
-    return len(values) >= _AMPLE and not context.cycles and 2 * np.count_nonzero(np.diff(values)) > len(values)
+    return len(values) >= _AMPLE and not context.cycles and bool(2 * np.count_nonzero(np.diff(values)) > len(values))
 
 
 def is_white(_: Model, context: Context, handicap: float) -> bool:
@@ -147,7 +147,7 @@ def is_white(_: Model, context: Context, handicap: float) -> bool:
 
 def is_low_order(model: QuickAr, context: Context, handicap: float) -> bool:
     """Whether even AIC, which takes any term that helps, stops at a low order that clearly returns to the mean."""
-    return _could_be_plain(context) and handicap < _LUCK and model.order <= 12 and model.ar.sum().real < 0.9
+    return _could_be_plain(context) and handicap < _LUCK and model.order <= 24 and model.ar.sum().real < 0.93
 
 
 def is_a_walk(_: Model, context: Context, handicap: float) -> bool:

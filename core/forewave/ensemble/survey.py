@@ -49,7 +49,7 @@ class Survey:
         return TransformedModel(self.clock, TransformedModel(self.screen, model), label)
 
     def above(self, share: float) -> tuple[Cycle, ...]:
-        """The periods, and the calendar's cycles whose SD is above this share of what all leave. Most come to nothing."""
+        """The periods, and the calendar's cycles whose SD is above this share of what all the cycles leave."""
         if not self.cycles:
             return ()
         seasons = Seasons(self.cycles, 12)

@@ -47,7 +47,7 @@ class Rate(Model):
         """The expected demand before each value, and after the last."""
         demanded = values > 0
         sizes = _smoothed(values[demanded], _SIZE_GAIN) if demanded.any() else np.zeros(1)
-        return _smoothed(demanded.astype(float), self.gain) * sizes[np.append(0, np.cumsum(demanded))]
+        return np.asarray(_smoothed(demanded.astype(float), self.gain) * sizes[np.append(0, np.cumsum(demanded))])
 
     def residuals(self, history: History) -> Floats:
         return history.values - self._rates(history.values)[:-1]

@@ -66,11 +66,11 @@ class AutoResult(Result):
     def standard_errors(self) -> Floats:
         """With the members' disagreement; but not far beyond all that the data has done, however unsure one is."""
         values, middle = self.prepared.values, self.blend.average(self.paths)
-        errors = Result.standard_errors.func(self)
+        errors = super().standard_errors
         for weight, path in zip(self.blend.weights, self.paths, strict=True):
             errors = np.hypot(errors, np.sqrt(weight) * np.abs(integrate(path - middle, self.prepared.differences)))
-        if self.prepared.differences or np.iscomplexobj(values):
-            return errors
+        if self.prepared.differences or self.prepared.inputs or np.iscomplexobj(values):
+            return np.asarray(errors)
         ranges = (1.5 + 8 / len(values)) * np.sqrt(1 + np.arange(self.n) / len(values))
         reach = np.ptp(values) * ranges + np.abs(middle - values[-1])
         if _is_logged(self.prepared):  # the same limit in the data's own units

@@ -22,7 +22,7 @@ _DAILY = 0.9  # a profile of the day must leave less than this share of the chan
 
 
 def clock_for(history: History) -> Transform:
-    """The local clock if the values have a daily cycle and do not fit it plainly worse; otherwise evenly running time."""
+    """The local clock if the values have a daily cycle and do not fit it plainly worse; or else even time."""
     zone = history.axis.zone
     if zone is None or zone.offset is None:
         return Transform()
@@ -103,4 +103,4 @@ class LocalClock(Transform):
 
     def outer_errors(self, errors: Floats, history: History) -> Floats:
         at = self._slots(history) - (len(self.inner(history)) - len(errors))
-        return errors[at[np.argmax(at >= 0) :].clip(0)]
+        return np.asarray(errors[at[np.argmax(at >= 0) :].clip(0)])

@@ -97,7 +97,7 @@ class Seasons(Transform):
         relative, recent = self._multiplies(history), slice(-max(_RECENT, 4 * self._span), None)
         y, _, scale = standardize(history.values[recent], centred=not relative)
         places = [[part[recent] for part in cycle.places(history, 0)] for cycle in self.cycles]
-        effects, patterns = np.zeros((len(places), len(y))), []
+        effects, patterns = np.zeros((len(places), len(y))), list[_Pattern]()
         for _ in tracked(range(_ROUNDS if places[1:] else 1)):
             if relative:
                 level = self._relative_level(y, (1 + effects).prod(axis=0))
