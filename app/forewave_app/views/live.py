@@ -126,6 +126,7 @@ class LiveView(QWidget):
             self._has_drawn = True
             self._links.join(self.view, leads=self.key == self._analysis.page.graph)
             self._highlight()
+            self.view.canvas.scene().prepareForPaint()  # or what moves then is painted a second time
             self.drawn.emit()
         self.refresh()
 
