@@ -72,3 +72,10 @@ def test_a_few_points(procedure, count):
     for seed in SEEDS:
         y = 4 + 0.5 * np.random.default_rng(seed).normal(size=count)
         assert_stays(procedure(y), y, y, 4)
+
+
+@pytest.mark.parametrize("form", ["exponential", "power"])
+def test_the_trend_of_a_late_step_stays_mild_far_ahead(form):
+    for seed in SEEDS:
+        y = 10 + 0.3 * np.random.default_rng(seed).normal(size=100) + 4 * (np.arange(100) >= 99 - seed % 5)
+        assert fw.predict(y, detrend=form, n=300).predicted.max() < y.max() + 2 * np.ptp(y)

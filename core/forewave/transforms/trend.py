@@ -130,7 +130,7 @@ class Trend:
         """The best curve of this form, unless its rate would make it run away from the data.
 
         A steep curve can fit a late step or one stray point. It then gives way to the steepest mild one that stays
-        with the data for as long again.
+        with the data for three times its length.
         """
         z, offset, scale = standardize(y)
         blank = cls(form, axis, np.zeros(0), 0.0, offset, scale)
@@ -143,7 +143,7 @@ class Trend:
         for rate in _MILD_RATES:
             if rate < abs(best.rate):
                 mild = replace(blank, rate=math.copysign(rate, best.rate))._refined(u, z, loss)
-                if not mild._runs_away(y, len(y), backward):
+                if not mild._runs_away(y, 3 * len(y), backward):
                     return mild
         return blank._refined(u, z, loss)
 
