@@ -47,7 +47,8 @@ def find_tones(values: Floats, zero: float, known: Shape | None = None) -> ToneF
     """
     target = Target.sampled(values, SEARCH_ROWS)
     if known:
-        fit = recoloured(in_colour(ToneFit(target, Shape(len(values), max(1, known.terms), known.tones))))
+        growth = known.growth * bool((known.lines[:, DAMPING] < 0).any())  # only a search may start growth
+        fit = recoloured(in_colour(ToneFit(target, Shape(len(values), max(1, known.terms), known.tones, growth))))
     else:
         fit = _search(ToneFit(target, Shape(len(values), 3)))
         if fit.shape.tones and (fit.shape.terms > 1 or len(fit.target.ar)) and len(values) < _FEW_CYCLES:
@@ -259,7 +260,7 @@ def _pruned(fit: ToneFit) -> ToneFit:
     kept: set[object] = set()
     fit = min(fit, _steadied(fit), key=cost)
     effort, most = 0, _PRUNING_EFFORT // (1 if fit.target.share > _SMOOTH else 4)
-    while len(kept) < _PATIENCE and (effort := effort + len(fit.shape.tones)) < most:
+    while len(kept) < _PATIENCE and (effort := effort + max(len(fit.shape.tones), len(fit.shape.lines) // 2)) < most:
         worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
         support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
         # Coloured noise may take over the work of a part, which the estimate does not foresee.
