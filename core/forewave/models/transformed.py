@@ -100,6 +100,9 @@ class TransformedModel(Model):
     def modes(self, history: History) -> tuple[Component, ...]:
         return self.model.modes(self.transform.inner(history))
 
+    def baseline(self, history: History) -> tuple[Coefficient, ...]:
+        return self.model.baseline(self.transform.inner(history))
+
 
 @dataclass(frozen=True)
 class Logarithm(Transform):

@@ -12,6 +12,7 @@ from forewave.data.history import History
 from forewave.errors import ForewaveError
 from forewave.linalg.recursion import integrate, recurse
 from forewave.models.ar.quick import QuickAr, fit_burg
+from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
 from forewave.models.modes.component import Component
 from forewave.models.sinusoids.cost import ROWS_A_COEFFICIENT, charge, with_unit_root
@@ -72,6 +73,21 @@ class Sinusoids(Model):
         if history.backward:
             components = [part.reversed(len(history) - 1) for part in components]
         return tuple(part.per(history.axis.step) for part in components)
+
+    def baseline(self, history: History) -> tuple[Coefficient, ...]:
+        """The polynomial under the tones, with t as in `modes`."""
+        terms, last = self.shape.terms, len(history) - 1
+        if not terms:
+            return ()
+        # The shape has its own scaled powers. Their values at a few points give them as powers of t.
+        rows, units = np.linspace(0, last, terms).astype(int), np.eye(len(self.weights))[:terms]
+        samples = [[self.shape.curve(unit, row, row + 1)[0] for unit in units] for row in rows.tolist()]
+        powers = np.vander((last - rows if history.backward else rows) / last, increasing=True)
+        shares = np.linalg.solve(powers, samples) / (last * history.axis.step) ** np.arange(terms)[:, None]
+        values = self.scale * (shares @ self.weights[:terms]) + self.offset * (np.arange(terms) == 0)
+        errors = self.noise.sigma * np.sqrt(np.abs(np.diag(shares @ self.covariance[:terms, :terms] @ shares.T)))
+        parts = zip(("Level", "Slope", "Curvature"), values.tolist(), errors.tolist(), ("", "t", "t^2"), strict=False)
+        return tuple(Coefficient(name, value, error, self.df_resid, term) for name, value, error, term in parts)
 
     def leftover(self, history: History, start: int = 0) -> History:
         """What the curve leaves of the values from `start` on."""
