@@ -213,3 +213,11 @@ def test_a_resonance_that_shifts_much_as_it_dies_away_is_listed_once():
     y = sum(decay * np.cos(2 * np.pi * f * t + 1.5 * decay + wander) for f in frequencies)
     shifts = frequencies - table(found(y + 1e-4 * noise(np.random.default_rng(6), 4000)))[:, 0]
     assert np.all((shifts > 0) & (shifts < 1.5 / 1000 / (2 * np.pi)))  # between the first and the last frequency
+
+
+@BOTH
+def test_a_close_pair_whose_second_eigenvalue_lies_among_those_of_red_noise_is_parted(is_complex):
+    rows = [(0.3, 0.006, 1.0, 0.0), (0.301, 0.005, 0.3, 0.0)]
+    for seed in range(6):
+        y = ringing(rows, 1024, is_complex) + 0.02 * noise(np.random.default_rng(seed), 1024, "red", is_complex)
+        assert len(found(y).components) == 2

@@ -28,6 +28,7 @@ _PLAIN = 4  # noise of no higher order than this shows no misfit
 SURE = 10.0  # times its price: a mode with less support may be coloured noise
 _RED = 0.7  # the whitening filter's gain at frequency 0
 _LOWEST_BINS = 5
+_MOST_CELLS = 4_000_000  # samples of modes that are written out at once
 _PATIENCE = 2  # stages that bring no gain
 _cost = attrgetter("cost")
 
@@ -38,7 +39,7 @@ def search(fit: ModeFit) -> ModeFit:
         more = _with(fit, starts or fit.peaks)
         if more.joint.variance < _EXPLAINED * fit.joint.variance and _leaves_plain_noise(more):
             plain = settled(more.recoloured)
-            if len(plain.tones) <= len(more.tones):
+            if len(plain.tones) <= len(more.tones) and not _may_split(plain):
                 return plain
     return settled(_grown(fit, more))
 
@@ -66,6 +67,20 @@ def _leaves_plain_noise(fit: ModeFit) -> bool:
     """White noise, or a steady one whose colour is too smooth to hide a mode."""
     noise = fit.recoloured
     return not noise.coloured or (not _fades(fit) and all(colour.is_smooth for colour in noise.colours))
+
+
+def _may_split(fit: ModeFit) -> bool:
+    """Whether a line may be two. One mode in their place leaves t^2 exp(s t), which hardly shows as a peak.
+
+    The errors are already orthogonal to exp(s t) and t exp(s t), so only the rest of it counts (Rao's score test).
+    """
+    if not 0 < (count := fit.shape.count) * len(fit.tones) <= _MOST_CELLS:
+        return True
+    powers, waves = (np.arange(count) / count) ** np.arange(5)[:, None], fit.shape.phasors(np.arange(count))
+    moments = ((waves.real**2 + waves.imag**2) @ powers.T)[:, np.add.outer(range(3), range(3))]
+    sizes = np.linalg.det(moments) / np.linalg.det(moments[:, :2, :2])
+    scores = (np.abs((fit.standardized * powers[2]) @ waves.conj().T) ** 2).sum(axis=0) * 2 / fit.parts
+    return bool(np.any(scores > sizes * (2 * len(fit.values) + fit.mode_price / 6)))
 
 
 def settled(fit: ModeFit) -> ModeFit:
