@@ -332,3 +332,48 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(fw.ForewaveError, match=words):
             call()
+
+
+@pytest.mark.parametrize(("before", "delay"), [(1, 2), (3, 2), (4, 70), (40, 70)])
+@pytest.mark.parametrize("poles", [[0.96], [0.93 + 0.08j, 0.93 - 0.08j]])
+def test_a_step_may_come_early_and_act_late(before, delay, poles):
+    a, u = np.poly(poles).real, np.repeat([0.0, 5.0], [before, 400])
+    b = np.append(np.zeros(delay), 2 * a.sum())
+    r = fw.system(20 + u, 60 + lfilter(b, a, u) + 0.05 * noise(len(u), before))
+    assert r.order == len(poles) and abs(r.delay - delay) <= 1
+    assert_allclose(r.step_response(400).values, lfilter(b, a, np.ones(400)), atol=0.05)
+
+
+@pytest.mark.parametrize("options", [{}, {"structure": "arx"}, {"structure": "fir", "order": 20}])
+def test_a_slow_input_is_named_and_keeps_the_taps_small(options):
+    for u in np.sin(8e-5 * T**2), 7 * lfilter(*signal.butter(8, 0.02), noise(600, 3)):
+        r = fw.system(u, lfilter(B, A, u) + 0.1 * noise(600, 4), **options)
+        fast = r.simulate(noise(600)).std() / lfilter(B, A, noise(600)).std()
+        assert fast < 2 or (fast < 10 and "excitation" in kinds(r))
+
+
+def test_feedback_within_a_sample_is_named_with_its_cure():
+    target, u, y, state = np.repeat(np.sign(noise(100)), 20), np.zeros(2000), np.zeros(2000), 0.0
+    for t, disturbance in enumerate(lfilter([0.1], [1, -0.9], noise(2000, 1))):
+        state = 0.9 * state + 0.2 * u[t - 1]
+        y[t] = state + disturbance
+        u[t] = 1.2 * (target[t] - y[t])
+    (note,) = (note for note in fw.system(u, y).notes if note.kind == "feedback")
+    cured = fw.system(u, y, **note.remedy)
+    assert_allclose([*cured.a, *cured.b], [1, -0.9, 0, 0.2], atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("names", "output", "inputs", "fir"),
+    [
+        ("valve pump level", 4, (2, 3), (3, 2)),
+        ("y u1 u2", 2, (3, 4), (2, 3)),
+        ("u y other", 3, 2, (3, 2)),
+        ("valve y other", 3, 2, (3, 2)),
+    ],
+)
+def test_the_inputs_of_a_file_are_named_so_or_come_before_the_output(names, output, inputs, fir):
+    table = Table((Column("time", T / 10), *(Column(name, noise(600, i)) for i, name in enumerate(names.split()))))
+    for settings, expected in (System(), (output, inputs)), (Fir(), fir):
+        pick = settings.columns(table, ReadOptions())
+        assert (pick.y, pick.regressors) == expected

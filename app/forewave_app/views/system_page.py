@@ -21,31 +21,36 @@ def _fit(result: SystemResult) -> Readout:
     tip = "100 (1 − |error| / |y − mean|) for the simulation, which uses the inputs alone. 100 is exact."
     if result.fit is None:
         return Readout("Fit", remark="Constant output", tip=tip)
-    title, remark = "Fit", "Hold out points to test it"
+    title, remark = "Fit", "On the fitted points"
     if result.test_fit is not None and result.point_scores:
         title, remark = "Test fit", f"MAE {result.point_scores.mae:.4g}"
         remark += "" if result.training_fit is None else f"\n{result.training_fit:.1f}% in training"
-    figure = f"{result.fit:.1f}%" if result.fit > -1000 else f"{result.fit:.2g}%"
+    figure = f"{result.fit:z.1f}%" if result.fit > -1000 else f"{result.fit:.2g}%"
     return Readout(title, figure, remark, tip, result.fit < _POOR_FIT)
 
 
 def _gain(result: SystemResult) -> Readout:
-    plant, axis, name = result.plant, result.prepared.series.axis, result.model.names[0]
+    """That of the first input which has an effect."""
+    plant, axis = result.plant, result.prepared.series.axis
+    index = int(plant.b.any(axis=1).argmax())
+    name = result.model.names[index]
+    title = f"Gain, input {index + 1}" if plant.b[1:].size else "Gain"
     tip = f"The steady change of the output for one unit of {name}. The Plant view has all the figures."
-    if not plant.b[0].any() or plant.integrates:
+    if not plant.b.any() or plant.integrates:
         return Readout("Gain", remark="Does not settle" if plant.integrates else "No effect", tip=tip)
-    error = float(plant.gain_errors[0])
+    error = float(plant.gain_errors[index])
     spread = "" if math.isnan(error) else f"± {error:.2g} "
-    wait = float(plant.delays[0] * axis.step)
+    wait = float(plant.delays[index] * axis.step)
     delay = f"Delay {wait:.4g} {axis.step_unit}" + "s" * (bool(axis.sampling.unit) and wait != 1)
-    return Readout("Gain", str(rounded(float(plant.gains[0]))), f"{spread}{gain_unit(result, 0)}\n{delay}".strip(), tip)
+    remark = f"{spread}{gain_unit(result, index)}\n{delay}".strip()
+    return Readout(title, str(rounded(float(plant.gains[index]))), remark, tip)
 
 
 def _resolved(result: SystemResult) -> dict[str, Any]:
     plant = result.plant
     taps = plant.b.shape[1]
     return {
-        "order": (plant.order or taps - int(plant.delays.min()),),
+        "order": (plant.order or (taps - int(plant.delays.min())) * bool(plant.b.any()),),
         "delay": tuple(plant.delays.tolist()),
         "taps": (taps,),
     }

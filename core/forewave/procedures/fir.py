@@ -113,7 +113,7 @@ class Fir(Procedure):
     def run_on(self, table: Table, pick: ReadOptions, other: Table | None = None) -> SystemResult:
         data = dataset_from(table, self.columns(table, pick))
         try:
-            test = None if other is None else second_record(table, pick, self.u, other)
+            test = None if other is None else second_record(table, pick, other, self.columns)
         except ForewaveError as error:
             raise ForewaveError(f"In the test data: {error}", error.option) from None
         return self.run(data, test)

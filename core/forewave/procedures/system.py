@@ -8,13 +8,16 @@ import numpy as np
 
 from forewave.data.dataset import Dataset
 from forewave.data.history import History
+from forewave.data.table import Table
 from forewave.diagnostics.selection import Selection
 from forewave.errors import ForewaveError
+from forewave.io.infer.pair import with_inputs
+from forewave.io.infer.pick import ReadOptions
 from forewave.models.model import Blend
 from forewave.models.system.identify import Identified, identify
 from forewave.models.system.model import STRUCTURES, SystemModel
 from forewave.models.system.search import LONGEST_FIR, Wanted
-from forewave.notes import Note
+from forewave.notes import Note, Remedy
 from forewave.options.declarations import option
 from forewave.options.kinds import Choice, Integer, Integers
 from forewave.procedures.api import Data, Floor, Numbers, Position, Steps, declared, given
@@ -67,6 +70,9 @@ class System(Fir):
         if self.structure != "fir":
             return super().unused() | {"taps": "Only the FIR structure has taps."}
         return super().unused() | dict.fromkeys(("order", "delay") * self.sweeps, "The taps are set, from lag 0 on.")
+
+    def columns(self, table: Table, pick: ReadOptions) -> ReadOptions:
+        return with_inputs(table, pick, self.u, several=not self.sweeps)
 
     def fitted(self, data: Dataset, test: Dataset | None) -> SystemResult:
         if self.sweeps:
@@ -134,13 +140,23 @@ def _notes(found: Identified, wanted: Wanted, history: History) -> list[Note]:
     if found.redundant:
         why = "never changes" if len(names) == 1 else "never changes, or follows from the other inputs"
         text = f"{listed(names[index] for index in found.redundant)} {why}, so the data cannot show its effect."
-        notes.append(Note(f"{text} It is left out.", "excitation", "warning"))
+        step = " If it stepped as the record began, add a first row with its earlier value." * (len(names) == 1)
+        notes.append(Note(f"{text} It is left out.{step}", "excitation", "warning"))
     if found.excitation:
         text = f"The input is too simple to tell more than {counted(found.excitation, 'parameter')} apart"
         notes.append(Note(f"{text}, so the model holds only for inputs like it. {cure}", "excitation", "warning"))
+    elif found.unexcited:
+        text = f"The model responds most at frequencies that {listed(names[index] for index in found.unexcited)}"
+        notes.append(Note(f"{text} hardly held, so it is good only for like inputs. {cure}", "excitation", "warning"))
     elif plant.covariance_root is None:
         text = "The data cannot tell all the parameters apart, so they have no standard errors."
         notes.append(Note(f"{text} Use a lower order, or a livelier input.", "excitation", "warning"))
+    if not wanted.delays and plant.order and (against := np.flatnonzero(plant.b[:, 0] * plant.gains < 0)).size:
+        # Within one sample, no test can tell a plant's direct path from a controller's.
+        text = f"The output first moves against {listed(names[index] for index in against)}, within the same sample."
+        cause = "If a controller set that input from the output, this is its feedback, and the delay is 1 or more."
+        delays = tuple(max(delay, int(index in against)) for index, delay in enumerate(plant.delays.tolist()))
+        notes.append(Note(f"{text} {cause}", "feedback", remedy=Remedy("Delay it", delay=delays)))
     idle = [name for index, name in enumerate(names) if not plant.b[index].any() and index not in found.redundant]
     if idle:
         notes.append(Note(f"No effect of {listed(idle)} on the output stands out from the noise.", "idle-input"))

@@ -66,7 +66,11 @@ def equation(result: "SystemResult", digits: int = 5, most: int | None = None) -
     below = f" / ({_polynomial(plant.a.tolist(), digits, most)})" * bool(plant.order)
     terms = [f"{plant.offset:.{digits}g}"] * (plant.has_offset and not plant.integrates)
     named = zip(result.model.names, plant.b.tolist(), strict=True)
-    terms += [f"({_polynomial(b, digits, most)}){below} {name}" for name, b in named if any(b)]
+    paths = [(f"({_polynomial(b, digits, most)})", name) for name, b in named if any(b)]
+    if below and paths[1:]:
+        terms.append(f"({' + '.join(map(' '.join, paths))}){below}")
+    else:
+        terms += [f"{above}{below} {name}" for above, name in paths]
     return f"{result.prepared.series.name} = {' + '.join(terms) or 0}"
 
 
@@ -80,7 +84,7 @@ def _polynomial(coefficients: list[float], digits: int, most: int | None) -> str
 def blocks(result: "SystemResult") -> list[Block]:
     rows = [(each.name, number(each.value), number(each.error, 3), each.unit) for each in quantities(result)]
     fits = {"the processed points": result.training_fit, "the predicted points": result.test_fit}
-    lines = [f"The simulation fits {fit:.1f}% on {name}." for name, fit in fits.items() if fit is not None]
+    lines = [f"The simulation fits {fit:z.1f}% on {name}." for name, fit in fits.items() if fit is not None]
     return [
         Block(
             "Plant", [equation(result, most=_MOST_TERMS), *lines], [("Quantity", "Value", "Std. error", "Unit"), *rows]

@@ -121,7 +121,7 @@ class StepView(_OfInput):
             panel.plot.frame(span(response.x), span([0.0], panel.extent))
         self.gain.setValue(plant.gains[curves.index])
         self.gain.setVisible(not plant.integrates)
-        self.conclude(f"The change of the output when {name} rises by 1, for good and for one sample.")
+        self.conclude(f"The change of the output after a unit step in {name}, and after a pulse of one sample.")
 
     def _describe(self, place: int, point: QPointF) -> str:
         if not self.curves:
@@ -177,7 +177,7 @@ class BodeView(_OfInput):
         self.plots[0].legend.set(keys)
         unit = gain_unit(result, curves.index)
         self.plots[1].legend.set([Key("Measured", theme.data, "dot").naming("data", *self.dots[0], *self.dots[1])])
-        self.plots[2].legend.set([Key("1 is free of noise", mark="none")])
+        self.plots[2].legend.set([Key("1 where the input explains all", mark="none")])
         way = f"From {name} to the output" + f"; 0 dB is 1 {unit}" * bool(unit)
         self.conclude(f"{way}. Measured points are hollow where the coherence is under {_COHERENT}.")
 

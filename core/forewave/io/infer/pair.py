@@ -1,6 +1,7 @@
 """Which columns of a table are an input and its output."""
 
-from collections.abc import Mapping, Sized
+import re
+from collections.abc import Callable, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -16,19 +17,24 @@ from forewave.io.infer.stamps import stamps
 from forewave.wording import counted
 
 
-def with_inputs(table: Table, pick: ReadOptions, u: Wanted | None = None) -> ReadOptions:
-    """`pick` for a model of inputs and an output. The inputs are its regressors, or else `u`, or else a guess."""
+def with_inputs(table: Table, pick: ReadOptions, u: Wanted | None = None, *, several: bool = False) -> ReadOptions:
+    """`pick` for a model of inputs and an output. The inputs are its regressors, or else `u`, or else a guess.
+
+    A guess is one column, unless the model takes `several`.
+    """
     inputs = u if pick.regressors is None or is_none(pick.regressors) else pick.regressors
-    numbers, pick = _guess(table, pick.changed(regressors=None), inputs)
+    numbers, pick = _guess(table, pick.changed(regressors=None), inputs, several)
     return pick.changed(regressors=numbers, imag=NO_COLUMN)
 
 
-def second_record(table: Table, pick: ReadOptions, u: Wanted | None, other: Table) -> Dataset:
+def second_record(
+    table: Table, pick: ReadOptions, other: Table, columns: Callable[[Table, ReadOptions], ReadOptions]
+) -> Dataset:
     """The inputs and the output of an `other` table, which may have no output.
 
-    Columns match those of `table` by name. Without the names, the same choices pick them.
+    They match by name the `columns` that are taken from `table`. Without the names, the same choices pick them.
     """
-    first = with_inputs(table, pick, u)
+    first = columns(table, pick)
     named = {column.name: number for number, column in enumerate(other.columns, 1) if column.name != f"Column {number}"}
     x, y, *inputs = (
         named.get(table.columns[int(number) - 1].name) if number else None
@@ -41,7 +47,7 @@ def second_record(table: Table, pick: ReadOptions, u: Wanted | None, other: Tabl
     if is_narrower and not y and (all(inputs) or len(value_columns(other, plain)) <= len(inputs)):
         given = dataset_from(other, plain.changed(y=inputs if all(inputs) else sorted(value_columns(other, plain))))
         return without_output(given)
-    return dataset_from(other, with_inputs(other, pick.changed(regressors=inputs) if all(inputs) else pick, u))
+    return dataset_from(other, columns(other, pick.changed(regressors=inputs) if all(inputs) else pick))
 
 
 def without_output(inputs: Dataset) -> Dataset:
@@ -61,13 +67,12 @@ def as_record(u: Any, y: Any = None) -> Dataset:
     return as_dataset(y, u)
 
 
-def _guess(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[list[int], ReadOptions]:
+def _guess(table: Table, pick: ReadOptions, u: Wanted | None, several: bool) -> tuple[list[int], ReadOptions]:
     """The inputs' column numbers, and `pick` with those of x and the output.
 
-    Left out, they go by their names, or else the input comes first. x gets a column only if one is spare.
+    Left out, they go by their names, or else the inputs come before the output. x gets a column only if one is spare.
     """
     given = [] if u is None else [index + 1 for index in column_indices(table, u, "u")]
-    source = given[0] if given else None
     target = None if pick.y is None else column_indices(table, pick.y, "y")[0] + 1
     numbers = [
         number
@@ -80,19 +85,19 @@ def _guess(table: Table, pick: ReadOptions, u: Wanted | None) -> tuple[list[int]
     times = [index + 1 for index in stamps(table, x - 1)[1]] if x else []
     lively = value_columns(table, pick)
     free = sorted(set(numbers) - {*given, target}, key=lambda n: (n in times, n not in lively, n))
-    source = source or _named(table, free, ("u", "input"))
-    target = target or _named(table, free, ("y", "output"))
-    rest = iter(sorted(free[: (source is None) + (target is None)]))
-    source, target = source or next(rest), target or next(rest, None)
+    inputs = given or _named(table, free, r"(u|input)[ _]?\d*" if several else "u|input")[: None if several else 1]
+    free = [number for number in free if number not in inputs]
+    target = target or next(iter(_named(table, free, "y|output")), None)
+    if several and not inputs:
+        moving = [number for number in free if number in lively and number not in times]
+        target = target or (moving[-1] if moving[1:] else None)
+        inputs = [number for number in moving if target and number < target]
+    rest = iter(sorted([n for n in free if n != target and n not in inputs][: (not inputs) + (target is None)]))
+    inputs, target = inputs or [next(rest)], target or next(rest, None)
     if target is None:
         raise ForewaveError("Every column of numbers is an input. Leave one for the output.", "u")
-    inputs = given or [source]
     return inputs, pick.changed(x=NO_COLUMN if {*inputs, target} & set(times) else x, y=target)
 
 
-def _named(table: Table, free: list[int], names: tuple[str, ...]) -> int | None:
-    """Take the column with one of these names out of `free`."""
-    found = next((number for number in free if table.columns[number - 1].name.lower() in names), None)
-    if found:
-        free.remove(found)
-    return found
+def _named(table: Table, numbers: list[int], pattern: str) -> list[int]:
+    return [number for number in numbers if re.fullmatch(pattern, table.columns[number - 1].name.lower())]

@@ -121,7 +121,11 @@ def tolerance(record: Record) -> float:
 
 
 def steiglitz_mcbride(record: Record, shape: Shape, a: Floats, colour: Colour) -> Floats:
-    """A start for the output error: ARX fits, each on the data divided by the A of the one before."""
+    """A start for the output error: ARX fits, each on the data divided by the A of the one before.
+
+    The output of a step test does not rest at 0, which the first rows of an ARX fit would assume without a state.
+    """
+    record = replace(record, state=True) if record.is_step_test else record
     for _ in range(_STEIGLITZ_MCBRIDE):
         a = stable(Regression(record, shape, a, True, colour).a)
     return a

@@ -1,18 +1,23 @@
-"""How many parameters the inputs can tell apart: their order of persistent excitation (Ljung, 1999, section 13.2)."""
+"""What the inputs can show of a plant (Ljung, 1999, chapter 13)."""
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from forewave.arrays import Floats
+from forewave.models.system.estimate import Estimate
+from forewave.models.system.noise import Colour
 from forewave.models.system.regression import lagged
 
 LAGS = 32
 _FAINT = 1e-6  # of the strongest direction's power: the rounding of an input that was written to three digits
+_WEAK = 0.01  # of an input's mean power
+_SEEN = 100.0  # the record's energy over the noise's, at which a gain is known to a tenth
 
 
 def excitation(u: Floats) -> int | None:
-    """The rank of one input's lags: 0 for a constant, 1 for a ramp, 2 for each sinusoid. None if it is full.
+    """The order of persistent excitation: 0 for a constant, 1 for a ramp, 2 for each sinusoid. None if it is full.
 
-    The lags spread geometrically, so that slow sinusoids count as well as fast ones.
+    It is the rank of the input's lags. They spread geometrically, so that slow sinusoids count as well as fast ones.
     """
     if not np.ptp(u):
         return 0
@@ -33,6 +38,23 @@ def independent(u: Floats) -> list[int]:
         if _rank(rows[[*kept, index]]) > len(kept):
             kept.append(index)
     return kept
+
+
+def unexcited(estimate: Estimate) -> list[int]:
+    """The inputs for which most of the model's response lies at frequencies that they hardly hold."""
+    fit, found = estimate.fit, []
+    angles = np.geomspace(1 / len(fit.record.y), np.pi, 1000)
+
+    def power(polynomial: Floats) -> Floats:
+        return np.asarray(np.abs(polyval(np.exp(1j * angles), polynomial)) ** 2)
+
+    for index, (u, b) in enumerate(zip(fit.record.u, fit.b, strict=True)):
+        colour, gain = Colour.of(u - u.mean()), power(b) / power(fit.a)
+        density = np.prod(1 - colour.reflections**2) / power(colour.polynomial)
+        blind = (density < _WEAK) & (len(u) * u.var() * density * gain < _SEEN * estimate.loss)
+        if 2 * (angles * gain) @ blind > angles @ gain:
+            found.append(index)
+    return found
 
 
 def _rank(rows: Floats) -> int:

@@ -9,7 +9,7 @@ from forewave.arrays import Bools, Floats, deviation, rms, standardize
 from forewave.linalg.threads import one_thread
 from forewave.models.system import refine
 from forewave.models.system.estimate import EXACT, Estimate, criterion, equation_error
-from forewave.models.system.excitation import excitation, independent
+from forewave.models.system.excitation import excitation, independent, unexcited
 from forewave.models.system.plant import Plant
 from forewave.models.system.regression import Record, Regression
 from forewave.models.system.search import Search, Wanted
@@ -42,6 +42,7 @@ class Identified:
     candidates: tuple[Candidate, ...]
     excitation: int | None  # the most parameters that the inputs can tell apart, if they are few
     redundant: tuple[int, ...]  # the inputs that are constant, or follow from the others
+    unexcited: tuple[int, ...]  # those that lack the frequencies at which the model responds most
     outliers: int
 
 
@@ -112,6 +113,7 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> Identifi
         wanted, delays=delays, most=min(room, room if limit is None else limit), periodic=limit is not None
     )
     chosen, candidates = _choose(Search(stretch, wanted))
+    blind = unexcited(chosen)
     if stretch is not record:
         record = _liveliest(record, max(_STRETCH, _CELLS // len(chosen.fit.rows)))
         search = Search(record, wanted)
@@ -123,6 +125,8 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> Identifi
         fit, has_offset = plain, False
     if wanted.robust and not fit.equation:
         fit = refine.robust(fit)
+    if blind and not fit.shape.order:
+        fit = refine.shrunk(fit)
     estimate = Estimate(fit)
     df_resid = max(1, fit.record.count - len(fit.weights) - fit.shape.order * (not fit.equation))
     return Identified(
@@ -137,6 +141,7 @@ def _identify(u: Floats, y: Floats, measured: Bools, wanted: Wanted) -> Identifi
         ),
         excitation=limit if limit is not None and limit <= max(fit.shape.parameters, 2 * (wanted.order or 0)) else None,
         redundant=tuple(index for index in range(len(u)) if index not in units.kept),
+        unexcited=tuple(units.kept[index] for index in blind),
         outliers=0 if fit.record.trust is None else int(np.count_nonzero(fit.record.trust < 1)),
     )
 
@@ -159,7 +164,7 @@ def _choose(search: Search) -> tuple[Estimate, list[Estimate]]:
     """
     candidates, stepped = search.candidates(), search.whole.is_step_test
     chosen = _simplest(candidates, search.wanted)
-    if search.wanted.robust and chosen.shape.order and (stepped or chosen.independent_errors < _DRIFTING):
+    if search.wanted.robust and (stepped or (chosen.shape.order and chosen.independent_errors < _DRIFTING)):
         others = replace(search, whole=replace(search.whole, offset=stepped, state=False)).candidates()
         other = _simplest(others, search.wanted)
         if other.score < chosen.score + (chosen.shape.order + 1) * math.log(search.record.count):

@@ -37,6 +37,8 @@ class SystemModel(Model):
     @property
     def label(self) -> str:
         plant = self.plant
+        if not plant.b.any():
+            return "No response to the input"
         size = f"order {plant.order}" if plant.order else counted(int(np.count_nonzero(plant.b)), "tap")
         delays = ", ".join(str(delay) if b.any() else "–" for delay, b in zip(plant.delays, plant.b, strict=True))
         return f"{STRUCTURES[self.structure]}, {size}, delay{'s' * (len(plant.b) > 1)} {delays}"

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from forewave.arrays import Floats
+from forewave.models.regression.evidence import posterior
 from forewave.models.system.estimate import EXACT, Estimate, output_error, tolerance
 from forewave.models.system.noise import Colour
 from forewave.models.system.regression import Regression, stable
@@ -58,6 +59,13 @@ def robust(fit: Regression) -> Regression:
         fit = replace(fit, record=record, colour=Colour()).descended(tolerance(record))
         sizes = standard_sizes(Estimate(fit).errors)
     return fit
+
+
+def shrunk(fit: Regression) -> Regression:
+    """A FIR filter under the normal prior with the most evidence, which keeps undetermined taps small."""
+    groups = fit.in_b.astype(int)
+    found = posterior(fit.weighted @ fit.weighted.T, fit.record.count, np.ones(len(groups)), groups, groups < 0)
+    return replace(fit, ridge=found.noise / float(found.variances[-1]))
 
 
 def covariance_root(fit: Regression) -> Floats | None:

@@ -86,18 +86,22 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """The least-squares solution for one `divisor`, which is C for an `equation` error and A otherwise."""
+    """The least-squares solution for one `divisor`, which is C for an `equation` error and A otherwise.
+
+    `ridge` times the sum of the squares of B is added to that of the errors.
+    """
 
     record: Record
     shape: Shape
     divisor: Floats
     equation: bool = False
     colour: Colour = field(default_factory=Colour)
+    ridge: float = 0.0
 
     @property
     def states(self) -> int:
-        """FIR has some too, for the first rows, which inputs before the record reach."""
-        unknown = min(max(self.shape.reach - self.record.first, 0), HIGHEST_ORDER)
+        """FIR has some too, for the first rows, which unknown inputs before the record reach."""
+        unknown = min(max(self.shape.reach - self.record.first, 0), HIGHEST_ORDER) * (not self.record.is_step_test)
         return (self.shape.order or unknown) * self.record.state
 
     @cached_property
@@ -130,7 +134,7 @@ class Regression:
         """The normal equations square the condition number. One step of iterative refinement wins the digits back."""
         rows, target = self.weighted[:-1], self.weighted[-1]
         weights = self._solve(rows @ target)
-        return np.asarray(weights + self._solve(rows @ (target - weights @ rows)))
+        return np.asarray(weights + self._solve(rows @ (target - weights @ rows) - self._ridges * weights))
 
     @cached_property
     def errors(self) -> Floats:
@@ -171,7 +175,7 @@ class Regression:
         return float(self.weights[self.states] * (1.0 if self.record.state else self.a.sum()))
 
     def at(self, divisor: Floats) -> "Regression":
-        return Regression(self.record, self.shape, divisor, self.equation, self.colour)
+        return Regression(self.record, self.shape, divisor, self.equation, self.colour, self.ridge)
 
     def descended(self, tolerance: float, trials: int = 40) -> "Regression":
         """At the nearest optimum among stable divisors, by Gauss-Newton steps in their reflection coefficients."""
@@ -196,6 +200,15 @@ class Regression:
         rows = jacobian.T @ (rows - self._solve(self.weighted[:-1] @ rows.T).T @ self.weighted[:-1])
         return 2 / self.record.count * (rows @ self.errors), 2 / self.record.count * (rows @ rows.T)
 
+    @property
+    def in_b(self) -> Bools:
+        """Which of the weights are B's."""
+        return np.arange(len(self.rows) - 1)[::-1] < self.shape.parameters - self.shape.order
+
+    @cached_property
+    def _ridges(self) -> Floats | float:
+        return self.ridge and self.ridge * self.in_b
+
     @cached_property
     def _divide(self) -> Callable[[Floats], Floats]:
         return divider(self.divisor, len(self.record.y))
@@ -207,6 +220,7 @@ class Regression:
             return lambda products: products
         diagonal = np.einsum("ii->i", gram)
         diagonal *= 1 + _RIDGE * len(gram)
+        diagonal += self._ridges
         diagonal[diagonal == 0] = 1.0
         factor = lapack.dpotrf(gram)[0]
         return lambda products: lapack.dpotrs(factor, products)[0]

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import scipy
 
-from forewave.arrays import Floats
+from forewave.models.system.delays import LONG, correlated_lags, first_delays, step_delays
 from forewave.models.system.estimate import (
     EXACT,
     Estimate,
@@ -23,7 +22,6 @@ from forewave.progress import report
 _PATIENCE = 2  # orders tried beyond the best; a resonance needs two more poles at once
 _NEAR = 3.0  # a move is tried if it promises an MDL within this of the present one
 _MARGIN = 4  # how far one move may shift either end of an input's lags
-_LONG = 16  # the order of the ARX model that finds the delay
 LONGEST_FIR = 100
 
 
@@ -61,6 +59,8 @@ class Search:
         """The first guess. Sinusoids fit many delays alike, so they start from none."""
         if self.wanted.delays or self.wanted.periodic or not len(self.whole.u):
             return self.wanted.delays or (0,) * len(self.whole.u)
+        if self.whole.is_step_test:
+            return step_delays(self.whole)
         return first_delays(replace(self.whole, offset=True, state=True), [lags.start for lags in self.echoes])
 
     @cached_property
@@ -122,12 +122,14 @@ class Search:
         wanted = self.wanted
         room, lags = max(1, (wanted.most - order) // max(len(delays), 1)), []
         for delay, echoes in zip(delays, self.echoes, strict=True):
-            usual = order + 1 if order else min(max(_LONG, echoes.stop - delay), LONGEST_FIR)
+            usual = order + 1 if order else min(max(LONG, echoes.stop - delay), LONGEST_FIR)
             lags.append(range(delay, delay + min(wanted.terms or usual, room)))
         shape = Shape(order, tuple(lags))
         if order and wanted.structure in ("arx", "armax"):
             return self.refitted(Regression(self.record, shape, np.ones(1), True))
         a, colour = (np.append(lower.fit.a, 0.0), lower.colour) if lower else (np.eye(order + 1)[0], Colour())
+        if self.whole.is_step_test:  # the colour of a lower order's errors is the response that it missed
+            colour = Colour()
         a = steiglitz_mcbride(self.record, shape, a, colour) if order else a
         return self.refitted(Regression(self.record, shape, a, False, colour))
 
@@ -136,10 +138,10 @@ class Search:
         lags = shape.lags[index] or range(self.delays[index], self.delays[index] + 1)
         growth = _MARGIN if shape.order else max(_MARGIN, 2 * len(lags))
         longest = min(
-            shape.order + _LONG // 2 if shape.order else LONGEST_FIR,
+            shape.order + LONG // 2 if shape.order else LONGEST_FIR,
             wanted.most - shape.parameters + len(shape.lags[index]),
         )
-        starts = range(max(lags.start - _MARGIN, 0), min(lags.stop, lags.start + _LONG) + _MARGIN)
+        starts = range(max(lags.start - _MARGIN, 0), min(lags.stop, lags.start + LONG) + _MARGIN)
         starts = range(lags.start, lags.start + 1) if wanted.delays else starts
         span = range(starts.start, min(lags.stop + growth, max(lags.stop, lags.start + longest + _MARGIN)))
         sizes = [len(lags)] if wanted.terms else range(1, longest + 1)
@@ -153,27 +155,3 @@ class Search:
 
 def _mdl(estimate: Estimate) -> float:
     return estimate.mdl
-
-
-def first_delays(record: Record, peaks: list[int]) -> tuple[int, ...]:
-    """Each input's delay in a long ARX model, whose lags lie around the peak of the prewhitened cross-correlation."""
-    inputs, count = record.u.shape
-    order = max(1, min(_LONG, count // (6 * (inputs + 1))))
-    spans = [range(max(peak - 2 * order, 0), peak + order) for peak in peaks]
-    record = replace(record, first=min(max(span.start for span in spans), count // 3))
-    fit, delays = Regression(record, Shape(order, tuple(spans)), np.ones(1), True), []
-    for index, span in enumerate(spans):
-        windows = [range(start, span.stop) for start in span]
-        delays.append(ranked_lags(fit, index, span, windows)[0][1].lags[index].start)
-    return tuple(delays)
-
-
-def correlated_lags(u: Floats, y: Floats) -> range:
-    """From the first lag near the largest prewhitened cross-correlation (Haugh, 1976) to the last beyond chance."""
-    u, y = (Colour.of(values).whitened(values) for values in (u - u.mean(), y - y.mean()))
-    size = scipy.fft.next_fast_len(2 * len(y), real=True)
-    sums = np.abs(scipy.fft.irfft(scipy.fft.rfft(y, size) * scipy.fft.rfft(u, size).conj(), size)[: len(y) // 3 + 1])
-    chance = (np.sqrt(2 * np.log(len(sums))) + 1) * np.sqrt((u @ u) * (y @ y) / len(y))
-    if sums.max() <= chance:
-        return range(0)
-    return range(int(np.argmax(sums >= 0.7 * sums.max())), int(np.flatnonzero(sums > chance)[-1]) + 1)
