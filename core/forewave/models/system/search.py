@@ -142,7 +142,9 @@ class Search:
             wanted.most - shape.parameters + len(shape.lags[index]),
         )
         starts = range(max(lags.start - _MARGIN, 0), min(lags.stop, lags.start + LONG) + _MARGIN)
-        starts = range(lags.start, lags.start + 1) if wanted.delays else starts
+        # On a few sinusoids a FIR filter fits any delay, a wrong one with large taps that cancel.
+        is_fixed = wanted.delays or (wanted.periodic and wanted.structure == "fir")
+        starts = range(lags.start, lags.start + 1) if is_fixed else starts
         span = range(starts.start, min(lags.stop + growth, max(lags.stop, lags.start + longest + _MARGIN)))
         sizes = [len(lags)] if wanted.terms else range(1, longest + 1)
         windows = [range(start, start + size) for start in starts for size in sizes if start + size <= span.stop]
