@@ -281,3 +281,12 @@ def test_a_test_record_replaces_the_hold_out():
     u, y = system(300, 0.3)
     result = fw.fir(u, y, taps=3, test=system(100, 0.3, 9), holdout=100)
     assert_array_equal(result.taps, fw.fir(u, y, taps=3).taps)
+
+
+def test_a_shifted_test_output_changes_the_score_and_not_the_taps():
+    rng = np.random.default_rng(0)
+    u, other = rng.normal(size=(2, 400))
+    y, actual = (np.convolve(each, [1, 2, 3, 2, 1])[:400] + 0.1 * rng.normal(size=400) for each in (u, other))
+    plain, shifted = (fw.fir(u, y, test=(other, actual + shift)) for shift in (0, 100))
+    np.testing.assert_array_equal(shifted.taps, plain.taps)
+    assert shifted.held_out.mae == pytest.approx(100, abs=0.1)

@@ -273,11 +273,29 @@ class _Sweep:
             raise ForewaveError(
                 "There are no outputs to test the taps on: hold out more, or give one number of taps.", "taps"
             )
-        return fewest_taps(self.maes, self.errors(self.solutions[self.maes.argmin()]), rms(self.prepared.data.y))
+        errors = self.centred_errors if self.shift else self.errors
+        maes = np.array([_mean_size(errors(taps)) for taps in tracked(self.solutions)]) if self.shift else self.maes
+        return fewest_taps(maes, errors(self.solutions[maes.argmin()]), rms(self.prepared.data.y))
+
+    def centred_errors(self, taps: Taps) -> Floats:
+        errors = self.errors(taps)
+        return np.asarray(errors - np.nanmean(errors))
+
+    @cached_property
+    def shift(self) -> float:
+        """How far a test record lies from the model, if that dwarfs the scatter: its MAE then says nothing of taps."""
+        if not self.trial or np.isinf(self.maes[-1]):
+            return 0.0
+        errors = self.errors(self.solutions[-1])
+        mean = float(np.nanmean(errors))
+        return mean if abs(mean) > max(3 * np.nanstd(errors), 1e-9 * rms(self.prepared.data.y)) else 0.0
 
     def finding(self, chosen: int) -> Note:
         least = int(self.maes.argmin())
         text = f"The least test MAE, {self.maes[least]:.4g}, is at {counted(self.counts[least], 'tap')}."
+        if self.shift:
+            text += f" The test's output is off by a steady {self.shift:.4g}, so the taps were chosen by the scatter."
+            return Note(text, "order")
         if chosen != least:
             text += f" The fewest taps within a standard error of it are {self.counts[chosen]:,}."
         return Note(text, "order", "routine")
