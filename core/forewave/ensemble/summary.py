@@ -33,6 +33,10 @@ def sentence(contest: Contest, cycles: Sequence[Cycle]) -> str:
     if not deviation(history.values):
         return "A constant"
     if weights.max() >= _LEADING and (parts := lead.model.modes(history)):
+        dated = [cycle for cycle in cycles if cycle.dated]
+        turns = np.array([part.frequency for part in parts]) * history.axis.step * (dated[-1].length if dated else 0)
+        if len(parts) > _NAMED and dated and np.allclose(turns, turns.round(), atol=0.02):  # they spell out a profile
+            return f"The series follows {listed([cycle.name for cycle in dated])}"
         return _sinusoids(parts, history.axis)
     if contest.alone:
         return f"{lead.candidate.label}, used alone"
