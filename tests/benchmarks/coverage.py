@@ -49,7 +49,7 @@ def band_time(**options):
     for _ in range(10):
         result = fw.predict(y, order="10:50:1", **options)
         start = time.process_time()
-        assert np.isfinite(result.interval).all()
+        assert np.isfinite(result.band).all()
         times.append(time.process_time() - start)
     return 1000 * min(times)
 
