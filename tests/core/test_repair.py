@@ -59,6 +59,7 @@ def test_every_channel_and_complex_data():
     result = fw.repair(y)
     assert np.array_equal(result.repaired, np.isnan(y))
     assert result.y == pytest.approx(true, abs=0.02)
+    assert fw.repair(y[:, :1]).y.shape == fw.repair(y[:, :1]).repaired.shape == (600, 1)
     result = fw.repair(y[:, 0] + 1j * true[:, 1])
     assert result.y == pytest.approx(true @ [1, 1j], abs=0.02)
     assert np.array_equal(result.repaired, np.isnan(y[:, 0]))

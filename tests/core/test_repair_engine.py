@@ -167,3 +167,20 @@ def test_a_loud_event_does_not_spoil_the_fills_before_it():
     true[6000:] += 1e4 * noise(3000).cumsum()
     rows = rows_of(np.arange(200, 9000, 400)[:, None] + [0, 30])
     assert np.std((restore(without(true, rows)).y - true)[rows[rows < 4500]]) < 1.2 * np.std(true[:6000])
+
+
+@pytest.mark.parametrize("shape", [np.hanning(13)[1:-1], np.exp(-np.arange(11) / 4)], ids=["rounded", "fading"])
+def test_smooth_clicks_are_found_whole(shape):
+    t = np.arange(12_000)
+    true = sum(np.sin(0.05 * k * t + k * k) / k**1.5 for k in range(1, 15)) + 0.005 * noise(len(t))
+    y = true.copy()
+    for start in range(1000, 11_000, 2100):
+        y[start : start + 11] += true.std() * shape
+    assert sdr(true, restore(y, clicks=True).y) - sdr(true, y) > 22
+    assert not len(restore(true, clicks=True).runs)
+
+
+def test_smooth_pulses_that_keep_coming_are_kept():
+    beats = np.cumsum(np.random.default_rng(0).integers(250, 400, 20))
+    y = 0.03 * noise(7000) + np.convolve(np.isin(np.arange(7000), beats), np.hanning(17), "same")
+    assert not len(restore(y, clicks=True).runs)

@@ -38,7 +38,7 @@ def lines_of(result: RepairResult, channel: int, part: slice) -> Lines:
         result.axis.numbers[part],
         result.data.channels[channel].y[part],
     )
-    y = old.copy()
+    y = old.astype(np.float32 if result.data.series.encoding else float)  # enough to draw sound, in half the memory
     y[rows_of(patch.runs)] = patch.values
     used, unused = patch.runs[patch.used], patch.runs[~patch.used]
     new, offered = _bridges(x, y, used), _bridges(x, y, unused)

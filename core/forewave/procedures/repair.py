@@ -259,5 +259,5 @@ def repair(
     if pandas and isinstance(data, pandas.DataFrame) and len(data.select_dtypes("number").columns) < data.shape[1]:
         result = settings.run_on(*as_table(data))
     else:
-        result = settings.run(as_dataset(data))
+        result = replace(settings.run(as_dataset(data)), is_matrix=isinstance(data, np.ndarray) and data.ndim == 2)
     return result.noted(*settings.ignored())

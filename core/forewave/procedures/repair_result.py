@@ -86,6 +86,7 @@ class RepairResult(BaseResult):
     patches: tuple[Patch, ...]
     source: Source | None
     is_complex: bool = False
+    is_matrix: bool = False  # it came as an array of columns, if only of one
     lowers_gain: bool = False
 
     @property
@@ -115,7 +116,7 @@ class RepairResult(BaseResult):
     def repaired(self) -> Bools:
         mask = self._masks()
         mask = mask[::2] | mask[1::2] if self.is_complex else mask
-        return np.asarray(mask.T if len(mask) > 1 else mask[0])
+        return np.asarray(mask.T if len(mask) > 1 or self.is_matrix else mask[0])
 
     @cached_property
     def lower(self) -> NDArray[Any]:
@@ -245,7 +246,7 @@ class RepairResult(BaseResult):
 
     def _shaped(self, rows: Floats) -> NDArray[Any]:
         values = np.ascontiguousarray(rows.T).view(complex) if self.is_complex else rows.T
-        return values if values.shape[1] > 1 else values[:, 0]
+        return values if values.shape[1] > 1 or self.is_matrix else values[:, 0]
 
     def _intervals(self) -> dict[str, list[Any]]:
         lower, upper = (list(self._stacked([bounds[side] for bounds in self._bounds])) for side in (0, 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -113,11 +114,20 @@ def read_channels(table: Table, pick: ReadOptions) -> tuple[Dataset, Source | No
     return data, Source(table, indices, choice.x, np.nan_to_num(placed.on(data.axis), nan=-1).astype(int))
 
 
+class _Times(Axis):
+    """The axis of a recording, which shares its table's times. A copy would take as much memory as a channel."""
+
+    @cached_property
+    def x(self) -> XValues:
+        rows = self.rows
+        return self.known if rows == range(len(self.known)) else Axis(self.known, self.sampling, rows).x
+
+
 def _recording(table: Table, indices: Sequence[int]) -> Dataset:
     """A recording's steps are even and it has no marks for gaps. Looking for either would double its memory."""
     time, columns = table.columns[0], [table.columns[index] for index in indices]
     step = float(time.values[-1] - time.values[0]) / (len(table) - 1)
-    axis = Axis(time.values, Even(step), range(len(table)), time.name, time.unit)
+    axis = _Times(time.values, Even(step), range(len(table)), time.name, time.unit)
     channels = (Series(axis, each.values, each.name, each.unit, encoding=table.encoding) for each in columns)
     return Dataset(tuple(channels)).noted(*table.notes)
 

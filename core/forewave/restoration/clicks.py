@@ -17,13 +17,13 @@ from forewave.linalg.recursion import recurse
 from forewave.models.ar.burg import burg
 from forewave.progress import tracked
 from forewave.restoration.dropouts import resolution
-from forewave.restoration.interpolation import RIDGE, autocorrelation
+from forewave.restoration.interpolation import RIDGE, autocorrelation, spread
+from forewave.restoration.pulses import NEAR, WIDEST, remove_pulse, suspects
 from forewave.restoration.runs import runs_of
 
 LONGEST = 32
 _ORDER, _HOP, _CHUNK = 32, 1024, 128
 _MARGIN = 192  # the least that a frame holds on each side of its own samples: their clicks' errors reach into it
-_NEAR = 48  # errors on each side of a click that show whether the signal is rough there anyway
 _PASSES = 6
 _PENALTY = 9.0  # for each sample of a click, in error variances: three SDs
 _LAGS = np.abs(np.arange(LONGEST)[:, None] - np.arange(LONGEST))
@@ -35,11 +35,13 @@ def remove_clicks(given: Floats, y: Floats, threshold: float) -> Bools:
 
     A click blunts the model of its frame, and hides its neighbours. So the first pass takes whatever stands out, and
     later ones judge each click again, with the others mended and under a model of the mended samples.
+    Smooth pulses come last.
     """
     hop, order = min(_HOP, len(y)), min(_ORDER, len(y) // 10)
     reach, marked = max(hop // 2, _MARGIN), np.zeros(len(y), bool)
     floor, every = resolution(y) / 4, np.arange(0, len(y) if order else 0, hop)
     starts = every
+    suspected: dict[int, list[int]] = {}
     for again in range(_PASSES):
         before, runs = marked.copy(), runs_of(marked)
         for first in tracked(range(0, len(starts), _CHUNK)):
@@ -52,10 +54,13 @@ def remove_clicks(given: Floats, y: Floats, threshold: float) -> Bools:
                     marked[a:b], y[a:b] = False, given[a:b]
                     found += frame.reconsidered(a - origin, given[a : min(b, a + _MARGIN // 2)], threshold)
                 found += frame.search(start - origin, reach + hop, threshold, strict=bool(again))
+                suspected[start] = [start + at for at in frame.suspects(start - origin, reach + hop, threshold)]
                 for a, b in np.clip(np.add(found, origin), 0, len(y)):
                     marked[a:b], y[a:b] = True, frame.samples[a - origin : b - origin]
         changed = np.flatnonzero(marked != before)
         starts = np.intersect1d(np.add.outer(changed, [-reach, 0, reach]) // hop * hop, every)
+    for at in tracked([at for some in suspected.values() for at in some]):
+        marked[remove_pulse(y, at, threshold)] = True
     return marked
 
 
@@ -88,15 +93,9 @@ def _frames(samples: Floats, reach: int, order: int, floor: float) -> list["_Fra
     whitened = scipy.fft.rfft(z) * response
     errors, pulls = scipy.fft.irfft(whitened, size), scipy.fft.irfft(whitened * response.conj(), size)
     # A high quantile, so that bursts that are frequent in the signal count as its noise.
-    noise = _spread(errors[:, reach:-reach], 0.97)[:, None]
+    noise = spread(errors[:, reach:-reach], 0.97)[:, None]
     noise = np.maximum(noise, np.linalg.norm(taps, axis=1, keepdims=True) * np.maximum(floor / scale, 1e-9))
     return list(map(_Frame, samples, taps, errors / noise, pulls / noise, (noise * scale).ravel()))
-
-
-def _spread(errors: Floats, quantile: float) -> Floats:
-    """The SD of Gaussian values that have the same quantile of size, along the last axis."""
-    rank = int(quantile * (errors.shape[-1] - 1))
-    return np.asarray(np.partition(np.abs(errors), rank)[..., rank] / scipy.special.ndtri(0.5 + quantile / 2))
 
 
 @dataclass
@@ -121,6 +120,11 @@ class _Frame:
             found += self._mend(start + peak, threshold, strict)
             untried[max(0, peak - 4) : peak + 5] = False
         return found
+
+    def suspects(self, start: int, stop: int, threshold: float) -> list[int]:
+        """Where smooth pulses may start, counted from `start`."""
+        pulls = self.pulls[start : stop + WIDEST - 1]
+        return suspects(pulls, self._products, self.samples.std() / self.noise, threshold)
 
     def reconsidered(self, start: int, given: Floats, threshold: float) -> list[tuple[int, int]]:
         """Put a click back, and mend it again if it still is one."""
@@ -165,9 +169,9 @@ class _Frame:
 
     def _is_natural(self, start: int, click: Floats, gain: float, margin: float) -> bool:
         """Whether a rough stretch, a few large innovations or a level shift would explain the errors as well."""
-        given, response = self.errors[start : start + len(click) + _NEAR], np.convolve(click, self.taps)
+        given, response = self.errors[start : start + len(click) + NEAR], np.convolve(click, self.taps)
         left = given - np.append(response, np.zeros(len(given) - len(response)))
-        rough = max(1.0, _spread(np.array([self.errors[start - _NEAR : start], left[-_NEAR:]]), 0.9).max() ** 2)
+        rough = max(1.0, spread(np.array([self.errors[start - NEAR : start], left[-NEAR:]]), 0.9).max() ** 2)
         penalty, step = _PENALTY * rough, np.cumsum(self.taps)
         as_click, as_innovations = (np.minimum(errors**2, penalty).sum() for errors in (left, given))
         shift_gain = np.max(np.correlate(given, step) ** 2) / (step @ step)

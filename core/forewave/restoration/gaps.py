@@ -15,6 +15,7 @@ from forewave.wording import counted
 LONGEST = 24_000  # half a second of sound; no local model reaches across a longer gap
 _REGION = 16_384  # gaps this near each other are filled together, if some are long or a forecast waits
 _QUICK = 4  # how many regions, and how many groups, a forecast waits for
+_SHORT = 4  # a forecast waits for no local model of a shorter gap, which its next neighbours all but settle
 
 
 def filled(series: Series, *, in_logs: bool = False) -> Series:
@@ -59,6 +60,7 @@ def fill_gaps(y: Floats, *, thorough: bool = False) -> Floats:
         own = region - part.start
         groups = [each for each in grouped(own, SPAN) if lengths(each).max() <= (LONGEST if thorough else 4 * SPAN)]
         if not thorough:
+            groups = [group for group in groups if lengths(group).max() >= _SHORT]
             groups = sorted(groups, key=lambda group: -lengths(group).max())[: _QUICK // len(regions)]
         whole[rows_of(region)] = _filled_region(y[part], groups)[rows_of(own)]
     return whole

@@ -32,6 +32,12 @@ def errors(z: Floats, taps: Floats) -> Floats:
     )
 
 
+def spread(errors: Floats, quantile: float) -> Floats:
+    """The SD of Gaussian values that have the same quantile of size, along the last axis."""
+    rank = int(quantile * (errors.shape[-1] - 1))
+    return np.asarray(np.partition(np.abs(errors), rank)[..., rank] / scipy.special.ndtri(0.5 + quantile / 2))
+
+
 def autocorrelation(taps: Floats) -> Floats:
     """At lags 0 to p, and a 0 that stands for all longer lags."""
     return errors(np.append(taps, np.zeros(len(taps))), taps[::-1])

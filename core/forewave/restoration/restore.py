@@ -12,7 +12,8 @@ from forewave.progress import tracked
 from forewave.restoration import clipping, gaps
 from forewave.restoration.clicks import remove_clicks
 from forewave.restoration.dropouts import find_dropouts
-from forewave.restoration.local import CONTEXTS, SPAN, refill
+from forewave.restoration.local import SPAN
+from forewave.restoration.pulses import with_tails
 from forewave.restoration.runs import grouped, lengths, rows_of, runs_of
 
 _FEWEST = 3  # known samples near a gap
@@ -107,7 +108,9 @@ def _mend(given: Floats, y: Floats, damage: NDArray[np.int8], threshold: float |
         y[restored] = given[restored]
         damage[marked & ~restored] = Damage.CLICK
         for group in tracked(grouped(runs_of(marked & ~restored), SPAN)):
-            y[rows_of(group)] = refill(y, group, CONTEXTS[0])
+            rows, values = with_tails(given, y, group)
+            new = (damage[rows] < 0) | (damage[rows] == Damage.CLICK)
+            y[rows[new]], damage[rows[new]] = values[new], Damage.CLICK
     # The first fill was made from neighbours that were still damaged.
     if np.any(damage >= Damage.CLICK):
         fill()
