@@ -129,8 +129,8 @@ def test_the_signals_own_events_are_no_damage():
 
 def test_drop_outs_of_zeros_and_of_a_held_value():
     y = np.round(1000 * note())
-    y[2000:2100], y[7000:7030] = 0, y[6999]
-    assert spans(restore(y, dropouts=True), Damage.DROPOUT) == [(2000, 2100), (7000, 7030)]
+    y[2000:2100], y[4000:4003], y[7000:7030] = 0, 0, y[6999]
+    assert spans(restore(y, dropouts=True), Damage.DROPOUT) == [(2000, 2100), (4000, 4003), (7000, 7030)]
     for log in (20 + 0.1 * noise(200), np.round(20 + np.sin(np.arange(200) / 9), 1)):
         log[[50, 90, 91]] = 0
         assert spans(restore(log, dropouts=True), Damage.DROPOUT) == [(50, 51), (90, 92)]

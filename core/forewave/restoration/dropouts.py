@@ -57,7 +57,8 @@ def _judged(
     steps = np.nan_to_num(np.abs(np.diff(y.take(sides, mode="wrap")))).reshape(len(runs), -1)
     jump = _JUMP * np.maximum(np.median(steps, axis=1), quantum)
     repeats = (np.count_nonzero(steps == 0, axis=1) + 0.5) / (2 * _NEAR + 1)
-    unlikely = -2 * (sizes - 1) * np.log(repeats) > threshold**2
+    # A held value may be any value. Zeros must also hit that one, which is no likelier than a repeat.
+    unlikely = -2 * (sizes - (value != 0)) * np.log(repeats) > threshold**2
     # A run at the least or the greatest value is a floor or a clipped peak, unless the signal jumps there.
     abrupt = np.maximum(enters, leaves) > np.where(np.isin(value, limits), jump, 2.5 * quantum)
     reach = np.maximum(4 * sizes, _WIDE)

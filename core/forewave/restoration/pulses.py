@@ -61,7 +61,8 @@ def remove_pulse(y: Floats, at: int, threshold: float) -> Ints:
     products = autocorrelation(taps)
     scores = _matched(gradient(z, taps)[start : start + 2 * WIDEST] / 2, products, _ALL)[0]
     which, shift = divmod(int(scores.argmax()), scores.shape[1])
-    rows, proof = start + shift + np.flatnonzero(_ALL[which]), scores.max() / (np.sqrt(2) * threshold)
+    rows: Ints = start + shift + np.flatnonzero(_ALL[which])
+    proof = scores.max() / (np.sqrt(2) * threshold)
     near = slice(start + shift - NEAR - len(taps) + 1, start + shift + NEAR)
     # A beat or a level shift is one large error, which explains more than the pulse does.
     if np.abs(errors(z[near], taps)).max() > scores.max():
