@@ -1,6 +1,5 @@
 """The kinds of value that an option can hold. Each checks a value, reads it from text and writes it as text."""
 
-import datetime
 import math
 import numbers
 import re
@@ -160,12 +159,10 @@ class Position(Kind):
         return "a number, or a date such as 2024-01-31"
 
     def check(self, value: Any) -> float | str:
-        if isinstance(value, datetime.datetime) and value.tzinfo:
-            value = value.replace(tzinfo=None)
         if not isinstance(value, numbers.Real):
             text = str(value).strip()
             if re.match(r"\d{4}-\d\d", text):
-                np.datetime64(text, "us")
+                np.datetime64(re.sub(r"(Z|[-+]\d\d:\d\d)$", "", text), "us")  # the axis applies the offset
                 return text
         return Number().check(value)
 
