@@ -17,7 +17,7 @@ from forewave.wording import counted
 if TYPE_CHECKING:
     from forewave.result.forecast import Result
 
-MOST_FORECAST_VALUES = 50_000_000  # undoing the steps takes three copies of them, which must fit in 2 GB
+MOST_FORECAST_VALUES = 40_000_000  # undoing the steps takes three copies of them, which must fit in 2 GB
 
 
 def horizon(prepared: Prepared, settings: Settings, models: int = 1) -> int:
