@@ -70,6 +70,10 @@ class Model:
         """The sinusoids that it fits as such, in the axis' units and with t from the oldest value."""
         return ()
 
+    def baseline(self, history: History) -> tuple[Coefficient, ...]:
+        """The terms in t that its `modes` lie on."""
+        return ()
+
     def remarks(self) -> tuple[str, ...]:
         """Sentences on how the fit went."""
         return ()
