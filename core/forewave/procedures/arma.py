@@ -113,11 +113,13 @@ class Arma(Procedure, LinearSettings):
         "second is D, which becomes a Difference step.",
         unset="None",
     )
-    choose_differences: bool = option(
-        False,
+    choose_differences: bool | None = option(
+        None,
         Flag(),
         "Choose d and D",
-        "Difference the data as far as a unit-root test and the strength of its season call for.",
+        "Difference the data as far as a unit-root test and the strength of its season call for. Left out, "
+        "it is on where there are regressors, and neither an order nor a difference is given.",
+        unset="Auto",
     )
     method: str = option(
         "pem",
@@ -180,13 +182,15 @@ class Arma(Procedure, LinearSettings):
         constant = self.has_constant(len(prepared.differences))
         n = horizon(prepared, self)
         # The order and the differences are chosen on what the regressors leave under AR noise.
-        rough = prepared
-        if prepared.inputs and (self.choose_differences or not self.order):
+        rough, tested = prepared, self.choose_differences
+        if tested is None:  # a trend or a season that is left in the errors would pass for the regressors' effect
+            tested = bool(prepared.inputs and not (self.order or prepared.differences))
+        if prepared.inputs and (tested or not self.order):
             rough = prepared.less(fit_regression(prepared.history, autoregressive(), constant))
-        if self.choose_differences:
+        if tested:
             settings, note = self._differenced(rough)
             result: Result = settings.run(data)
-            return replace(result, settings=self).noted(note)
+            return replace(result, settings=self, select=partial(_with_tests, result.select)).noted(note)
 
         whole, notes = prepared, []
         if self.order:
@@ -226,20 +230,20 @@ class Arma(Procedure, LinearSettings):
         """The model, and the data less the effects of any regressors."""
         constant = spec.constant
 
-        def fit(values: Floats, starts: int | None) -> ArmaModel:
+        def fit(values: Floats, starts: int | None, method: str = self.method) -> ArmaModel:
             return fit_arma(
                 values,
                 (spec.p, spec.q),
                 self.seasonal,
                 constant=constant,
-                method=self.method,
+                method=method,
                 starts=starts,
                 seed=self.seed,
                 guesses=guesses,
             )
 
         def noise(left: Floats) -> tuple[Callable[[Floats], Floats], int]:
-            model = fit(left, 0 if guesses else 1)
+            model = fit(left, 0) if guesses else fit(left, 1, "pem")  # the first round only has to come near
             guesses[:] = [model.estimate.point]
             return model.whitened, spec.size - 1
 
@@ -308,6 +312,12 @@ def _refitted(model: ArmaModel, seasonal: Any, constant: bool, values: Floats) -
     return Blend.equal([fit_arma(values, model.order, seasonal, constant=constant, starts=0, guesses=guesses)])
 
 
+def _with_tests(select: Callable[[], Selection]) -> Selection:
+    """An order that is picked keeps the differences on which it was scored."""
+    table = select()
+    return replace(table, choices=tuple({**choice, "choose_differences": True} for choice in table.choices))
+
+
 def _table(candidates: Candidates, chosen: ArmaSpec, select: str) -> Selection:
     """The score that selects comes first."""
     specs = candidates.specs
@@ -333,7 +343,7 @@ def arma(
     *,
     order: Numbers | None = None,
     seasonal: Numbers | None = None,
-    choose_differences: bool = False,
+    choose_differences: bool | None = None,
     max_order: int = 5,
     select: Literal["validation", "aic", "mdl"] = "validation",
     grid: bool = False,

@@ -20,7 +20,7 @@ from forewave.progress import tracked
 from forewave.restoration.gaps import filled
 from forewave.settings import NO_NOISE, Settings
 from forewave.transforms.effects import Effects
-from forewave.transforms.inputs import matched, stepped, where_known
+from forewave.transforms.inputs import input_notes, matched, stepped, where_known
 from forewave.transforms.log import Log
 from forewave.transforms.segment import FEWEST_POINTS, segment, trimmed, without_holdout
 from forewave.transforms.step import Inverse, Step
@@ -198,6 +198,7 @@ def prepare(
         stepped(each, stages, shared, backward, [like.input_inverses[row][index] for index in kept] if like else ())
         for row, each in enumerate(regressors)
     ]
+    series = series.noted(*input_notes(regressors, stages[0], backward))
     fitted = _fitted_to(series.axis, inverses)
     own, undone = tuple(each for each, _ in inputs), tuple(each for _, each in inputs)
     prepared = Prepared(source, series, backward, steps, fitted, tuple(unfilled), regressors, own, undone)
