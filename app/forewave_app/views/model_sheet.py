@@ -83,7 +83,7 @@ def sheet_of(result: Result, options: ModelOptions) -> Sheet:
 
 def _single(result: Result, picked: Picked) -> Sheet:
     model, prepared = picked.model, result.prepared
-    coefficients, waves = model.coefficients(), model.modes(prepared.history)
+    coefficients, waves = (*model.baseline(prepared.history), *model.coefficients()), model.modes(prepared.history)
     way = "[t+" if result.backward else "[t-"
     terms = [Term(c.value, c.term.replace("[t-", way)) for c in coefficients if c.term is not None]
     terms += [*map(_wave, waves), _SHOCK]
