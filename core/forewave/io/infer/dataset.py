@@ -15,11 +15,11 @@ from forewave.io.infer.axes import counted_series, placed
 from forewave.io.infer.columns import Choice, choose, main_sheets, sheet_of
 from forewave.io.infer.complex_parts import complex_part
 from forewave.io.infer.heading import split_unit
-from forewave.io.infer.indicators import indicators
+from forewave.io.infer.indicators import MOST_LABELS, indicators, with_zeros
 from forewave.io.infer.pick import NO_COLUMN, ReadOptions
 from forewave.io.infer.sentinels import without_sentinels
 from forewave.io.infer.stamps import stamps
-from forewave.notes import Note
+from forewave.notes import Note, Remedy
 from forewave.wording import counted, listed
 
 _CURE = "Turn on resample to put the data on an even grid, or set x to none to count the rows."
@@ -100,7 +100,7 @@ def dataset_from(table: Table, pick: ReadOptions, *, trim: bool = True) -> Datas
     notes += [*table.notes, *channels[0].notes]
     others = (*channels[1:], *regressors)
     notes += [note.reworded(f"In {column.name}: {note}") for column in others for note in column.notes]
-    notes += series[0].notes
+    notes += [*series[0].notes, *_offer_of_inputs(table, choice, channels[0])]
     series = [
         replace(own, name=column.name, unit=column.unit, notes=(), encoding=table.encoding)
         for own, column in zip(series, (*channels, *regressors), strict=True)
@@ -108,6 +108,26 @@ def dataset_from(table: Table, pick: ReadOptions, *, trim: bool = True) -> Datas
     inputs = tuple(one[_measured([one])] for one in series[len(channels) :])
     data = Dataset(tuple(series[: len(channels)]), inputs).noted(*notes)
     return _trimmed(data) if trim else data
+
+
+def _offer_of_inputs(table: Table, choice: Choice, y: Column) -> list[Note]:
+    """Columns that go on past the last y are as a rule its drivers, with their planned values."""
+    if choice.regressors or choice.x is None or not np.isnan(y.values[-1:]).any():
+        return []
+    future, used = slice(len(y.values) - int(np.isnan(y.values[::-1]).argmin()), None), {choice.x, *choice.channels}
+    found = [
+        index
+        for index, column in enumerate(table.columns)
+        if index not in used
+        and not column.is_dates
+        and len(column.labels) <= MOST_LABELS
+        and (np.isfinite(column.values[future]) if column.codes is None else column.codes[future] >= 0).any()
+    ]
+    if not found:
+        return []
+    names = listed(table.columns[index].name for index in found)
+    text = f"There are values of {names} past the last of {y.name}. As regressors, they may improve its forecast."
+    return [Note(text, "possible-regressors", remedy=Remedy("Use them", regressors=tuple(i + 1 for i in found)))]
 
 
 def _taken(table: Table, choice: Choice, on_x: str) -> Note:
@@ -145,7 +165,7 @@ def _channel(table: Table, index: int, imag: int | None, pick: ReadOptions) -> C
 def _regressors(table: Table, index: int, pick: ReadOptions) -> list[Column]:
     column = table.columns[index]
     is_text = column.problem and column.problem.option is None and column.codes is not None
-    return indicators(column) if is_text else [_numbers(table, index, "regressors", pick)]
+    return indicators(column) if is_text else [with_zeros(_numbers(table, index, "regressors", pick))]
 
 
 def _ends_in_total(y: Floats) -> bool:

@@ -1,4 +1,6 @@
-"""A column of text as regressors."""
+"""Regressors from a column of text, or from one that marks events and is blank elsewhere."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,3 +25,11 @@ def indicators(column: Column) -> list[Column]:
     if not codes:
         raise ForewaveError(f"{column.name} never changes, so it is no use as a regressor.", "regressors")
     return [Column(f"{column.name} = {column.labels[code]}", (column.codes == code).astype(float)) for code in codes]
+
+
+def with_zeros(column: Column) -> Column:
+    """One number among a majority of blanks marks events, such as promotions. The blanks are then no gaps."""
+    blank = np.isnan(column.values)
+    if not len(blank) / 2 < blank.sum() < len(blank) or np.ptp(column.values[~blank]):
+        return column
+    return replace(column, values=np.where(blank, 0.0, column.values))

@@ -19,7 +19,7 @@ from forewave.errors import ForewaveError
 from forewave.io.infer.axes import along, placed
 from forewave.io.infer.cells import column_of, texts
 from forewave.io.infer.columns import choose
-from forewave.io.infer.indicators import indicators
+from forewave.io.infer.indicators import indicators, with_zeros
 from forewave.io.infer.pick import ReadOptions
 from forewave.io.infer.roles import TIME_NAME, is_even
 from forewave.io.infer.zones import in_one_zone
@@ -92,7 +92,7 @@ def _regressors(given: Any, axis: Axis, x: Column | None) -> tuple[Series, ...]:
             dates, columns = _columns(given, "u")
         except ForewaveError as error:
             raise ForewaveError(f"Could not use the regressors. {error}", "regressors") from None
-    columns = [part for column in columns for part in (indicators(column) if column.problem else [column])]
+    columns = [part for column in columns for part in (indicators(column) if column.problem else [with_zeros(column)])]
     rows, needed = len(columns[0].values), len(axis if x is None else x.values)
     if dates and dates.is_dates and axis.is_dates:
         at = dates.values
