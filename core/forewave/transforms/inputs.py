@@ -9,8 +9,10 @@ from forewave.arrays import Floats
 from forewave.data.axis import Axis
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
+from forewave.notes import Note
 from forewave.restoration.gaps import filled
 from forewave.transforms.step import Inverse, Step
+from forewave.wording import counted
 
 
 def where_known(series: Series, regressors: Sequence[Series]) -> Series:
@@ -49,10 +51,10 @@ def stepped(
     `stages` are the series' axes before the first step and after each. A step that is None acts on the series alone.
     Each step learns from the processed points only, or takes what it learnt from `like`.
     """
-    known = filled(_part(regressor, stages[0]))
+    known = _filled(_part(regressor, stages[0]))
     whole = _joined(known, _beyond(known, regressor, backward), backward)
     present = np.flatnonzero(~np.isnan(whole.y))
-    whole, inverses = filled(whole[int(present[0]) : int(present[-1]) + 1]), []
+    whole, inverses = _filled(whole[int(present[0]) : int(present[-1]) + 1]), []
     for index, (step, axis) in enumerate(zip(steps, stages[1:], strict=True)):
         inverse = Inverse()
         if step is None:
@@ -69,6 +71,38 @@ def stepped(
         whole = _joined(known, _beyond(known, whole, backward), backward)
         inverses.append(inverse)
     return replace(whole, name=regressor.name, notes=()), tuple(inverses)
+
+
+def input_notes(regressors: Sequence[Series], axis: Axis, backward: bool) -> list[Note]:
+    """On the regressors' gaps, future values far from any that the model saw, and one that ends before the others."""
+    notes, reach = [], {}
+    for regressor in regressors:
+        known = _part(regressor, axis)
+        whole = _joined(known, _beyond(known, regressor, backward), backward)
+        present = np.flatnonzero(~np.isnan(whole.y))
+        whole = whole[int(present[0]) : int(present[-1]) + 1]
+        reach[regressor.name] = len(whole) - len(axis)
+        if (gaps := np.flatnonzero(np.isnan(whole.y))).size:
+            text = f"{regressor.name} lacks {counted(len(gaps), 'value')}, first at {whole.axis.text(int(gaps[0]))}."
+            notes.append(Note(f"{text} Each was filled from its neighbours; if a blank means 0, type the 0.", "gaps"))
+        low, high = float(np.nanmin(known.y)), float(np.nanmax(known.y))
+        if low < high and (far := np.flatnonzero((whole.y < 2 * low - high) | (whole.y > 2 * high - low))).size:
+            text = f"{regressor.name} is {whole.y[far[0]]:.6g} at {whole.axis.text(int(far[0]))}, but the model saw it"
+            notes.append(
+                Note(f"{text} only from {low:.6g} to {high:.6g}. Check that value.", "extrapolation", "warning")
+            )
+    if reach and 0 < min(reach.values()) < max(reach.values()):
+        name = min(reach, key=reach.__getitem__)
+        text = f"{name} is known for only {counted(reach[name], 'point')} beyond the data, so no more can be predicted."
+        notes.append(Note(text, "regressors-end"))
+    return notes
+
+
+def _filled(regressor: Series) -> Series:
+    try:
+        return filled(regressor)
+    except ForewaveError as error:
+        raise ForewaveError(f"In {regressor.name}: {error} If a blank means 0, type the 0.", "regressors") from None
 
 
 def _part(series: Series, axis: Axis) -> Series:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import lapack
 
 from forewave.arrays import Floats, deviation, rms
 from forewave.data.history import History
@@ -48,14 +48,19 @@ def fit_regression(history: History, noise: NoiseFit, constant: bool, start: Reg
     features = tuple(Feature(index, mean=constant * inputs[index].mean()) for index in _independent(inputs, constant))
     x = columns(features, inputs)
     model = start or _solved(history, features, x, np.asarray, constant, 0)
+    last_step = 0.0
     for _ in range(_ROUNDS if features else 0):
         left = y - model.weights @ x
         if deviation(left) <= 1e-12 * rms(y):
             break
         whiten, parameters = noise(left)
         model, before = _solved(history, features, x, whiten, constant, parameters), model
-        if (np.abs(model.weights - before.weights) <= _SETTLED * np.hypot.reduce(model.root, axis=1)).all():
+        errors = np.hypot.reduce(model.root, axis=1)
+        step = float(np.max(np.abs(model.weights - before.weights) / np.where(errors > 0, errors, np.inf)))
+        # The steps shrink by a steady ratio, so the rest of the way is a geometric series (Aitken).
+        if step <= _SETTLED or step**2 <= _SETTLED * (last_step - step):
             break
+        last_step = step
     return model
 
 
@@ -86,8 +91,8 @@ def _solved(
     measured = np.append(np.ones(white.shape[1], bool), history.measured)[-white.shape[1] :]
     if 2 * len(rows) < measured.sum() < len(measured):  # a filled value knows nothing of the regressors
         white = white[:, measured]
-    r = linalg.qr(white.T, mode="r")[0][: len(rows)]
-    inverse = linalg.pinv(r[:, :-1])
+    r = np.triu(lapack.dgeqrf(white.T)[0][: len(rows)])
+    inverse = np.linalg.pinv(r[:, :-1])
     df_resid = max(1, min(white.shape[1], len(history)) - len(rows) + 1 - parameters)
     solution = inverse @ r[:, -1]
     sigma = math.hypot(*(r[:, -1] - r[:, :-1] @ solution).tolist()) / math.sqrt(df_resid)
