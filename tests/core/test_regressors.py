@@ -148,3 +148,43 @@ def test_the_differences_are_chosen_by_kpss_and_the_seasons_strength():
     assert found == [(0, 0), (1, 0), (2, 0), (0, 1)]
     dated = pd.Series(season + noise(240, 2), pd.date_range("2000-01-01", periods=240, freq="MS"))
     assert fw.arma(dated, difference="auto").prepared.differences == (12,)
+
+
+def monthly(seed=0):
+    """Sales with a trend and a season, and a last year to predict."""
+    t, promo, price = np.arange(96), (noise(96, seed) > 0.9) * 1.0, 10 + 0.6 * noise(96, seed + 100)
+    sales = 1600 + 4 * t + 120 * np.sin(np.pi * t / 6) + 250 * promo - 60 * price + 25 * noise(96, seed + 200)
+    months = pd.date_range("2016-01-01", periods=96, freq="MS", name="Month")
+    return pd.DataFrame({"Sales": sales, "Promo": promo, "Price": price}, months)
+
+
+def test_arma_with_regressors_chooses_its_differences_unless_told_not_to():
+    frame = monthly()
+    y, x = frame.Sales[:84], frame[["Promo", "Price"]]
+    chosen = fw.arma(y, regressors=x)
+    assert 12 in chosen.prepared.differences and rms(chosen.predicted - frame.Sales[84:]) < 45
+    assert fw.arma(y, regressors=x, **chosen.selection.choices[0]).prepared.differences == chosen.prepared.differences
+    for options in {"choose_differences": False}, {"order": (1, 1)}:
+        assert not fw.arma(y, regressors=x, **options).prepared.differences
+
+
+@pytest.mark.parametrize(
+    ("rows", "value", "kind"),
+    [([20, 88], np.nan, "gaps"), ([88], 999, "extrapolation"), ([95], np.nan, "regressors-end")],
+)
+def test_doubtful_values_of_a_regressor_are_named(rows, value, kind):
+    frame = monthly()
+    y, x = frame.Sales[:84], frame[["Promo", "Price"]].copy()
+    assert kind not in [note.kind for note in fw.predict(y, regressors=x).notes]
+    x.iloc[rows, 1] = value
+    assert [note.split()[0] for note in fw.predict(y, regressors=x).notes if note.kind == kind] == ["Price"]
+
+
+def test_columns_that_go_on_are_offered_and_blanks_between_marks_are_zeros(tmp_path):
+    frame, path = monthly(), tmp_path / "sales.csv"
+    expected = fw.predict(frame.Sales[:84], regressors=frame[["Promo", "Price"]]).predicted
+    frame.iloc[84:, 0], frame["Promo"] = np.nan, frame.Promo.replace(0, np.nan)
+    frame.to_csv(path)
+    (offer,) = (note for note in fw.read(path).notes if note.kind == "possible-regressors")
+    assert_allclose(fw.predict(fw.read(path, **offer.remedy)).predicted, expected)
+    assert_allclose(fw.predict(frame.Sales[:84], regressors=frame[["Promo", "Price"]]).predicted, expected)
