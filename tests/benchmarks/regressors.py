@@ -8,6 +8,7 @@ file has further columns after time and y are run, with those as regressors.
 
 import sys
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +22,8 @@ from forewave.data.series import Series
 
 
 def timed(work):
-    work()
-    start = time.process_time()
-    return work(), time.process_time() - start
+    """The result, and the median of five times."""
+    return work(), np.median(timeit.repeat(work, timer=time.process_time, repeat=5, number=1))
 
 
 def speed(count=2000, ahead=20):

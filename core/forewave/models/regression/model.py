@@ -66,7 +66,8 @@ class Regression:
         if not (idle := [name for input, name in enumerate(self.names) if not self.of(input)]):
             return []
         verb, whose = ("were", "their") if idle[1:] else ("was", "its")
-        return [Note(f"{listed(idle)} {verb} left out: the data shows no effect of {whose} own.", "idle-regressors")]
+        text = f"{listed(idle)} {verb} left out: the data shows no effect of {whose} own"
+        return [Note(f"{text}, beyond the level, the season and any other inputs.", "idle-regressors")]
 
     def form(self, input: int) -> str:
         """How a regressor enters, in words."""
