@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from scipy.signal import dlsim
+from scipy.signal import dlsim, lfilter
 from sippy_unipi import system_identification
 
 import forewave as fw
@@ -75,6 +75,24 @@ def random_plants():
         print(f"| {level:.0%} | {' | '.join(shares)} |")
 
 
+def step_tests():
+    """Lags, pairs of lags and resonances, with a dead time of up to 1.5 time constants and noise of 0.3 or 2%."""
+    print("\n| Rows before the step | Order right | Step response within 10% |\n|---|---|---|")
+    for before in (1, 4, 12, 40):
+        found = []
+        for seed in SEEDS[:40]:
+            random = np.random.default_rng([seed, before])
+            count = random.choice([100, 300, 1000])
+            time_constant = count / random.uniform(6, 25)
+            a = np.poly(np.exp(np.divide([[-1], [-1, -2], [-1 + 2j, -1 - 2j]][seed % 3], time_constant))).real
+            b = np.append(np.zeros(1 + int(random.uniform(0, 1.5) * time_constant)), a.sum())
+            u = np.repeat([0.0, 1.0], [before, count])
+            r = fw.system(4 + u, 6 + lfilter(b, a, u) + random.choice([0.003, 0.02]) * random.normal(size=len(u)))
+            error = np.abs(r.step_response(count).values - lfilter(b, a, np.ones(count))).max()
+            found.append((r.order == len(a) - 1, error < 0.1))
+        print(f"| {before} | {' | '.join(f'{share:.0%}' for share in np.mean(found, axis=0))} |")
+
+
 def long_records():
     print("\n| Points | Time |\n|---|---|")
     for count in (100_000, 1_000_000):
@@ -88,4 +106,5 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         measured(sys.argv[1])
     random_plants()
+    step_tests()
     long_records()

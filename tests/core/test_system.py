@@ -377,3 +377,11 @@ def test_the_inputs_of_a_file_are_named_so_or_come_before_the_output(names, outp
     for settings, expected in (System(), (output, inputs)), (Fir(), fir):
         pick = settings.columns(table, ReadOptions())
         assert (pick.y, pick.regressors) == expected
+
+
+def test_inputs_that_step_in_turn_keep_their_own_gains_and_delays():
+    u = np.repeat([[0, 0], [1, 0], [1, 1.0]], 200, axis=0)
+    y = lfilter([0] * 9 + [0.1], [1, -0.9], u[:, 0]) - lfilter([0] * 25 + [0.2], [1, -0.9], u[:, 1])
+    r = fw.system(u, y + 0.02 * noise(600))
+    assert r.delay == (9, 25)
+    assert_allclose(r.gain, [1, -2], atol=0.02)

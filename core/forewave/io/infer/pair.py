@@ -38,7 +38,7 @@ def second_record(
     named = {column.name: number for number, column in enumerate(other.columns, 1) if column.name != f"Column {number}"}
     x, y, *inputs = (
         named.get(table.columns[int(number) - 1].name) if number else None
-        for number in (first.x, first.y, *each_of(first.regressors))
+        for number in (first.x, each_of(first.y)[0], *each_of(first.regressors))
     )
     plain, is_narrower = pick.changed(y=None, regressors=None, imag=NO_COLUMN), len(other.columns) < len(table.columns)
     plain = plain.changed(x=x) if x else plain

@@ -13,7 +13,7 @@ from forewave.models.system.noise import Colour
 from forewave.models.system.regression import Record, Regression, Shape
 
 LONG = 16  # the order of the ARX model that finds the delay
-_TIME_CONSTANTS = 30
+_TIME_CONSTANTS = 20
 _PASSES = 3
 # In units of one over the time constant: a lag, two unequal and two equal lags, and two resonances.
 _POLES = ((-1,), (-1, -3), (-1, -1), (-1 + 1.5j, -1 - 1.5j), (-1 + 4j, -1 - 4j))
@@ -48,24 +48,29 @@ def step_delays(record: Record) -> tuple[int, ...]:
 
     A step is too brief for a correlation: whitened, it is one sample, and the noise outweighs the response to that.
     """
-    parts, delays = np.zeros(record.u.shape), [0] * len(record.u)
-    for _ in range(_PASSES if record.u[1:].size else 1):
-        for index, u in enumerate(record.u):
-            delays[index], parts[index] = _dead_time(u - u[0], record.y - parts.sum(axis=0) + parts[index])
+    parts, delays, count = np.zeros(record.u.shape), [0] * len(record.u), len(record.y)
+    starts = np.argmax(record.u != record.u[:, :1], axis=1)
+    for turn, index in product(range(_PASSES if starts[1:].size else 1), np.argsort(starts).tolist()):
+        # At first, each input is judged on the rows before the next one steps.
+        stop = count if turn else int(starts[starts > starts[index] + LONG].min(initial=count))
+        u, y = record.u[index] - record.u[index, 0], (record.y - parts.sum(axis=0) + parts[index])[:stop]
+        coarse = _dead_time(u, y, np.geomspace(0.2, stop, _TIME_CONSTANTS))[0]
+        _, delays[index], parts[index] = _dead_time(u, y, coarse * np.geomspace(0.5, 2, _TIME_CONSTANTS))
     return tuple(delays)
 
 
-def _dead_time(u: Floats, y: Floats) -> tuple[int, Floats]:
-    """The delay, and the fitted response, from a grid of poles and every delay."""
+def _dead_time(u: Floats, y: Floats, time_constants: Floats) -> tuple[float, int, Floats]:
+    """The best time constant and delay, and their response to all of `u`, which may go on after `y`."""
     count, y = len(y), y - y.mean()
     size, lags = scipy.fft.next_fast_len(2 * count, real=True), count // 3 + 1
-    spectrum, most, best = scipy.fft.rfft(y, size), -1.0, (0, np.zeros(count))
-    for time_constant, poles in product(np.geomspace(0.2, count, _TIME_CONSTANTS), _POLES):
+    spectrum, most, best = scipy.fft.rfft(y, size), -1.0, (1.0, 0, np.zeros(len(u)))
+    for time_constant, poles in product(time_constants.tolist(), _POLES):
         response = recurse(-np.poly(np.exp(np.divide(poles, time_constant))).real[1:], u)
-        products = scipy.fft.irfft(spectrum * scipy.fft.rfft(response, size).conj(), size)[:lags]
-        sums, squares = (np.cumsum(response**power)[::-1][:lags] for power in (1, 2))
+        products = scipy.fft.irfft(spectrum * scipy.fft.rfft(response[:count], size).conj(), size)[:lags]
+        sums, squares = (np.cumsum(response[:count] ** power)[::-1][:lags] for power in (1, 2))
         weights = products / np.maximum(squares - sums**2 / count, EPS * squares[0]) * (squares > 0)
         delay = int((explained := weights * products).argmax())
         if explained[delay] > most:
-            most, best = explained[delay], (delay, weights[delay] * np.pad(response, (delay, 0))[:count])
+            delayed = weights[delay] * np.pad(response, (delay, 0))[: len(u)]
+            most, best = explained[delay], (time_constant, delay, delayed)
     return best

@@ -90,7 +90,7 @@ class Plant:
     def settling(self, share: float) -> int:
         """About how many samples it takes for a response to fall to this share of its size."""
         slowest = float(np.clip(np.abs(self.poles).max(initial=0.0), EPS, 1 - 1e-9))
-        return self.b.shape[1] + self.order + int(math.log(share) / math.log(slowest))
+        return len(self.b[0]) + self.order + int(math.log(share) / math.log(slowest))
 
     def start_up(self, count: int) -> Floats:
         """For each of the first outputs, the share of its spread that comes from inputs before the record."""

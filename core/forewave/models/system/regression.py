@@ -207,7 +207,7 @@ class Regression:
 
     @cached_property
     def _ridges(self) -> Floats | float:
-        return self.ridge and self.ridge * self.in_b
+        return np.where(self.in_b, self.ridge, 0.0) if self.ridge else 0.0
 
     @cached_property
     def _divide(self) -> Callable[[Floats], Floats]:

@@ -42,7 +42,7 @@ def time_response(plant: Plant, index: int, drive: Floats, step: float) -> Respo
     by_b = np.zeros((len(at), *plant.b.shape))
     by_b[:, index] = lagged_at(divided, at, plant.b.shape[1])
     errors = plant.errors(-lagged_at(plant.divided(values), at, plant.order + 1)[:, 1:], by_b)
-    return Response(step * np.arange(count), values, np.interp(np.arange(count), at, errors))
+    return Response(np.asarray(step * np.arange(count)), values, np.interp(np.arange(count), at, errors))
 
 
 def step_response(plant: Plant, index: int, count: int, step: float) -> Response:
