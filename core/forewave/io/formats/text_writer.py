@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from forewave.arrays import XValues
 from forewave.data.table import Column, Table
 from forewave.io.formats.sheet import date_style, printable
+from forewave.io.formats.spelling import as_spelled
 from forewave.progress import tracked
 
 
@@ -28,6 +30,7 @@ def encoding_of(table: Table) -> str:
 
 
 def pieces(table: Table, separator: str, decimal: str = ".") -> Iterator[str]:
+    table = replace(table, columns=tuple(map(as_spelled, table.columns)))
     yield separator.join(_safe(column.heading, separator) for column in table.columns) + "\n"
     units = [_date_unit(column) for column in table.columns]
     size = max(1, 50_000 // max(1, len(units)))
@@ -62,8 +65,8 @@ def _cells(values: XValues, unit: str, separator: str, decimal: str) -> list[str
         cells = values.astype(f"datetime64[{unit}]").astype(str).tolist()
         if separator == "\t":  # spreadsheets take this form for a date when it is pasted
             cells = [cell.replace("T", " ") for cell in cells]
-    elif _is_whole(values):
-        cells = list(map(repr, values.astype(np.int64).tolist()))
+    elif _is_whole(known := np.where(np.isnan(values), 0, values)):
+        cells = list(map(repr, known.astype(np.int64).tolist()))
     else:
         cells = list(map(repr, values.tolist()))
         if decimal != ".":
