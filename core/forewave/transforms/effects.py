@@ -8,10 +8,12 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.data.history import History
+from forewave.data.series import Series
 from forewave.linalg.recursion import integrate, recurse
 from forewave.models.ar.burg import Burg
 from forewave.models.ar.order import best_fit
 from forewave.models.coefficient import Coefficient
+from forewave.models.regression.features import Feature
 from forewave.models.regression.model import Regression
 from forewave.transforms.step import Inverse
 
@@ -30,6 +32,19 @@ class Effects(Inverse):
     def each(self) -> Floats:
         """A row for each regressor, in the history's direction and as far as the regressors are known."""
         return self.regression.effects(self.history)
+
+    def of(self, index: int, measured: Series | None, n: int) -> tuple[Floats, Floats]:
+        """One regressor's values and effect, over the history and n points more.
+
+        A weight that was fitted on differences holds for the `measured` values too, unless the effect bends or varies.
+        """
+        history, regression = self.history, self.regression
+        count, features = len(history) + n, [regression.features[own] for own in regression.of(index)]
+        if measured is None or any(feature != Feature(index, mean=feature.mean) for feature in features):
+            return history.inputs[index, :count], self.each[index, :count]
+        axis = history.axis.extended(before=n) if history.backward else history.axis.extended(after=n)
+        values = measured.on(axis)[:: -1 if history.backward else 1]
+        return values, (values - np.nanmean(values)) * regression.weights[regression.of(index)].sum()
 
     @cached_property
     def total(self) -> Floats:
