@@ -34,6 +34,10 @@ FEATURES = {
     "ARMA(2,2), ml": Feature({"order": "2,2", "method": "ml"}, "arma"),
     "FIR, 1–100 taps": Feature({"u": "3", "taps": "1:100"}, "fir"),
     "Auto": Feature({}, "auto"),
+    "Auto, a regressor": Feature({"regressors": "3", "holdout": "200"}, "auto"),
+    "System": Feature({"u": "3"}, "system"),
+    "Modes": Feature({}, "modes"),
+    "Repair, clicks": Feature({"clicks": True}, "repair"),
     **{
         step.partition(":")[0].title(): Feature({"order": "30", "steps": step})
         for step in ("section:y_max=2.2", "detrend:cubic", "difference", "decimate:4", "fourier:high=100", "eigen:1,2")
@@ -63,8 +67,8 @@ def in_library(path, feature):
     _ = project.series
     if not feature.opens:
         start = time.perf_counter()
-        result = project.using(feature.procedure).changed(**feature.options).run()
-        _ = result.y, result.r2, result.lower
+        result = project.using(feature.procedure).with_options(feature.options).run()
+        _ = result.y, result.scores(), result.lower
     if feature.save:
         start = time.perf_counter()
         fw.write(result, path.with_name(f"out.{feature.save}"))
@@ -108,6 +112,7 @@ def in_window(path, feature):
 
 def command_for(path, feature):
     flags = [f"--{name.replace('steps', 'step')}={value}" for name, value in feature.options.items()]
+    flags = [flag.removesuffix("=True") for flag in flags]
     flags += ["--view", feature.view, "--plot", path.with_name("out.png")] if feature.view else []
     out = path.with_name(f"out.{feature.save or 'csv'}")
     return ["-m", "forewave_app", feature.procedure, path, "--y=2", *flags, "-o", out]
