@@ -59,13 +59,13 @@ class EffectsView(Diagnostic[Shown]):
     def compute(result: Result, options: EffectOptions) -> Shown:
         if not (effects := result.prepared.effects):
             raise ForewaveError("Tick the columns of known inputs to see their effects.")
-        regression, count = effects.regression, len(effects.history)
+        regression, prepared = effects.regression, result.prepared
         index = regression.names.index(options.regressor) if options.regressor in regression.names else 0
         cells = [(c.name, c.value, c.error, c.p, regression.form(row)) for row, c in enumerate(result.effects)]
         rows = Rows(("Input", "Per unit", "Std. error", "p", "Form"), cells, (".5g", ".3g", ".2g", ""))
-        values = np.linspace(*span(effects.history.inputs[index, : count + result.n]), _CURVE)
-        effect = result.prepared.turned(effects.each[index, : count + result.n])
-        return Shown(result, rows, index, effect, values, *regression.response(index, values))
+        given, effect = effects.of(index, prepared.regressors[index] if prepared.differences else None, result.n)
+        values = np.linspace(*span(given), _CURVE)
+        return Shown(result, rows, index, prepared.turned(effect), values, *regression.response(index, values))
 
     def draw(self, shown: Shown) -> None:
         self.shown, result = shown, shown.result
@@ -75,8 +75,9 @@ class EffectsView(Diagnostic[Shown]):
         self.grid.display(shown.rows)
         self.grid.selectRow(shown.index)
         effect = result.effects[shown.index]
+        changed = series.name.replace("Δ ", "")  # the regressors were differenced too
         self.conclude(
-            f"One unit more of {effect.name} changes {series.name} by {effect.value:.4g} ± {effect.error:.2g}."
+            f"One unit more of {effect.name} changes {changed} by {effect.value:.4g} ± {effect.error:.2g}."
             if effect.error
             else f"{effect.name} has no lasting effect of its own."
         )
