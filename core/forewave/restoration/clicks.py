@@ -50,6 +50,10 @@ def remove_clicks(given: Floats, y: Floats, threshold: float) -> Bools:
             samples = np.array([_samples(y, origin, hop + 2 * reach, order) for origin in origins])
             for start, origin, frame in zip(some, origins, _frames(samples, reach, order, floor), strict=True):
                 found = []
+                # A rough fill under the blunt model would make a close neighbour look like the signal's own.
+                nearby = runs[slice(*np.searchsorted(runs[:, 0], [start - NEAR, start + hop + 2 * NEAR]))]
+                for a, b in nearby if len(nearby) > 1 else ():
+                    frame.refill(a - origin, min(b - a, LONGEST))
                 for a, b in runs[slice(*np.searchsorted(runs[:, 0], [start, start + hop]))]:
                     marked[a:b], y[a:b] = False, given[a:b]
                     found += frame.reconsidered(a - origin, given[a : min(b, a + _MARGIN // 2)], threshold)
@@ -125,6 +129,10 @@ class _Frame:
         """Where smooth pulses may start, counted from `start`."""
         pulls = self.pulls[start : stop + WIDEST - 1]
         return suspects(pulls, self._products, self.samples.std() / self.noise, threshold)
+
+    def refill(self, start: int, count: int) -> None:
+        block = self._inverse[:count, :count]
+        self._add(start, -(block @ self.pulls[start : start + count]) @ block)
 
     def reconsidered(self, start: int, given: Floats, threshold: float) -> list[tuple[int, int]]:
         """Put a click back, and mend it again if it still is one."""
