@@ -184,3 +184,11 @@ def test_smooth_pulses_that_keep_coming_are_kept():
     beats = np.cumsum(np.random.default_rng(0).integers(250, 400, 20))
     y = 0.03 * noise(7000) + np.convolve(np.isin(np.arange(7000), beats), np.hanning(17), "same")
     assert not len(restore(y, clicks=True).runs)
+
+
+def test_close_clicks_do_not_hide_each_other():
+    true, rng = note(), np.random.default_rng(1)
+    y, starts = true.copy(), np.add.outer(np.arange(900, 11_000, 1700), [0, 45]).ravel()
+    for start in starts:
+        y[start : start + 6] += rng.normal(0, 1.5, 6)
+    assert sdr(true, restore(y, clicks=True).y) - sdr(true, y) > 30
