@@ -118,6 +118,19 @@ def test_a_table_comes_back_with_only_its_gaps_filled(tmp_path, newest_first, su
     assert np.array([[row[1], row[4]] for row in found], float) == pytest.approx(np.column_stack([a, b]), abs=0.03)
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ"])
+def test_dates_and_codes_keep_their_form(tmp_path, form):
+    times = pd.date_range("2024-01-01", periods=400, freq="h").strftime(form)
+    rows = [
+        [time, f"{y:.4f}", "007", str(i // 90 % 2)] for i, (time, y) in enumerate(zip(times, tones(400), strict=True))
+    ]
+    given = [["time", "level", "code", "valve"], *rows[:50], *rows[51:]]
+    (tmp_path / "log.csv").write_text("\n".join(map(",".join, given)))
+    repaired_file(tmp_path / "log.csv", tmp_path / "out.csv")
+    rows[50][2:] = "", ""
+    assert [[time, *rest] for time, _, *rest in rows_in(tmp_path / "out.csv")[1:]] == [[r[0], *r[2:]] for r in rows]
+
+
 @pytest.mark.parametrize(
     ("name", "subtype"),
     [
