@@ -95,12 +95,11 @@ def with_tails(given: Floats, y: Floats, runs: Ints) -> tuple[Ints, Floats]:
     products[0] *= 1 + RIDGE
     order, count = len(taps) - 1, len(rows)
     for index, (start, stop) in enumerate(runs.tolist()):
-        first = max(start - _TAIL, runs[index - 1, 1] if index else 0)
-        end = min(stop + _TAIL, runs[index + 1, 0] if index + 1 < len(runs) else len(z))
+        first, end = start - _TAIL, stop + _TAIL
         if order + NEAR <= first and end + order + NEAR <= len(z) and changes[start:stop].max() > least:
             noise = spread(np.array([left[: start - order][-NEAR:], left[stop - order :][:NEAR]]), 0.8).max()
             runs[index] = first + _widened(pulls[first:end] / noise, products, start - first, stop - first)
-    if len(rows := rows_of(runs)) > count:
+    if len(rows := np.unique(rows_of(runs))) > count:
         interpolate(z, rows, taps)
     return rows + part.start, offset + scale * z[rows]
 
