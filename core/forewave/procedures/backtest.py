@@ -16,7 +16,7 @@ from forewave.wording import counted
 _POINTS = 500_000  # that the fits may see in all
 
 
-def backtest(result: Result) -> Backtest:
+def backtest(result: Result, *, most_origins: int | None = None) -> Backtest:
     """The error by horizon of the result's settings, and of the naive forecast, within the processed range.
 
     Gap filling, the steps and every automatic choice are made anew at each origin, so none has seen what it predicts.
@@ -25,6 +25,8 @@ def backtest(result: Result) -> Backtest:
     ----------
     result : Result
         Of `predict`, `arma` or `auto`.
+    most_origins : int, optional
+        The procedure's own by default: 16, or 5 for Auto. Results with the same number are tested at the same origins.
 
     Returns
     -------
@@ -54,7 +56,7 @@ def backtest(result: Result) -> Backtest:
         known = actual[:origin][~np.isnan(actual[:origin])]
         return np.full(steps, known[-1] if len(known) else np.nan)
 
-    starts = origins(len(axis), int(np.clip(_POINTS // len(source), 2, settings.origins)))
+    starts = origins(len(axis), min(max(_POINTS // len(source), 2), most_origins or settings.origins))
     tested = Backtest.of(*(forecast_misses(method, actual, starts, result.n) for method in (forecast, naive)))
     if not tested.origins:
         raise ForewaveError(f"{counted(len(axis), 'point')} are too few to back-test these settings: use more data.")
