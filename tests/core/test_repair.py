@@ -200,3 +200,11 @@ def test_the_sample_is_mended():
     result = fw.repair(given, **SAMPLES["damaged-melody"].options)
     assert result.title.startswith("Repaired 2 drop-outs, 8 clicks and")
     assert np.linalg.norm(result.y - true) < np.linalg.norm(given.y - true) / 30
+
+
+def test_a_gap_at_the_end_brings_no_advice_on_regressors(tmp_path):
+    rows = [f"{i},{y if i < 597 else ''},{i // 50 % 2}" for i, y in enumerate(tones())]
+    (tmp_path / "log.csv").write_text("\n".join(["time,level,valve", *rows]))
+    result = repaired_file(tmp_path / "log.csv", tmp_path / "out.csv")
+    assert result.repaired.sum() == 3
+    assert not [note for note in result.notes if note.remedy]

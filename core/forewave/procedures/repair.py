@@ -142,7 +142,7 @@ class Repair(Procedure):
         result = RepairResult(
             settings=self,
             title=f"Repaired {listed(what)}" if what else "Nothing was repaired",
-            notes=data.notes,
+            notes=tuple(note for note in data.notes if note.kind != "possible-regressors"),  # advice for a forecast
             data=data,
             patches=tuple(patches),
             source=source,

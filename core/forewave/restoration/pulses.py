@@ -18,6 +18,7 @@ NEAR = 48  # errors on each side of a click that show whether the signal is roug
 _ORDER = 192
 _FAINT = 0.25  # of the signal's SD. A lower pulse or tail is not worth the risk of changing good samples
 _TAIL, _TAIL_PENALTY = 10, 5.0  # its most samples, and the error variances that each must explain
+_TAIL_PROOF = 5.0  # and what they must explain beyond that, or a lone spike would at times get a tail by chance
 _LAGS = np.abs(np.arange(WIDEST)[:, None] - np.arange(WIDEST))
 
 
@@ -110,4 +111,5 @@ def _widened(pulls: Floats, products: Floats, start: int, stop: int) -> Ints:
     ends = np.arange(start + 1)[:, None] + np.arange(1, len(pulls) + 1)  # a row for each start
     parts = linalg.solve_triangular(factor, pulls.take(ends.T - 1, mode="clip"), lower=True).T
     gains = np.where((stop <= ends) & (ends <= len(pulls)), np.cumsum(parts**2 - _TAIL_PENALTY, axis=1), -np.inf)
+    gains[start, stop - start - 1] += _TAIL_PROOF
     return np.array([gains.argmax() // len(pulls), ends.flat[gains.argmax()]])
