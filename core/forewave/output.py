@@ -1,17 +1,19 @@
 """A result as a file, or as plain data."""
 
 import math
+import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from forewave.data.axis import iso_text
-from forewave.data.series import Series
 from forewave.data.table import Table
 from forewave.io.formats import write_table
-from forewave.procedures.api import declared
+from forewave.io.infer.memory import as_dataset, as_table
+from forewave.procedures.api import Data, declared
 from forewave.result import BaseResult, Extras
 
 Content = Literal["stream", "extended", "forecast", "table", "modes"]
@@ -19,7 +21,7 @@ Content = Literal["stream", "extended", "forecast", "table", "modes"]
 
 @declared(Extras)
 def write(
-    data: BaseResult | Series | Table,
+    data: Data,
     path: str | Path,
     format: str | None = None,
     *,
@@ -28,12 +30,12 @@ def write(
     interval: bool = False,
     orders: bool = False,
 ) -> None:
-    """Save a result, a series or a table. If it fails, the old file is still whole.
+    """Save a result, or data. If it fails, the old file is still whole.
 
     Parameters
     ----------
-    data : Result, Series or Table
-        What to save.
+    data : Result, Series, Dataset, Table, array_like or pandas.DataFrame
+        What to save. The keywords from `content` on are for a result.
     path : str or path-like
         Its extension chooses the format.
     format : str, optional
@@ -47,7 +49,20 @@ def write(
     """
     if isinstance(data, BaseResult):
         data = data.table(Extras(content, input, interval, orders))
-    write_table(data.table() if isinstance(data, Series) else data, path, format)
+    write_table(data if isinstance(data, Table) else _table_of(data), path, format)
+
+
+def _table_of(data: Data) -> Table:
+    if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
+        return as_table(data)[0]
+    dataset = as_dataset(data)
+    every, rows = (*dataset.channels, *dataset.regressors), dataset.axis.rows
+    # Regressors may run on past either end of the channels.
+    before = max((rows.start - each.axis.rows.start) // rows.step for each in every)
+    after = max((each.axis.rows[-1] - rows[-1]) // rows.step for each in every) if rows else 0
+    axis = dataset.axis.extended(before, after)
+    first, *others = (replace(each, axis=axis, y=each.on(axis)).table() for each in every)
+    return replace(first, columns=(*first.columns, *(table.columns[1] for table in others)))
 
 
 def plain(value: Any) -> Any:

@@ -41,7 +41,7 @@ def test_apply_runs_the_same_recursion_on_the_new_values():
     applied = result.apply(other, n=1)
     assert_allclose(applied.predicted, [c + a1 * other[-1] + a2 * other[-2]])
     assert applied.models[0].sigma == result.models[0].sigma
-    with pytest.raises(fw.ForewaveError, match="this model needs 21"):
+    with pytest.raises(fw.ForewaveError, match="Order 20 needs 21 points"):
         fw.predict(other, order=20).apply(other[:10])
 
 
@@ -134,6 +134,47 @@ def test_a_typed_floor_holds_and_none_lifts_the_automatic_one():
     assert fw.predict(y).lower.min() == 0 > fw.predict(y, floor=None).lower.min()
     assert fw.predict(y, order=30).lower.min() < 0
     assert fw.predict(y, order=30, floor=1).predicted.min() == 1
+
+
+@pytest.mark.parametrize("floor", [True, False])
+def test_a_truth_value_is_not_taken_for_a_floor(floor):
+    with pytest.raises(fw.ForewaveError, match="auto, none or a number"):
+        fw.predict(tones(100), floor=floor)
+
+
+def test_a_blend_applied_to_a_short_record_leaves_out_the_models_that_need_more():
+    y = fw.sample("sunspots").y
+    result = fw.auto(y, n=11)
+    applied = result.apply(y[-30:])
+    assert 0 < len(applied.models) < len(result.models) and "left-out" in [note.kind for note in applied.notes]
+    assert sum(member.weight for member in applied.models) == pytest.approx(1)
+    assert np.abs(applied.predicted - result.predicted).mean() < y.std() / 2
+    with pytest.raises(fw.ForewaveError, match="Order 40 needs 41"):
+        fw.predict(y, order=[10, 40]).apply(y[-30:])
+
+
+@pytest.mark.parametrize("procedure", FORECASTS)
+def test_apply_refuses_what_the_model_was_not_fitted_for(procedure):
+    result = procedure(y := tones(100))
+    with pytest.raises(fw.ForewaveError, match="fitted to real data"):
+        result.apply(1j * y)
+    with pytest.raises(fw.ForewaveError, match="without regressors"):
+        result.apply(y, regressors=np.arange(200))
+
+
+def test_a_trend_on_dates_says_how_it_places_a_record_without_them():
+    dated = pd.Series(tones(100), pd.date_range("2020", periods=100))
+    assert "trend" in [note.kind for note in fw.predict(dated, detrend="linear").apply(dated.to_numpy()).notes]
+
+
+def test_write_takes_whatever_read_and_to_frame_give(tmp_path):
+    frame = pd.DataFrame({"t": np.arange(9.0), "a": [*noise(6), *[np.nan] * 3], "u": np.arange(9.0) ** 2})
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    for data in (fw.read(path, y="a", regressors="u"), frame.set_index("t")):
+        fw.write(data, tmp_path / "copy.csv")
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "copy.csv"), frame, check_dtype=False)
+    fw.write(frame["u"].to_numpy(), path)
+    assert_array_equal(fw.read(path).y, frame["u"])
 
 
 @pytest.mark.parametrize("keyword", PROCEDURES)

@@ -59,7 +59,7 @@ class Number(Kind):
 
     def check(self, value: Any) -> float:
         number = float(value)
-        require(math.isfinite(number) and self.low <= number <= self.high)
+        require(not isinstance(value, bool | np.bool_) and math.isfinite(number) and self.low <= number <= self.high)
         return number
 
     def text(self, value: Any) -> str:

@@ -1,15 +1,18 @@
 """What is refused in a forecast, and what the user must be told of it."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.linalg.roots import growth_per_step
-from forewave.models.model import Model
+from forewave.models.model import Blend, Model
 from forewave.models.runaway import settles_at_mean
 from forewave.notes import Note
+from forewave.progress import tracked
 from forewave.settings import Settings
 from forewave.transforms.pipeline import Prepared
 from forewave.wording import counted
@@ -51,11 +54,42 @@ def refuse_overflow(result: "Result") -> None:
         )
 
 
-def refuse_too_short(prepared: Prepared, model: Model) -> None:
+def refuse_other_numbers(fitted: Prepared, other: Series) -> None:
+    if (is_complex := np.iscomplexobj(other.y)) != np.iscomplexobj(fitted.input.y):
+        new, old = ("complex", "real") if is_complex else ("real", "complex")
+        raise ForewaveError(f"The model was fitted to {old} data, and cannot be applied to {new} data.")
+
+
+def adapted(blend: Blend, prepared: Prepared, optional: bool) -> tuple[Blend, list[Note]]:
+    """The blend for another record. If its models are `optional`, those that cannot run there are left out."""
+    kept, refusals = {}, {}
+    for index, model in enumerate(tracked(blend.models)):
+        try:
+            _refuse_too_short(prepared, model)
+            moved = model.adapted(prepared.history)
+            if optional:  # a model of logs, for one, refuses values only when it meets them
+                moved.residuals(prepared.history)
+            kept[index] = moved
+        except ForewaveError as error:
+            refusals[index] = error
+    if not refusals:
+        return replace(blend, models=tuple(kept.values())), []
+    if not (optional and kept):
+        raise refusals[max(refusals)]
+    weights, names = blend.weights[list(kept)], blend.named([blend.models[index] for index in refusals])
+    text = (
+        f"{names}, with {1 - weights.sum():.0%} of the weight, cannot run on this record. "
+        f"The other models share that weight. {refusals[min(refusals)]}"
+    )
+    rest = replace(blend, models=tuple(kept.values()), weights=weights / weights.sum())
+    return rest, [Note(text, "left-out", "warning")]
+
+
+def _refuse_too_short(prepared: Prepared, model: Model) -> None:
     memory = max((len(part.ar) for _, part in model.linear_parts()), default=0)
     if (missing := memory + 1 - len(prepared.series)) > 0:
         count = len(prepared.data)
-        raise ForewaveError(f"The record has {counted(count, 'point')}, and this model needs {count + missing:,}.")
+        raise ForewaveError(f"{model.label} needs {counted(count + missing, 'point')}, and the record has {count:,}.")
 
 
 def on_applying(fitted: Prepared, other: Prepared) -> tuple[Note, ...]:
@@ -66,6 +100,9 @@ def on_applying(fitted: Prepared, other: Prepared) -> tuple[Note, ...]:
         steps = [f"{axis.step:g} {axis.step_unit}".strip() for axis in (new, old)]
         text = f"This record has a step of {steps[0]}, and the model was fitted at {steps[1]}. It counts in samples."
         notes.append(Note(text, "sampling", "warning"))
+    if old.is_dates != new.is_dates and any(inverse.terms() for inverse in other.inverses):
+        text = "Only one of the two records has dates, so the trend takes them to begin at the same time."
+        notes.append(Note(text, "trend", "warning"))
     return tuple(notes)
 
 

@@ -15,6 +15,7 @@ from forewave.diagnostics.floor import shows_floor
 from forewave.diagnostics.holdout import Holdout, score_holdout
 from forewave.diagnostics.selection import Selection
 from forewave.diagnostics.subspace import Subspace
+from forewave.errors import ForewaveError
 from forewave.intervals.calibration import Calibration
 from forewave.intervals.prediction import forecast_errors, prediction_interval
 from forewave.io.infer.memory import as_dataset
@@ -290,10 +291,13 @@ class Result(BaseResult):
         >>> fw.predict([8, 4, 2, 1, 0.5], order=1).apply([64, 32, 16], n=2).predicted.round(6)
         array([8., 4.])
         """
-        settings = self.settings.for_another_record(n)
-        prepared = prepare(as_dataset(data, regressors), settings, like=self.prepared)
-        checks.refuse_too_short(prepared, self.blend)
-        blend, notes = self.blend.adapted(prepared.history), checks.on_applying(self.prepared, prepared)
+        if regressors is not None and not self.prepared.regressors:
+            raise ForewaveError("The model was fitted without regressors, so it cannot use them.", "regressors")
+        settings, record = self.settings.for_another_record(n), as_dataset(data, regressors)
+        checks.refuse_other_numbers(self.prepared, record.series)
+        prepared = prepare(record, settings, like=self.prepared)
+        blend, left_out = checks.adapted(self.blend, prepared, optional=settings.chooses_model)
+        notes = (*checks.on_applying(self.prepared, prepared), *left_out)
         n = checks.horizon(prepared, settings, len(blend.models))
         return replace(self, settings=settings, prepared=prepared, blend=blend, n=n, notes=notes).checked()
 

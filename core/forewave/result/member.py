@@ -25,6 +25,9 @@ class Member:
             raise AttributeError(name)
         return getattr(self.model, name)
 
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *dir(self.model)})
+
     def __repr__(self) -> str:
         return f"<{self.model.label}, weight {self.weight:.3g}>"
 

@@ -71,7 +71,7 @@ def summary_blocks(result: "Result") -> list[Block]:
             blocks.append(coefficient_block("Trend", described[1], [described[0]]))
     if effects := prepared.effects:
         forms = [f"{name}: {effects.regression.form(index)}" for index, name in enumerate(effects.regression.names)]
-        changed = prepared.series.name.replace("Δ ", "")  # the regressors were differenced too
+        changed = data.name if all(step.linear for step in prepared.steps) else f"ln {data.name}"
         lines = [f"Each value is the lasting change in {changed} for one unit more, on average.", *forms]
         blocks.append(coefficient_block("Regressors", result.effects, lines))
     members = result.models
