@@ -10,10 +10,11 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from forewave.data.table import Table
 from forewave.errors import ForewaveError
-from forewave.io.infer.pick import each_of
+from forewave.io.infer.pick import ReadOptions, each_of
 from forewave.project import Project
 from forewave.reproduce import Source
 from forewave_app.revisions import Revision
+from forewave_app.views.catalog import PAGES
 
 _UNDO_STEPS = 500
 
@@ -22,8 +23,7 @@ _UNDO_STEPS = 500
 class State:
     """`source` is None once the table is in no file; `path` is the project's own file, if it has one.
 
-    `generated` marks a table that is as Generate Signal made it. `file` is the one that the data was read from,
-    which stays known when cells are edited.
+    `generated` marks a table that is as Generate Signal made it.
     All the states that come of one opening of data have the same `origin`.
     """
 
@@ -31,8 +31,11 @@ class State:
     source: Source | None = None
     path: Path | None = None
     generated: bool = False
-    file: Path | None = None
     origin: object = field(default_factory=object, compare=False)
+
+    @property
+    def file(self) -> Path | None:
+        return self.project.file
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Document(QObject):
         self.on_disk = {state.path: state.project} if state.path else {}  # what the project files hold
         self._saved_as: dict[object, Path] = {}  # by origin, as Undo does not take back a save
         self._overwritten: set[object] = set()  # the origins whose data file now holds something else
+        self._narrowed: dict[tuple[object, ReadOptions], ReadOptions] = {}  # the columns before the last switch
         self.stack = QUndoStack(self)
         self.stack.setUndoLimit(_UNDO_STEPS)
 
@@ -90,6 +94,8 @@ class Document(QObject):
         except ForewaveError as error:
             self.refused.emit(error)
             return
+        if project.active != self.project.active:
+            self._narrowed = {(self.state.origin, _taken_by(project.active, self._whole_pick)): self._whole_pick}
         declared = {**project.pick.options(), **project.settings.options()}
         labels = {name: option.label for name, option in declared.items()} | {"pins": "Pins", "content": "Output"}
         text = next((labels[name] for name in changes if name in labels), project.settings.title)
@@ -103,9 +109,14 @@ class Document(QObject):
 
     def _with_options(self, changes: Mapping[str, Any]) -> Project:
         project = self.project
-        if changes.get("procedure", project.active) != project.active and each_of(project.pick.y)[1:]:
-            project = project.picked(y=each_of(project.pick.y)[0], imag=None)  # few procedures take several channels
+        if (keyword := changes.get("procedure", project.active)) != project.active:
+            project = replace(project, pick=_taken_by(keyword, self._whole_pick))
         return project.with_options(changes)
+
+    @property
+    def _whole_pick(self) -> ReadOptions:
+        """With the columns that this procedure could not take, unless the user has chosen others since."""
+        return self._narrowed.get((self.state.origin, self.project.pick), self.project.pick)
 
     def open(self, text: str, state: State) -> None:
         """Go to other data. There is nothing to save in that until it changes, unless it is in no file."""
@@ -141,6 +152,14 @@ class Document(QObject):
     def _become(self, state: State) -> None:
         self.state = replace(state, path=self._saved_as.get(state.origin, state.path))
         self.changed.emit()
+
+
+def _taken_by(keyword: str, pick: ReadOptions) -> ReadOptions:
+    """Without the channels and inputs that a procedure has no control for."""
+    page, channels = PAGES[keyword], each_of(pick.y)
+    if channels[1:] and not page.channels:
+        pick = pick.changed(y=channels[0], imag=None)
+    return pick if page.inputs else pick.changed(regressors=None)
 
 
 class _Edit(QUndoCommand):

@@ -3,6 +3,7 @@
 import json
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class Copy:
         with suppress(OSError, ValueError):  # the work is whole without them
             names = json.loads(self._names.read_bytes())
         file, path = (Path(name) if name else None for name in names)
-        return State(project, path=path, file=file)
+        return State(replace(project, file=file), path=path)
 
     def write(self, state: State | None) -> None:
         """None removes the files, and any half-written draft."""

@@ -116,6 +116,40 @@ def test_channels_are_ticked_and_one_stays_for_a_forecast(qtbot, window):
     assert settle(qtbot, window).prepared.input.name in window.panel.columns.output.currentText()
 
 
+def test_ticked_channels_come_back_after_a_forecast(qtbot, window):
+    window.commands["sample-beam"].trigger()
+    settle(qtbot, window)
+    window.panel.columns.channels.list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    for procedure in ("repair", "predict", "modes"):
+        window.commands[procedure].trigger()
+    assert len(settle(qtbot, window).parts) == 2
+
+
+def test_modes_sets_known_inputs_aside(qtbot, window, tmp_path):
+    known = np.where(T < 100, SALES, np.nan)
+    files.open_file(window, write(tmp_path / "sales.csv", Month=MONTHS, Sales=known, Promo=PROMO))
+    settle(qtbot, window)
+    window.document.set_options({"regressors": 3})
+    before = settle(qtbot, window).predicted
+    window.commands["modes"].trigger()
+    assert settle(qtbot, window).settings.keyword == "modes"
+    assert "possible-regressors" not in [note.kind for note in window.notes.notes]
+    window.commands["predict"].trigger()
+    assert_array_equal(settle(qtbot, window).predicted, before)
+
+
+def test_a_project_that_was_moved_with_its_data_can_reload(qtbot, window, tmp_path):
+    (old := tmp_path / "old").mkdir()
+    sales(qtbot, window, old)
+    fw.save_project(window.document.project.changed(order=13), old / "sales.forewave")
+    new = old.rename(tmp_path / "new")
+    write(new / "sales.csv", Month=MONTHS, Sales=SALES)
+    files.open_file(window, new / "sales.forewave")
+    settle(qtbot, window)
+    window.commands["reload"].trigger()
+    assert_allclose(settle(qtbot, window).predicted, fw.predict(SALES, order=13).predicted)
+
+
 def test_apply_to_file_fits_nothing_again(qtbot, window, tmp_path, monkeypatch):
     fitted, other = window.analysis.current, tones(200, seed=5)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(write(tmp_path / "other.csv", Y=other)), ""))

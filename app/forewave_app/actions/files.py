@@ -91,9 +91,9 @@ def _replace_data(window: Window, text: str, path: Path) -> None:
         state = document.state
         if state.project.table is not before.table:  # other data has been opened meanwhile
             return
-        project = replace(state.project, table=new.table, pick=new.pick, pins=new.pins)
+        project = replace(state.project, table=new.table, pick=new.pick, pins=new.pins, file=path)
         source = Source(path, new.pick, test=state.source.test if state.source else None)
-        document.push(text, replace(state, project=project, source=source, file=path, generated=False))
+        document.push(text, replace(state, project=project, source=source, generated=False))
         remember(window, path)
         more = len(new.table) - len(before.table)
         change = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as many as"
@@ -169,9 +169,8 @@ def _read(
 
 def _take(window: Window, path: Path | None, project: Project) -> None:
     """New data starts from the defaults, which are safe for any signal, in the procedure that is open."""
-    state = State(
-        project.using(window.document.project.active), Source(path, project.pick) if path else None, file=path
-    )
+    project = replace(project, active=window.document.project.active, file=path)
+    state = State(project, Source(path, project.pick) if path else None)
     if go_to(window, "Open" if path else "Paste", state) and path:
         remember(window, path)
 

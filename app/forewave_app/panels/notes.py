@@ -90,6 +90,7 @@ class Notes(QWidget):
         if problem := analysis.problem:
             return [Note(str(problem), "problem", "warning", problem.remedy)] if problem.remedy else []
         notes = list(reversed(analysis.result.notes)) if analysis.result else []
+        notes = [note for note in notes if analysis.page.inputs or "regressors" not in (note.remedy or {})]
         notes += [self._advice] if self._advice else []
         source = analysis.document.state.source
         if source and source.sample:  # the user did not choose its file, so how it was read is of no interest

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 from forewave.data.dataset import Dataset
@@ -44,6 +45,7 @@ class Project:
 
     `test` is a second table, to which the procedure that is named by `tested` applies its fitted model.
     `content` is what the window lists, copies and saves; None leaves that to the procedure.
+    `file` is the one that the data was read from, which stays known when cells are edited.
     """
 
     table: Table
@@ -54,6 +56,7 @@ class Project:
     tested: str = "fir"
     content: str | None = None
     pins: tuple[Pin, ...] = ()
+    file: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.active not in PROCEDURES:
@@ -186,7 +189,8 @@ class Project:
             replace(pin, regressors=_moved(self.table, pick.changed(regressors=pin.regressors), table).regressors)
             for pin in self.pins
         )
-        return replace(self, table=table, pick=_moved(self.table, pick, table), pins=tuple(pins))
+        moved = _moved(self.table, pick, table)
+        return replace(self, table=table, pick=moved, pins=tuple(pins), file=Path(path).absolute())
 
     def with_data(self, table: Table, pick: ReadOptions | None = None) -> Self:
         """The same models on new data. The range, the noise, the steps, the pins and the test data are cleared."""

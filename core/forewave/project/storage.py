@@ -1,5 +1,6 @@
 """Projects from files, and to the .forewave file."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -50,6 +51,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "active": project.active,
         "tested": project.tested,
         "content": project.content,
+        "file": project.file and _relative(project.file, Path(path).absolute().parent),
         "pins": [
             {"procedure": pin.settings.keyword, "settings": _saved(pin.settings), "regressors": pin.regressors}
             for pin in project.pins
@@ -82,7 +84,8 @@ def open_project(path: PathLike) -> Project:
     try:
         header, tables = archive.read(Path(path))
         with archive.checked():
-            return _restored(_migrated(header, tables["data"]) if header["version"] == 1 else header, tables)
+            project = _restored(_migrated(header, tables["data"]) if header["version"] == 1 else header, tables)
+            return replace(project, file=_beside(Path(path), header.get("file")))
     except ForewaveError as error:
         raise ForewaveError(f"Could not open {Path(path).name}. {error}") from None
     except OSError as error:
@@ -115,7 +118,7 @@ def load(path: PathLike, **options: Any) -> Project:
     table = sheet_of(tables := read_tables(path, pick), pick)
     if len(tables) > 1:
         table = replace(table, notes=(*table.notes, Note(f'The data is from the sheet "{table.name}".', "sheet")))
-    return Project(table, pick)
+    return Project(table, pick, file=Path(path).absolute())
 
 
 @declared(ReadOptions)
@@ -159,6 +162,16 @@ def read(
     """
     project = load(path, **given(read, locals()))
     return data_from(project.table, project.pick)
+
+
+def _relative(file: Path, folder: Path) -> str | None:
+    """So that a project and its data can be moved together."""
+    return Path(os.path.relpath(file, folder)).as_posix() if file.anchor == folder.anchor else None
+
+
+def _beside(project: Path, name: str | None) -> Path | None:
+    """Only a relative name counts, so a project from elsewhere cannot point at a server."""
+    return Path(os.path.abspath(project.parent / name)) if name and not Path(name).anchor else None
 
 
 def _migrated(header: Mapping[str, Any], data: Table) -> dict[str, Any]:
