@@ -60,7 +60,7 @@ class DecompositionView(Diagnostic[Parts]):
             plot.hovered.connect(self._describe)
 
     def draw(self, parts: Parts) -> None:
-        self.parts, axis, grid = parts, parts.result.prepared.data.axis, self.canvas.ci.layout
+        self.parts, axis = parts, parts.result.prepared.data.axis
         self.about(parts.result)
         self.along_x = self.plots[: len(parts.named)]
         x, named = axis.numbers, list(parts.named.items())
@@ -71,17 +71,27 @@ class DecompositionView(Diagnostic[Parts]):
             plot.setMaximumHeight(2**24 if is_shown else 0)
             plot.bottom.setVisible(is_last)
             plot.bottom.setHeight(None if is_last else SPACE)
-            grid.setRowStretchFactor(row, is_shown * (4 + is_last))
             if is_shown:
                 plot.name_x(axis)
                 plot.left.name(" ")  # which keeps the room of a title, to line up with the graph
                 self.names[row].setText(name)
                 plot.frame((x[0], x[-1]), span(values, parts.y if row == 0 else NOTHING))
-                plot.bottom.showLabel(is_last and len(named) < 4)
             curve.setPen(self.theme.muted if is_last else self.theme.accent)
             curve.set(x[: len(values)], values)
         self.data.set(x, parts.y)
         self.conclude(parts.finding)
+        self._share_height()
+
+    def resizeEvent(self, event: Any) -> None:
+        if self.parts:
+            self._share_height()
+
+    def _share_height(self) -> None:
+        """Each part is as high as the others, though the last has the x axis too."""
+        count, scale = len(self.along_x), 3 * self.fontMetrics().height()
+        each = max(1, (self.height() - self.bar.height() - scale) // count)
+        for row in range(len(self.plots)):
+            self.canvas.ci.layout.setRowStretchFactor(row, (row < count) * each + (row == count - 1) * scale)
 
     def _describe(self, point: QPointF | None) -> None:
         if self.parts and point is not None:

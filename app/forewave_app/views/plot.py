@@ -1,6 +1,7 @@
 """A themed plot with a legend, which keeps the user's zoom until they ask for the whole picture again."""
 
 import html
+import math
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,10 @@ class Scale(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if not self.is_dates:
             levels = super().tickValues(low, high, size)
+            if self.orientation == "left" and levels and size > 0:  # a low plot has room for few labels
+                step, ticks = levels[0]
+                every = max(1, math.ceil(pg.QtGui.QFontMetricsF(self.font()).height() * abs(high - low) / size / step))
+                levels = [(step, [at for at in ticks if not round(at / step) % every])]
             return [(step, [at for at in ticks if not (self.whole and round(at, 6) % 1)]) for step, ticks in levels]
         return [date_ticks(low, high, size / pg.QtGui.QFontMetricsF(self.font()).horizontalAdvance("0"))]
 

@@ -10,6 +10,7 @@ from forewave.data.series import Series
 from forewave.transforms.fourier import Bins, FourierFilter
 from forewave_app.dialogs.steps.graph import FilterGraph, Preview, heights
 from forewave_app.dialogs.steps.selector import REACH, Selector, rounded
+from forewave_app.views.diagnostic import frequency_unit
 from forewave_app.views.legend import Key
 from forewave_app.views.trace import Dots, Trace
 
@@ -53,9 +54,9 @@ class FourierGraph(FilterGraph):
         super().display(preview)
         if preview.detail is None:
             return
-        (bins, y), unit = preview.detail, preview.before.axis.step_unit
+        bins, y = preview.detail
         x, kept = bins.frequencies, bins.kept
-        self.chooser.bottom.name("Frequency", "Hz" if unit == "s" else f"cycles per {unit or 'unit of x'}")
+        self.chooser.bottom.name("Frequency", frequency_unit(preview.before.axis))
         self.chooser.left.name(f"Amplitude ({preview.before.unit})" if preview.before.unit else "Amplitude")
         self.spectrum.set(x, y)
         self.dropped_dots.set(x, y)

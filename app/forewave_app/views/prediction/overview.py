@@ -24,6 +24,7 @@ class Overview(pg.ViewBox):
     def display(self, scene: Scene | None) -> None:
         self.setVisible(scene is not None)
         self.setFixedHeight(7 * SPACE // 2 if scene else 0)
+        self._plot.layout.setRowSpacing(2, SPACE // 2 if scene else 0)  # the x title hangs below its axis
         if scene:
             self._data.set(*scene.input)
             self._forecast.set(*scene.forecast)
