@@ -15,6 +15,7 @@ from statsmodels.tsa.ar_model import AutoReg
 import forewave as fw
 from forewave.output import plain
 from forewave.procedures import PROCEDURES
+from forewave.transforms.catalog import STEPS
 from signals import ar_process, noise, tones
 
 FORECASTS = [fw.predict, fw.arma, fw.auto]
@@ -185,8 +186,8 @@ def test_each_function_has_the_keywords_and_defaults_of_its_options(keyword):
         assert parameters[name].default in (kind.options()[name].default, None, inspect.Parameter.empty)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
-def test_each_public_function_describes_its_parameters_and_its_example_runs(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", [*FUNCTIONS, *(step.__name__ for step in STEPS.values())])
+def test_each_public_function_and_step_describes_its_parameters_and_its_example_runs(name, tmp_path, monkeypatch):
     function = getattr(fw, name)
     for parameter in inspect.signature(function).parameters.values():
         if parameter.kind is parameter.VAR_KEYWORD:

@@ -1,7 +1,6 @@
 """A procedure's public function: real keywords, and a docstring made from the declarations of its options."""
 
 import inspect
-import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import wraps
@@ -9,7 +8,8 @@ from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
-from forewave.options.declarations import Option, Options
+from forewave.options.declarations import Options
+from forewave.options.docstrings import described, entry
 from forewave.transforms.step import Step
 
 P = ParamSpec("P")
@@ -42,7 +42,7 @@ def declared(*kinds: type[Options]) -> Callable[[Callable[P, R]], Callable[P, R]
         text, names = inspect.getdoc(function) or "", inspect.signature(function).parameters
         options = {name: option for kind in kinds for name, option in kind.options().items()}
         left = [name for name in names if f"\n{name} : " not in text and (name in options or name in _SHARED)]
-        entries = (_entry(name, _described(options[name]) if name in options else _SHARED[name]) for name in left)
+        entries = (entry(name, described(options[name]) if name in options else _SHARED[name]) for name in left)
         function.__doc__ = text.replace("{parameters}", "\n".join(entries))
 
         @wraps(function)
@@ -59,13 +59,3 @@ def given(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, 
     """Those of a function's `locals()` that are keywords with other values than their defaults."""
     defaults = inspect.unwrap(function).__kwdefaults__
     return {name: arguments[name] for name, default in defaults.items() if arguments[name] is not default}
-
-
-def _described(option: Option) -> str:
-    default = "optional" if option.default in (None, ()) else f"default {option.default!r}"
-    return f"{option.kind.wanted}, {default}\n{option.help}"
-
-
-def _entry(name: str, text: str) -> str:
-    kind, words = text.split("\n")
-    return f"{name} : {kind}\n" + textwrap.fill(words, 100, initial_indent="    ", subsequent_indent="    ")

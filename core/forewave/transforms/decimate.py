@@ -9,6 +9,7 @@ from forewave.arrays import Floats, standardize
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Integer
 from forewave.transforms.padding import padded
 from forewave.transforms.segment import FEWEST_POINTS
@@ -20,8 +21,21 @@ _KAISER_BETA = 10.0
 _REACH = 33  # new samples on each side
 
 
+@documented
 @dataclass(frozen=True)
 class Decimate(Step):
+    """Lower the sampling rate, behind an anti-alias filter.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.Decimate(2)], order=9)
+    """
+
     keyword = "decimate"
     title = "Decimate"
     filters = True

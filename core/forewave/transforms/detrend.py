@@ -12,6 +12,7 @@ from forewave.data.series import Series
 from forewave.models.coefficient import Coefficient
 from forewave.notes import Note
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Choice, Flag
 from forewave.transforms.step import Inverse, Step
 from forewave.transforms.trend import OF_LOG_X, Trend
@@ -65,8 +66,21 @@ class Retrend(Inverse):
         return equation, tuple(map(Coefficient, "abcd", values))
 
 
+@documented
 @dataclass(frozen=True)
 class Detrend(Step):
+    """Subtract a fitted curve, and add it back to the fit and the forecast.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.Detrend("linear", loss="huber")], order=9)
+    """
+
     keyword = "detrend"
     title = "Detrend"
     learns = True

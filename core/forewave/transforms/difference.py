@@ -1,9 +1,10 @@
 """Differences at any lags, and their undoing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.linalg.recursion import integrate
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Integer, Integers
 from forewave.transforms.segment import FEWEST_POINTS
 from forewave.transforms.step import Inverse, Step
@@ -57,8 +59,21 @@ class Summation(Inverse):
         return np.asarray(restored)
 
 
+@documented
 @dataclass(frozen=True)
 class Difference(Step):
+    """Model the changes of the values. They are summed again in the output.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.Difference([1, 11])], order=9)
+    """
+
     keyword = "difference"
     title = "Difference"
 
@@ -69,6 +84,10 @@ class Difference(Step):
         "Subtract the value this many points earlier: 1 removes a trend, 12 the seasons of monthly data, "
         "and 1,12 both.",
     )
+
+    if TYPE_CHECKING:  # it takes more forms than the field keeps
+
+        def __init__(self, lags: int | Iterable[int] | str = 1) -> None: ...
 
     def __post_init__(self) -> None:
         super().__post_init__()

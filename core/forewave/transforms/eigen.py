@@ -7,7 +7,7 @@ the decomposition nor the reconstruction needs the trajectory matrix.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from scipy import linalg
@@ -19,6 +19,7 @@ from forewave.linalg.lagged import Lagged
 from forewave.linalg.products import weighted_lags
 from forewave.linalg.recursion import impulse
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Integer, Sweep
 from forewave.transforms.padding import Unsettled, circular, padded
 from forewave.transforms.step import KEEP_OR_DROP, Inverse, Step
@@ -81,8 +82,21 @@ class Eigenmodes:
         return np.asarray(offset + scale * (level + weighted_lags(padded(z, window - 1), kernel)))
 
 
+@documented
 @dataclass(frozen=True)
 class EigenFilter(Step):
+    """Keep or drop modes of a singular spectrum analysis.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.EigenFilter(modes=range(1, 5))], order=9)
+    """
+
     keyword = "eigen"
     title = "Eigendecomposition Filtration"
     filters = True
@@ -100,6 +114,12 @@ class EigenFilter(Step):
         "Auto",
     )
     mode: str = option("keep", KEEP_OR_DROP, "Selection", "Keep only the selected modes, or drop them.")
+
+    if TYPE_CHECKING:  # it takes more forms than the field keeps
+
+        def __init__(
+            self, modes: int | Iterable[int] | str | None = None, window: int | None = None, mode: str = "keep"
+        ) -> None: ...
 
     def decompose(self, series: Series) -> Eigenmodes:
         window = self.window or max(2, min(len(series) // 3, _USUAL_WINDOW))

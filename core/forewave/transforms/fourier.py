@@ -11,6 +11,7 @@ from forewave.arrays import Bools, Floats, standardize
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Choice, Integer, Kind, Number
 from forewave.transforms.padding import Unsettled, filtered
 from forewave.transforms.section import within
@@ -47,8 +48,21 @@ class Bins:
     kept: Bools
 
 
+@documented
 @dataclass(frozen=True)
 class FourierFilter(Step):
+    """Keep or drop Fourier components, chosen by frequency and amplitude.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.FourierFilter(high=0.2)], order=9)
+    """
+
     keyword = "fourier"
     title = "Fourier Filtration"
     filters = True

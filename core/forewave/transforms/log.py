@@ -8,6 +8,7 @@ from forewave.arrays import Floats
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Number
 from forewave.transforms.step import Inverse, Step
 
@@ -26,8 +27,21 @@ class Exponential(Inverse):
         return self.fit(values)
 
 
+@documented
 @dataclass(frozen=True)
 class Log(Step):
+    """Model the natural log of the values, for swings that grow with the level. The output is turned back.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.Log(shift=1)], order=9)
+    """
+
     keyword = "log"
     title = "Log"
     follows_differences = False

@@ -8,6 +8,7 @@ from forewave.arrays import Bools, Floats
 from forewave.data.series import Series
 from forewave.errors import ForewaveError
 from forewave.options.declarations import option
+from forewave.options.docstrings import documented
 from forewave.options.kinds import Choice, Number, Position
 from forewave.transforms.segment import FEWEST_POINTS, between
 from forewave.transforms.step import Inverse, Step, span
@@ -18,8 +19,21 @@ def within(values: Floats, low: float | None, high: float | None) -> Bools:
     return (values >= (-np.inf if low is None else low)) & (values <= (np.inf if high is None else high))
 
 
+@documented
 @dataclass(frozen=True)
 class Section(Step):
+    """Process only the points inside a box, or only those outside it.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> import forewave as fw
+    >>> result = fw.predict(fw.sample("sunspots"), steps=[fw.Section(x_start=1750, y_max=180)], order=9)
+    """
+
     keyword = "section"
     title = "Section"
     selects = True
