@@ -227,6 +227,20 @@ def test_views_along_x_line_up_and_share_the_zoom(qtbot, window):
     assert below.plot.box.viewRange()[0] == graph.plot.box.viewRange()[0] == home
 
 
+def test_parts_are_equally_high_and_in_the_graphs_unit(qtbot, window, tmp_path):
+    t = np.arange(600)
+    y = np.sin(2 * np.pi * t / 10) + np.sin(2 * np.pi * t / 47) + 0.1 * noise(len(t))
+    files.open_file(window, write(tmp_path / "a.csv", **{"Time (s)": t / 1e4, "y": y}))
+    window.pane.show_view("decomposition")
+    settle(qtbot, window)
+    window.grab()
+    qtbot.wait(20)
+    plots = window.pane.live("decomposition").view.along_x
+    heights = [plot.box.height() for plot in plots]
+    assert len(plots) == 4 and min(heights) > 0.7 * max(heights)
+    assert plots[-1].bottom.labelUnitPrefix == window.graph.view.plot.bottom.labelUnitPrefix == "m"
+
+
 def test_lengths_are_typed_with_a_unit(qtbot, window, tmp_path):
     sales(qtbot, window, tmp_path)
     field = window.panel.field("n")

@@ -48,6 +48,15 @@ def test_pins_are_back_tested_over_the_present_horizon():
     assert (label, len(test.error), present) == ("AR: order 2", 5, None)
 
 
+def test_pins_are_back_tested_at_the_same_origins():
+    project = monthly(SALES).changed(order=2, n=4).with_pin()
+    assert pinned_backtests(alone := project.changed(order=3), alone.run())[0][1].origins == 16
+    project = project.using("auto").with_pin().using("arma").changed(order=(1, 0))
+    (_, ar), (_, auto) = pinned_backtests(project, project.run())
+    assert_allclose(ar.naive, auto.naive)
+    assert ar.origins == auto.origins == 5
+
+
 def test_auto_is_advised_only_where_it_is_plainly_better():
     project = monthly(SALES).changed(order=1)
     assert auto_advice(project, project.run()).remedy == {"procedure": "auto"}

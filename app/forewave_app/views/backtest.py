@@ -9,7 +9,7 @@ from forewave.arrays import Floats
 from forewave.diagnostics.backtest import Backtest
 from forewave.diagnostics.pooling import pooled_mean, pooled_rms
 from forewave.procedures.backtest import backtest
-from forewave.project.compare import pinned_backtests
+from forewave.project.compare import pinned_backtests, shared_origins
 from forewave.result import Result
 from forewave.wording import counted
 from forewave_app.theme import Theme
@@ -48,7 +48,7 @@ class BacktestView(Diagnostic[Tested]):
 
     @staticmethod
     def compute(result: Result, options: ProjectOptions) -> Tested:
-        test = backtest(result)
+        test = backtest(result, most_origins=options.project and shared_origins(options.project))
         naive, error = (pooled_rms(errors, test.counts, _MOST) for errors in (test.naive, test.error))
         pins = {
             place: (pin[0], pooled_mean(pin[1].horizon, _MOST), pooled_rms(pin[1].error, pin[1].counts, _MOST))

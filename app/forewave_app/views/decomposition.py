@@ -32,8 +32,8 @@ def parts_of(result: Result, options: Any) -> Parts:
     y, typed = np.real(data.y), result.settings.season
     split = decompose(y, [typed] if typed else periods_of(y, data.axis)[:_MOST_SEASONS])
     seasons = {duration(period, data.axis) or counted(period, "point"): each for period, each in split.seasons.items()}
-    strengths = [f"the trend {split.strength(split.trend):.2f}"]
-    strengths += [f"the season of {name} {split.strength(season):.2f}" for name, season in seasons.items()]
+    strengths = [f"{split.strength(split.trend):.2f} for the trend"]
+    strengths += [f"{split.strength(season):.2f} for the season of {name}" for name, season in seasons.items()]
     finding = f"Strength, from 0 to 1: {listed(strengths)}." + " No season was found." * (not seasons)
     named = {f"Season of {name}": season for name, season in seasons.items()}
     return Parts(result, y, {"Trend": split.trend, **named, "Rest": split.rest}, finding)
@@ -71,6 +71,7 @@ class DecompositionView(Diagnostic[Parts]):
             plot.setMaximumHeight(2**24 if is_shown else 0)
             plot.bottom.setVisible(is_last)
             plot.bottom.setHeight(None if is_last else SPACE)
+            self.canvas.ci.layout.setRowStretchFactor(row, int(is_shown))
             if is_shown:
                 plot.name_x(axis)
                 plot.left.name(" ")  # which keeps the room of a title, to line up with the graph
@@ -83,15 +84,13 @@ class DecompositionView(Diagnostic[Parts]):
         self._share_height()
 
     def resizeEvent(self, event: Any) -> None:
-        if self.parts:
-            self._share_height()
+        self._share_height()
 
     def _share_height(self) -> None:
         """Each part is as high as the others, though the last has the x axis too."""
-        count, scale = len(self.along_x), 3 * self.fontMetrics().height()
-        each = max(1, (self.height() - self.bar.height() - scale) // count)
-        for row in range(len(self.plots)):
-            self.canvas.ci.layout.setRowStretchFactor(row, (row < count) * each + (row == count - 1) * scale)
+        room = self.canvas.height() - 3 * self.fontMetrics().height() - SPACE
+        for plot in self.along_x[:-1]:
+            plot.setMaximumHeight(max(SPACE, room / len(self.along_x)))
 
     def _describe(self, point: QPointF | None) -> None:
         if self.parts and point is not None:

@@ -47,6 +47,11 @@ class Rows:
         texts = ([name, *(self.shown(row, column) for row in rows)] for column, name in enumerate(self.headings))
         return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
 
+    def height(self, metrics: QFontMetricsF, width: float) -> float:
+        """What `paint` needs to leave nothing out."""
+        parts = len(column_groups(self.widths(metrics), width + 1)) if self.cells else 0
+        return parts * (len(self.cells) + 2) * (metrics.height() + SPACE / 4)
+
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         """For a figure: as many rows and columns as fit, and how many more there are.
 

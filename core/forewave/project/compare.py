@@ -103,8 +103,13 @@ def compare(project: Project, result: Result) -> Comparison:
     return Comparison(entrant(project, (project, result)), pins, tuple(baselines), own_choice)
 
 
+def shared_origins(project: Project) -> int:
+    """The most origins that the present settings and every pin allow: errors at different origins do not compare."""
+    return min(each.settings.origins for each in (project, *project.pins))
+
+
 def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backtest] | None]:
-    """Each pin's label and back-test, over the present range and horizon.
+    """Each pin's label and back-test, over the present range and horizon, at the `shared_origins`.
 
     It is None for the present settings, and for a pin that cannot be tested.
     """
@@ -112,12 +117,12 @@ def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backte
     def work(pin: Project) -> tuple[str, Backtest] | None:
         try:
             own = pin.run()
-            return label_of(pin, own), backtest(own)
+            return label_of(pin, own), backtest(own, most_origins=most)
         except ForewaveError:
             return None
 
-    pins = zip(project.pins, _pinned(project, result), strict=True)
-    return [None if pin == project.pin else _once(own, "back-test", work) for pin, own in pins]
+    pins, most = zip(project.pins, _pinned(project, result), strict=True), shared_origins(project)
+    return [None if pin == project.pin else _once(own, f"back-test at {most}", work) for pin, own in pins]
 
 
 def auto_advice(project: Project, result: Result) -> Note | None:
