@@ -41,15 +41,14 @@ def as_python(source: Source, settings: Procedure) -> str:
     else:
         project = f"fw.Project.of_sample({source.sample!r})" + (_call(".picked", choices) if choices else "")
         series = f"{project}.dataset" if choices else f"fw.sample({source.sample!r})"
-    kind = type(settings)
-    if kind.columns is Procedure.columns and not source.test:  # it takes just the columns that `read` gives
+    if type(settings).columns is Procedure.columns and not source.test:  # it takes just the columns that `read` gives
         result = _call(f"fw.{settings.keyword}", ["data", *options])
         return f"import forewave as fw\n\ndata = {series}\nresult = {result}\n"
-    project += f".tested_on({_absolute(source.test)!r})" if source.test else ""
-    return (
-        f"import forewave as fw\nfrom {kind.__module__} import {kind.__name__}\n\ndata = {project}\n"
-        f"result = {_call(kind.__name__, options)}.run_on(data.table, data.pick, data.test)\n"
-    )
+    # A sample or a saved project brings settings of its own, which a new Project on its table leaves behind.
+    lines = [f"data = {project}", f"project = fw.Project(data.table, data.pick).using({settings.keyword!r})"]
+    lines += [f"project = {_call('project.changed', options)}"] if options else []
+    lines += [f"project = project.applied_to({_absolute(source.test)!r})"] if source.test else []
+    return "\n".join(["import forewave as fw", "", *lines, "result = project.run()", ""])
 
 
 def command_words(source: Source, settings: Procedure) -> list[str]:
