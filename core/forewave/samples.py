@@ -17,7 +17,7 @@ from forewave.resources import resource
 
 @dataclass(frozen=True)
 class Sample:
-    """`options` suit its `procedure`, and `pick` names its columns. Generated samples need no `credit`."""
+    """`options` suit its `procedure`, and `pick` names its columns. One with no `credit` is simulated."""
 
     title: str
     file: str
@@ -39,11 +39,13 @@ SAMPLES = {
     "ring-down": Sample(
         "Two decaying oscillations", "ring-down.sig", {"algorithm": "data-svd-fwd", "order": 60, "signal": 4}
     ),
-    "beam": Sample("A struck beam, three sensors", "beam.csv", {}, procedure="modes", pick=ReadOptions(y=(2, 3, 4))),
-    "fid": Sample("An NMR decay of six lines, cut short", "fid.csv", {"n": 768}),
+    "beam": Sample(
+        "A struck beam with three sensors, simulated", "beam.csv", {}, procedure="modes", pick=ReadOptions(y=(2, 3, 4))
+    ),
+    "fid": Sample("An NMR decay of six lines, simulated", "fid.csv", {"n": 768}),
     "coloured-noise": Sample("Coloured noise, AR(2)", "coloured-noise.sig", {"order": 2, "n": 40}),
     "damaged-melody": Sample(
-        "A melody with clicks, drop-outs and clipping",
+        "A synthetic melody with clicks, drop-outs and clipping",
         "damaged-melody.wav",
         {"clicks": True, "dropouts": True, "clipping": True},
         procedure="repair",
@@ -55,7 +57,7 @@ SAMPLES = {
         "National Geophysical Data Center (NOAA). Public domain; copied from statsmodels.",
     ),
     "ice-cream": Sample(
-        "Monthly sales, with the weather and promotions (simulated)",
+        "Monthly sales, weather and promotions, simulated",
         "ice-cream.csv",
         {},
         procedure="auto",
@@ -69,7 +71,7 @@ SAMPLES = {
         "Oak Ridge National Laboratory. Public domain; copied from statsmodels.",
     ),
     "motor": Sample(
-        "A motor's speed and its drive",
+        "A motor's speed and its drive, simulated",
         "motor.csv",
         {"holdout": 300},
         procedure="system",

@@ -40,6 +40,7 @@ def readers_data(tmp_path, monkeypatch):
     y, y2 = (np.convolve(drive, [3, -2, 0.5])[:600] for drive in (u, u2))
     np.savetxt("train.txt", np.c_[u, y])
     np.savetxt("test.txt", np.c_[u2, y2])
+    pd.DataFrame({"Sales": data, "Price": u, "Promotion": t % 7 == 0}).astype(float).to_excel("shop.xlsx", index=False)
     passengers = np.exp(5 + t[:144] / 100 + 0.1 * np.sin(t[:144] * np.pi / 6) + 0.02 * rng.standard_normal(144))
     return {"fw": fw, "data": data, "u": u, "y": y, "u2": u2, "y2": y2, "passengers": passengers}
 

@@ -201,7 +201,7 @@ def test_a_fit_can_be_cancelled():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"order": 3}, "2 whole numbers"),
+        ({"order": 3}, "p,q or p,d,q"),
         ({"seasonal": (0, 1, 1)}, "P,Q,period"),
         ({"seasonal": (12, 1, 1)}, "P,Q,period"),
         ({"seasonal": (1, 0, 400)}, "needs 403 points"),

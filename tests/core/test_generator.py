@@ -85,11 +85,16 @@ def test_a_sig_file_is_a_data_file(tmp_path):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_each_sample_is_predicted_well_by_its_options(name):
-    result = fw.predict(fw.sample(name), **SAMPLES[name].options | {"holdout": 30, "n": 30})
-    assert not result.diverging
-    assert result.r2 > 0.8
-    assert SAMPLES[name].file.endswith(".sig") or "Public domain" in SAMPLES[name].credit
+def test_each_sample_is_served_well_by_its_options(name):
+    sample, project = SAMPLES[name], fw.Project.of_sample(name)
+    if sample.procedure == "repair":
+        assert 0 < project.run().repaired.mean() < 0.2
+    else:
+        result = project.changed(holdout=30, n=30).run()
+        assert not result.diverging
+        assert result.r2 > 0.8
+    is_made_up = sample.file.endswith(".sig") or "simulated" in sample.title or "synthetic" in sample.title
+    assert is_made_up or "Public domain" in sample.credit
 
 
 def test_the_first_sample_becomes_steady_at_about_order_24():

@@ -281,6 +281,11 @@ def test_the_copied_transfer_function_runs(language, inputs):
     assert r.transfer_function("matlab").startswith("plant = tf({[" if inputs > 1 else "plant = tf([")
 
 
+def test_apply_can_stop_after_n_points():
+    r, other = fw.system(*record()), record(seed=1)
+    assert_allclose(r.apply(other, n=50).predicted, r.apply(other).predicted[:50])
+
+
 @pytest.mark.parametrize("make", [fw.system, fw.fir])
 def test_results_pickle_and_describe_themselves(make):
     u, y = record(offset=20)

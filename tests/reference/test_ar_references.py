@@ -1,5 +1,7 @@
 """The AR engine against statsmodels, mpmath and plain NumPy."""
 
+from dataclasses import replace
+
 import mpmath
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from statsmodels.tsa.ar_model import AutoReg
 
 import forewave as fw
 from forewave.diagnostics.error_bars import ErrorBars
+from forewave.intervals.calibration import Calibration
 from signals import ar_process, noise, tones
 
 
@@ -102,7 +105,9 @@ def test_the_interval_agrees_with_a_numerical_delta_method():
     gradient = np.array([(extend(peer.params + d) - extend(peer.params - d)) / 2e-6 for d in 1e-6 * np.eye(4)])
     variance = peer.get_prediction(60, 60 + n - 1).se_mean ** 2 + np.diag(gradient.T @ peer.cov_params() @ gradient)
     reach = stats.t.ppf(0.95, df_resid) * np.sqrt(variance * peer.nobs / df_resid)
-    r = fw.predict(y, order=3, n=n, level=90)
+    calibrated = fw.predict(y, order=3, n=n, level=90)
+    assert_allclose(calibrated.upper - calibrated.predicted, reach, rtol=0.1)  # a true model needs little correction
+    r = replace(calibrated, calibrate=Calibration)
     assert_allclose([r.lower, r.upper], [r.predicted - reach, r.predicted + reach], rtol=1e-6)
 
 

@@ -7,6 +7,7 @@ from statsmodels.tsa.arima.model import ARIMA
 
 import forewave as fw
 from arma_peers import arma_process, is_canonical, r_fits, random_problems, run_r, squared_errors
+from forewave.data.history import History
 
 R_METHODS = {"pem": "CSS", "ml": "ML"}
 CASES = [
@@ -91,11 +92,11 @@ def test_likelihood_and_forecast_against_statsmodels(ar, ma, count):
     at_ours = peer.filter([model.constant / (1 - model.ar.sum()), *model.ar, *model.ma])
     assert model.log_likelihood == pytest.approx(at_ours.llf, abs=1e-6)
     assert model.log_likelihood >= peer.fit().llf - 1e-6
-    assert_allclose(model.extend(10), at_ours.forecast(10), atol=1e-6)
+    assert_allclose(model.forecast(History.of(y), 10), at_ours.forecast(10), atol=1e-6)
 
 
 def test_parameter_errors_of_a_pure_ar_model_are_those_of_least_squares():
     y = arma_process((1.2, -0.7), (), 80)
     arma, ar = fw.arma(y, order=(2, 0), difference=[1]), fw.predict(y, order=2, difference=[1])
-    assert_allclose(arma.interval, ar.interval, atol=1e-4)
+    assert_allclose(*(each.blend.standard_errors(each.prepared.history, 20, [1]) for each in (arma, ar)), atol=5e-5)
     assert_allclose(arma.models[0].coefficient_errors, ar.models[0].coefficient_errors, rtol=1e-5)

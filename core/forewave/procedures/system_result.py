@@ -125,7 +125,7 @@ class SystemResult(Result):
             raise ForewaveError(f"The language must be one of {', '.join(export.LANGUAGES)}, not {language!r}.")
         return export.transfer_function(self.plant, self.step, language)
 
-    def apply(self, data: Any, y: Any = None, *, regressors: Any = None) -> Self:  # type: ignore[override]
+    def apply(self, data: Any, y: Any = None, *, n: int | None = None, regressors: Any = None) -> Self:  # type: ignore[override]
         """Simulate another record with the same plant, and score that against its output if it has one.
 
         Parameters
@@ -134,6 +134,8 @@ class SystemResult(Result):
             The inputs; a pair (inputs, output); or a Dataset whose regressors are the inputs.
         y : array_like, optional
             The output, where `data` is the inputs.
+        n : int, optional
+            Simulate only the first n points.
         regressors : array_like or pandas.DataFrame, optional
             The inputs, where `data` is the output, as for a forecast.
 
@@ -146,7 +148,9 @@ class SystemResult(Result):
             data, y = regressors, data
         elif y is None and isinstance(data, tuple) and len(data) == 2:
             data, y = data
-        trial = Trial.of(as_record(data, y), self._training, self.settings)
+        record, first = as_record(data, y), slice(self.settings.options()["n"].check(n))
+        record = replace(record[first], regressors=tuple(each[first] for each in record.regressors))
+        trial = Trial.of(record, self._training, self.settings)
         own = tuple(note for note in self.notes if note.kind not in ("trial", "sampling"))
         return replace(self, notes=own).tried(trial, apart=True)
 
