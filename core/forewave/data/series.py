@@ -8,6 +8,7 @@ from forewave.arrays import Floats, XValues
 from forewave.data.axis import Axis
 from forewave.data.table import Column, Table
 from forewave.notes import Note
+from forewave.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,10 @@ class Series:
     @property
     def x(self) -> XValues:
         return self.axis.x
+
+    def __repr__(self) -> str:
+        span = f" from {self.axis.text(0)} to {self.axis.text(-1)}" if len(self) else ""
+        return f"<Series {self.name!r}: {counted(len(self), 'point')}{span}>"
 
     def __len__(self) -> int:
         return len(self.y)
