@@ -154,6 +154,12 @@ def test_a_blend_applied_to_a_short_record_leaves_out_the_models_that_need_more(
         fw.predict(y, order=[10, 40]).apply(y[-30:])
 
 
+def test_autos_ar_members_give_their_equation():
+    member = next(member for member in fw.auto(fw.sample("sunspots"), n=11).models if member.label == "Long AR")
+    assert len(member.ar) == member.order == len(member.roots) > 20
+    assert_allclose([c.value for c in member.coefficients()], [member.constant, *member.ar])
+
+
 @pytest.mark.parametrize("procedure", FORECASTS)
 def test_apply_refuses_what_the_model_was_not_fitted_for(procedure):
     result = procedure(y := tones(100))

@@ -7,12 +7,15 @@ from forewave.arrays import Floats
 from forewave.models.model import Model
 from forewave.transforms.pipeline import Prepared
 
+_OF_EQUATION = ("order", "ar", "ma", "constant", "roots")
+
 
 @dataclass(frozen=True, eq=False)
 class Member:
     """`predicted` and `fitted` are in the data's units and oldest first.
 
-    The model's own attributes (`order`, `ar`, `ma`, `constant`, `roots`, `label`) are read through it.
+    The model's own attributes (`order`, `ar`, `ma`, `constant`, `roots`, `label`) are read through it. A model that
+    is built round one difference equation, as most of Auto's are, answers with that equation's.
     """
 
     model: Model
@@ -23,6 +26,8 @@ class Member:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "model":  # copy and pickle probe an empty instance
             raise AttributeError(name)
+        if name in _OF_EQUATION and not hasattr(self.model, name) and len(parts := self.model.linear_parts()) == 1:
+            return getattr(parts[0][1], name)
         return getattr(self.model, name)
 
     def __dir__(self) -> list[str]:
