@@ -57,6 +57,14 @@ def test_pins_are_back_tested_at_the_same_origins():
     assert ar.origins == auto.origins == 5
 
 
+def test_a_pin_is_scored_on_the_column_in_sight_or_not_at_all():
+    beam = fw.Project.of_sample("beam").picked(y=None).changed(count=2, holdout=100, n=100)
+    project = beam.using("predict").changed(order=8).with_pin().using("modes").with_pin().changed(channel=2)
+    comparison = compare(project, project.run())
+    assert (comparison.pins[0].scores, comparison.pins[0].problem[:11]) == (None, "It predicts")
+    assert comparison.pins[1].scores.rmse == comparison.present.scores.rmse
+
+
 def test_auto_is_advised_only_where_it_is_plainly_better():
     project = monthly(SALES).changed(order=1)
     assert auto_advice(project, project.run()).remedy == {"procedure": "auto"}

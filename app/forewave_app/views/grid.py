@@ -41,15 +41,16 @@ class Rows:
             return "–" if cell is None else cell
         return format(cell, self.formats[column - 1] if self.formats else ".5g").replace("inf", "∞").removesuffix(".")
 
-    def widths(self, metrics: QFontMetricsF) -> list[float]:
-        """Of the columns."""
+    def widths(self, metrics: QFontMetricsF, page: float = math.inf) -> list[float]:
+        """Of the columns. On a `page`, the rows' names give way so that any other column fits beside them."""
         rows = range(min(len(self.cells), _MEASURED))
         texts = ([name, *(self.shown(row, column) for row in rows)] for column, name in enumerate(self.headings))
-        return [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
+        widths = [max(map(metrics.horizontalAdvance, column)) + 1.5 * SPACE for column in texts]
+        return [min(widths[0], max(page - max(widths[1:]), page / 4)), *widths[1:]] if widths[1:] else widths
 
     def height(self, metrics: QFontMetricsF, width: float) -> float:
         """What `paint` needs to leave nothing out."""
-        parts = len(column_groups(self.widths(metrics), width + 1)) if self.cells else 0
+        parts = len(column_groups(self.widths(metrics, width), width + 1)) if self.cells else 0
         return parts * (len(self.cells) + 2) * (metrics.height() + SPACE / 4)
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
@@ -58,7 +59,7 @@ class Rows:
         Columns that find no room at the right go on below, while there is room for all their rows.
         """
         metrics, count = QFontMetricsF(painter.font()), len(self.cells)
-        line, widths = metrics.height() + SPACE / 4, self.widths(metrics)
+        line, widths = metrics.height() + SPACE / 4, self.widths(metrics, area.width())
         room = max(1, int(area.height() / line) - 1)
         parts = column_groups(widths, area.width() + 1)[: max(1, (room + 1) // (count + 2))]
         hidden = max(0, len(widths) - 1 - parts[-1][-1])
@@ -73,6 +74,7 @@ class Rows:
                 for column, left in zip(columns, edges, strict=False):
                     cell = QRectF(top.x() + left, top.y() + row * line, widths[column], line)
                     text = self.shown(row - 1, column) if row else self.headings[column]
+                    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, cell.width())
                     painter.drawText(cell, _alignment(column), text)
         if rest := [
             counted(more, noun) for more, noun in ((count - shown, "more row"), (hidden, "more column")) if more

@@ -34,12 +34,13 @@ _answers: WeakKeyDictionary[Table, dict[Any, Any]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
-    """A forecast, with its scores on the shared hold-out; or the `problem` that kept it out."""
+    """A forecast of a `column`, with its scores on the shared hold-out; or the `problem` that kept it out."""
 
     label: str
     forecast: Series | None = None
     scores: Holdout | None = None
     problem: str = ""
+    column: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def entrant(project: Project, known: tuple[Project, Result] | None = None) -> En
         except ForewaveError as error:
             return Entrant(project.settings.title, problem=str(error))
         forecast = replace(result.prepared.data, axis=result.predicted_axis, y=result.predicted)
-        return Entrant(label_of(project, result), forecast, result.held_out)
+        return Entrant(label_of(project, result), forecast, result.held_out, column=result.prepared.input.name)
 
     return _once(project, "forecast", work)
 
@@ -117,12 +118,14 @@ def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backte
     def work(pin: Project) -> tuple[str, Backtest] | None:
         try:
             own = pin.run()
-            return label_of(pin, own), backtest(own, most_origins=most)
+            is_alike = own.prepared.input.name == result.prepared.input.name
+            return (label_of(pin, own), backtest(own, most_origins=most)) if is_alike else None
         except ForewaveError:
             return None
 
     pins, most = zip(project.pins, _pinned(project, result), strict=True), shared_origins(project)
-    return [None if pin == project.pin else _once(own, f"back-test at {most}", work) for pin, own in pins]
+    what = f"back-test of {result.prepared.input.name} at {most}"
+    return [None if pin == project.pin else _once(own, what, work) for pin, own in pins]
 
 
 def auto_advice(project: Project, result: Result) -> Note | None:
@@ -166,8 +169,13 @@ def _pinned(project: Project, result: Result) -> tuple[Project, ...]:
 
 
 def pinned_forecasts(project: Project, result: Result) -> tuple[Entrant, ...]:
-    known = project.changed(n=result.n or None), result
-    return tuple(entrant(pin, known) for pin in tracked(_pinned(project, result)))
+    """Procedures guess their columns each in its own way, so a pin may be of other data. It is then kept out."""
+    known, column = (project.changed(n=result.n or None), result), result.prepared.input.name
+    pins = (entrant(pin, known) for pin in tracked(_pinned(project, result)))
+    return tuple(
+        pin if pin.problem or pin.column == column else Entrant(pin.label, problem=f"It predicts {pin.column}.")
+        for pin in pins
+    )
 
 
 def _key(project: Project) -> tuple[Any, ...]:

@@ -161,7 +161,8 @@ class Project:
 
     @property
     def _scope(self) -> tuple[str, ...]:
-        return "direction", "holdout", "n", "level", "x_start" if self.settings.backward else "x_end"
+        names = "direction", "holdout", "n", "level", "channel", "x_start" if self.settings.backward else "x_end"
+        return tuple(name for name in names if name in self.settings.options())
 
     def using(self, keyword: str) -> Self:
         """With another procedure active."""

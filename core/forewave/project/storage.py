@@ -51,7 +51,7 @@ def save_project(project: Project, path: PathLike) -> None:
         "active": project.active,
         "tested": project.tested,
         "content": project.content,
-        "file": project.file and _relative(project.file, Path(path).absolute().parent),
+        "file": project.file and _relative(project.file.resolve(), Path(path).parent.resolve()),
         "pins": [
             {"procedure": pin.settings.keyword, "settings": _saved(pin.settings), "regressors": pin.regressors}
             for pin in project.pins
@@ -171,7 +171,7 @@ def _relative(file: Path, folder: Path) -> str | None:
 
 def _beside(project: Path, name: str | None) -> Path | None:
     """Only a relative name counts, so a project from elsewhere cannot point at a server."""
-    return Path(os.path.abspath(project.parent / name)) if name and not Path(name).anchor else None
+    return (project.parent / name).resolve() if name and not Path(name).anchor else None
 
 
 def _migrated(header: Mapping[str, Any], data: Table) -> dict[str, Any]:
