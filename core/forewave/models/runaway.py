@@ -40,6 +40,11 @@ def excess(values: NDArray[Any], forecasts: NDArray[Any]) -> Floats:
     return _share(values, forecasts, *_allowance(values, forecasts.shape[-1])) if (share > 1).any() else share
 
 
+def full_swing(seen: NDArray[Any]) -> float:
+    """The RMS of a wave as large as anything seen or forecast: the most that doubt of a model adds to its errors."""
+    return float(np.abs(seen - seen.mean()).max() / math.sqrt(2))
+
+
 def settles_at_mean(values: NDArray[Any], forecast: NDArray[Any]) -> bool:
     """Whether the later half of the forecast looks, beside the data, like a level line at its mean."""
     if len(forecast) < 8:
