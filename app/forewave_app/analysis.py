@@ -1,7 +1,7 @@
 """The result of the document, kept up to date."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -110,13 +110,6 @@ class Analysis(QObject):
         """That of the present settings, for work that must have their result whatever the user does next."""
         answer = self._query.current
         return answer.question if answer else self._query.asked or Fit(self.document.project.for_fitting, self.page)
-
-    def when_current(self, use: Callable[[Any], None]) -> None:
-        """Call `use` with the result of the present settings, now or once it is there."""
-        if (result := self.current) is not None:
-            use(result)
-        else:
-            self.runner.submit(use, "Fitting", self.fit.outcome, lambda outcome: use(outcome.result))
 
     def note_seen(self) -> None:
         """The graph shows the result, so Cancel may come back to it."""

@@ -13,8 +13,8 @@ from forewave.errors import ForewaveError
 from forewave.io.infer.pick import ReadOptions, each_of
 from forewave.project import Project
 from forewave.reproduce import Source
+from forewave_app.page import Page
 from forewave_app.revisions import Revision
-from forewave_app.views.catalog import PAGES
 
 _UNDO_STEPS = 500
 
@@ -54,9 +54,9 @@ class Document(QObject):
     changed = Signal()
     refused = Signal(object)  # the ForewaveError of an edit that could not be made
 
-    def __init__(self, state: State, parent: QObject | None = None) -> None:
+    def __init__(self, state: State, pages: Mapping[str, Page], parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.state = state
+        self.state, self._pages = state, pages
         self._revision = Revision(state.project.table)
         self.on_disk = {state.path: state.project} if state.path else {}  # what the project files hold
         self._saved_as: dict[object, Path] = {}  # by origin, as Undo does not take back a save
@@ -95,7 +95,8 @@ class Document(QObject):
             self.refused.emit(error)
             return
         if project.active != self.project.active:
-            self._narrowed = {(self.state.origin, _taken_by(project.active, self._whole_pick)): self._whole_pick}
+            whole = self._whole_pick
+            self._narrowed = {(self.state.origin, _taken_by(self._pages[project.active], whole)): whole}
         declared = {**project.pick.options(), **project.settings.options()}
         labels = {name: option.label for name, option in declared.items()} | {"pins": "Pins", "content": "Output"}
         text = next((labels[name] for name in changes if name in labels), project.settings.title)
@@ -109,8 +110,8 @@ class Document(QObject):
 
     def _with_options(self, changes: Mapping[str, Any]) -> Project:
         project = self.project
-        if (keyword := changes.get("procedure", project.active)) != project.active:
-            project = replace(project, pick=_taken_by(keyword, self._whole_pick))
+        if (keyword := changes.get("procedure", project.active)) != project.active and keyword in self._pages:
+            project = replace(project, pick=_taken_by(self._pages[keyword], self._whole_pick))
         return project.with_options(changes)
 
     @property
@@ -154,10 +155,9 @@ class Document(QObject):
         self.changed.emit()
 
 
-def _taken_by(keyword: str, pick: ReadOptions) -> ReadOptions:
+def _taken_by(page: Page, pick: ReadOptions) -> ReadOptions:
     """Without the channels and inputs that a procedure has no control for."""
-    page, channels = PAGES[keyword], each_of(pick.y)
-    if channels[1:] and not page.channels:
+    if (channels := each_of(pick.y))[1:] and not page.channels:
         pick = pick.changed(y=channels[0], imag=None)
     return pick if page.inputs else pick.changed(regressors=None)
 

@@ -26,7 +26,7 @@ class Window(QMainWindow):
         super().__init__()
         self.memory = QSettings()
         self.runner = Runner(self)
-        self.document = Document(state, self)
+        self.document = Document(state, PAGES, self)
         self.analysis = Analysis(self.document, self.runner, PAGES, self)
         self.links = Links(self)
         self.commands: dict[str, QAction] = {}
