@@ -22,6 +22,7 @@ from forewave_app.dialogs.save import SaveDialog
 from forewave_app.document import Document, State
 from forewave_app.launch import FileOpener
 from forewave_app.recovery import Recovery
+from forewave_app.views.catalog import PAGES
 from forewave_app.views.grid import Rows
 from signals import tones
 
@@ -135,7 +136,7 @@ def test_unsaved_work_is_offered_once_its_window_is_gone(qtbot, window, tmp_path
 
 def test_undo_keeps_the_cell_and_not_the_column(qapp):
     y = np.arange(200_000.0)
-    document = Document(State(fw.Project(Table((Column("y", y),)))))
+    document = Document(State(fw.Project(Table((Column("y", y),)))), PAGES)
     tracemalloc.start()
     for row in range(30):
         document.edit("Edit Cell", document.project.with_cell(row, 0, "" if row % 3 else -1))
