@@ -23,6 +23,7 @@ from forewave_app.panels.adviser import Adviser
 from forewave_app.recovery import Recovery, usual_folder
 
 _AFTER_START = 300  # ms
+_M_ARENA_MAX = -8  # of glibc's malloc.h
 
 
 class FileOpener(QObject):
@@ -55,8 +56,10 @@ def launch(app: QApplication, file: str | None, sample: str) -> int:
     # A collection on a worker thread could destroy Qt objects there, so only the GUI thread collects.
     collector = QTimer(app, interval=2000)
     collector.timeout.connect(gc.collect)
-    if trim := sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None):
-        collector.timeout.connect(lambda: trim(0))  # glibc keeps what each thread has freed, until it is asked for it
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        # glibc keeps freed memory until it is asked for it, and even then keeps the top of each thread's own arena.
+        libc.mallopt(_M_ARENA_MAX, 1)
+        collector.timeout.connect(lambda: libc.malloc_trim(0))
     collector.start()
     sys.setswitchinterval(0.001)  # the GUI thread waits this long for the interpreter, at every call from Qt
     sys.excepthook = show_unexpected

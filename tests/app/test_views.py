@@ -289,8 +289,14 @@ def test_a_floating_view_stays_live_and_follows_the_theme(qtbot, themed, window,
         qtbot.waitUntil(lambda: live.view.theme == theme.DARK and live.view.placed is not None)
     finally:
         theme.apply(themed, theme.LIGHT)
-    live.window().close()
+    (frame := live.window()).close()
     assert live.window() is window
+    qtbot.waitUntil(lambda: not frame.internalWinId())  # its pixels go with its native window
+    show("roots")
+    qtbot.mouseClick(window.pane.buttons["float"], LEFT)
+    assert live.window() is frame
+    assert live.isVisible()
+    frame.close()
 
 
 AWKWARD = {

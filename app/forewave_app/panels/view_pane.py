@@ -22,6 +22,12 @@ class _Frame(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
+        QTimer.singleShot(0, self, self._release)
+
+    def _release(self) -> None:
+        """Qt keeps the pixels of a closed window, some megabytes, until its native window is destroyed."""
+        if not self.isVisible():
+            self.destroy()
 
 
 class _Slot(QWidget):
