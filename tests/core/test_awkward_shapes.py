@@ -9,7 +9,7 @@ import pytest
 import forewave as fw
 
 SEEDS = range(6)
-PROCEDURES = [fw.predict, fw.arma, fw.auto]
+PROCEDURES = [fw.predict, fw.arma, fw.auto, fw.modes]
 
 
 def bell(t, count, rng):
@@ -62,7 +62,7 @@ def test_forecasts_and_bands_stay_with_the_data(procedure, name):
         y, future = measured(name, seed)
         result = procedure(y)
         assert_stays(result, y, future, 4)
-        if y.min() == 0 and np.count_nonzero(y == 0) > 2:
+        if procedure is not fw.modes and y.min() == 0 and np.count_nonzero(y == 0) > 2:  # Modes infers no floor
             assert result.lower.min() >= 0
 
 
@@ -72,6 +72,24 @@ def test_a_few_points(procedure, count):
     for seed in SEEDS:
         y = 4 + 0.5 * np.random.default_rng(seed).normal(size=count)
         assert_stays(procedure(y), y, y, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [("burst", 6), ("burst", 20), ("clean peak", 17), ("levelling off", 26), ("peak of counts", 8), ("launch", 8)],
+)
+def test_modes_that_cancel_within_the_data_do_not_part_beyond_it(name, seed):
+    y, future = measured(name, seed)
+    assert_stays(fw.modes(y), y, future, 4)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_two_modes_that_truly_grow_are_followed(seed):
+    rng, t = np.random.default_rng(seed), np.arange(300)
+    level = sum(np.exp(0.04 * (t - 240)) * np.cos(turn * t + rng.uniform(0, 6)) for turn in (0.8, 1.05))
+    result = fw.modes(level[:240] + 0.005 * rng.normal(size=240))
+    assert [mode.damping for mode in result.components] == pytest.approx([-0.04, -0.04], rel=0.03)
+    assert np.abs(result.predicted - level[240:]).max() < 0.1 * np.abs(level).max()
 
 
 @pytest.mark.parametrize("form", ["exponential", "power"])

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from forewave.arrays import Bools
+from forewave.arrays import Bools, rms
 from forewave.data.axis import Axis
 from forewave.data.dataset import Dataset
 from forewave.data.series import Series
@@ -26,7 +26,7 @@ from forewave.models.modes.fit import MOST_MODES
 from forewave.models.modes.gaps import measured_curve
 from forewave.models.modes.model import Decay, fit_modes
 from forewave.models.modes.table import frequency_unit
-from forewave.models.runaway import runs_away
+from forewave.models.runaway import outruns_a_line, runs_away
 from forewave.notes import Note
 from forewave.options.declarations import option
 from forewave.options.kinds import Flag, Integer, Kind, Number, require
@@ -41,6 +41,7 @@ TIDES = "tides"
 MOST_GIVEN = 100  # modes
 MOST_CHANNELS = 256
 _REFILLS = 2
+_AGREEMENT = 0.9  # of a forecast's size; an earlier fit that foresaw no growth at all differs from it by 1
 _HOURS = {"s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600, "min": 1 / 60, "minute": 1 / 60}
 _HOURS |= {"h": 1.0, "hr": 1.0, "hour": 1.0, "d": 24.0, "day": 24.0, "week": 168.0}
 
@@ -156,10 +157,14 @@ class Modes(Procedure):
         decay, n = fit(values), horizon(prepared[0], self, len(prepared))
         for _ in range(_REFILLS if decay.fit.tones and (gaps := stacked_gaps(prepared)).any() else 0):
             decay = fit(values := _refilled(decay, values, gaps, axis))
-        if not self.backward and count is None and guesses is None and _grows_away(decay, values, n):
-            decay = fit(values, may_grow=False)
-            text = "Growing modes would have led far beyond the data, so none may grow. Give a count to allow them."
-            notes.append(Note(text, "growth"))
+        if not self.backward and count is None and guesses is None:
+            if _grows_away(decay, values, n, fit):
+                decay = (fit := partial(fit, may_grow=False))(values)
+                text = "Growing modes would have led far beyond the data, so none may grow. Give a count to allow them."
+                notes.append(Note(text, "growth"))
+            if not _growing(decay) and _drifts_away(decay, values, n):
+                decay = fit(values, may_grow=False, may_drift=False)
+                notes.append(Note("A drift would have led far beyond the data, so the baseline is level.", "drift"))
         return ModesResult.of(self, prepared, decay, decay.channel_models(), (*notes, *self._findings(decay, axis)))
 
     def _per_sample(self, name: str, axis: Axis, values: np.ndarray) -> list[float]:
@@ -213,9 +218,35 @@ def _refilled(decay: Decay, values: np.ndarray, gaps: Bools, axis: Axis) -> np.n
     return values
 
 
+def _growing(decay: Decay) -> list[Component]:
+    return [part for part in decay.components if part.damping < 0]
+
+
 @np.errstate(over="ignore", invalid="ignore")
-def _grows_away(decay: Decay, values: np.ndarray, n: int) -> bool:
-    return any(part.damping < 0 for part in decay.components) and any(map(runs_away, values, decay.extend(n)))
+def _grows_away(decay: Decay, values: np.ndarray, n: int, fit: Callable[[np.ndarray], Decay]) -> bool:
+    """Whether growing modes lead far from the data, and a fit without the last half e-folding does not bear them out.
+
+    The beat of several growing modes can mimic a burst that has passed its top, so they are tested sooner than one.
+    A mode with under a cycle in each e-folding mimics a step or a peak even in the shorter record, and gets no test.
+    """
+    if not (growing := _growing(decay)):
+        return False
+    paths, scales = decay.extend(n), decay.scales[:, None]
+    if any(map(runs_away, values, paths)):
+        if any(abs(part.frequency) < -part.damping for part in growing):
+            return True
+    elif not (growing[1:] and any(map(outruns_a_line, values, paths))):
+        return False
+    held = max(2, round(min(0.5 / max(-part.damping for part in growing), values.shape[1] / 4)))
+    earlier = fit(values[:, :-held]).extend(held + n)[:, held:]
+    miss, size = (rms(((paths - other) / scales).ravel()) for other in (earlier, decay.offsets[:, None]))
+    return not miss < _AGREEMENT * size
+
+
+def _drifts_away(decay: Decay, values: np.ndarray, n: int) -> bool:
+    """A steep drift and a slow mode can cancel within the record, as on the side of a peak, and part just after it."""
+    near = min(n, values.shape[1] // 4 + 1)
+    return decay.fit.shape.terms > decay.fit.parts and any(map(runs_away, values, decay.extend(near)))
 
 
 def _is_doubtful(part: Component) -> bool:

@@ -16,6 +16,7 @@ from forewave.models.modes.component import Component, absent_from
 from forewave.models.modes.fit import ModeFit
 from forewave.models.modes.noise import Colour, Samples, colour_of
 from forewave.models.modes.starts import matched
+from forewave.models.runaway import full_swing
 from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, Shape, Tone, polar_errors
 from forewave.models.uncertainty import free_response, horizons
 from forewave.wording import counted
@@ -174,14 +175,15 @@ class Decay:
     def standard_errors(self, n: int, *, backward: bool = False) -> Floats:
         """Those of `extend`, in each real part: the noise to come, and the parameters by the delta method.
 
-        The noise's forecast sees the curve's last errors, and makes up for them.
+        The noise's forecast sees the curve's last errors, and makes up for them. The method is linear, and fails
+        where modes cancel or their rates are barely known, so the parameters add a full swing at most.
         """
         fit = self.fit
         if backward and self.quiet:
             spread = self.skipped[:, : self.start // 2 + 1].std(axis=1, ddof=1) / math.sqrt(fit.parts)
             return np.repeat((self.scales * spread)[:, None], n, axis=1)
         lead = self.start * backward
-        at, own, paths = horizons(lead + n), [], []
+        at, noises, own, paths = horizons(lead + n), [], [], []
         edge, way = (0.0, -1) if backward else (fit.shape.count - 1.0, 1)
         past = -np.arange(max(colour.order for colour in fit.colours))
         times = np.asarray(edge + way * np.append(at + 1, past))
@@ -197,11 +199,15 @@ class Decay:
             rows = rows[:, : len(at)] - rows[:, len(at) :][:, : len(ar)] @ free_response(ar, response, at).T
             rows = rows if fit.parts == 2 else rows.real
             weights = _variances(rows[: len(basis)], channel.weight_covariance) / fit.parts
-            own.append(variance * (np.cumsum(np.abs(response) ** 2)[at] + weights))
+            noises.append(variance * np.cumsum(np.abs(response) ** 2)[at])
+            own.append(variance * weights)
             paths.append(rows[len(basis) :])
-        variances = np.array(own) if fit.axes is None else np.abs(fit.axes.T) ** 2 @ own
+        noise, variances = (np.array(v) if fit.axes is None else np.abs(fit.axes.T) ** 2 @ v for v in (noises, own))
         variances += [_variances(rows, self.model.covariance) / fit.parts for rows in fit.unmixed(np.array(paths))]
-        errors = [np.interp(np.arange(lead, lead + n), at, row) for row in np.sqrt(np.abs(variances))]
+        ahead = (self.extend(n, backward=backward) - self.offsets[:, None]) / self.scales[:, None]
+        swings = np.array([full_swing(seen) for seen in np.hstack([self.skipped, fit.values, ahead])])
+        variances = noise + np.fmin(np.abs(variances), swings[:, None] ** 2 / fit.parts)
+        errors = [np.interp(np.arange(lead, lead + n), at, row) for row in np.sqrt(variances)]
         return np.asarray(self.scales[:, None] * errors)
 
 
@@ -218,6 +224,7 @@ def fit_modes(
     guesses: Sequence[float] | None = None,
     seek_onset: bool = True,
     may_grow: bool = True,
+    may_drift: bool = True,
 ) -> Decay:
     """The modes of real or complex values, one channel a row. Frequencies are in cycles a sample.
 
@@ -231,7 +238,7 @@ def fit_modes(
     z /= scales[:, None]
     names = {math.tau * frequency: name for name, frequency in (steady or {}).items()}
     # A drift beside the tides is the weather's, and does not last.
-    terms = 1 if steady is not None and not np.iscomplexobj(z) else 2
+    terms = 2 if np.iscomplexobj(z) or (may_drift and steady is None) else 1
     searching = steady is None or (count or 0) > len(known) + len(names)
 
     def found_from(start: int) -> ModeFit:

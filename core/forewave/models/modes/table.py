@@ -12,7 +12,7 @@ from forewave.data.table import Column, Table
 from forewave.models.modes.component import Component
 
 _FREQUENCY_UNITS = {"ms": "kHz", "us": "MHz", "µs": "MHz", "μs": "MHz", "ns": "GHz", "ps": "THz"}
-_FREQUENCY_UNITS |= dict.fromkeys(("s", "S", "sec", "secs", "second", "seconds"), "Hz")
+_FREQUENCY_UNITS |= dict.fromkeys(("s", "S", "sec", "Sec", "secs", "second", "Second", "seconds", "Seconds"), "Hz")
 _MOST_DIGITS = 10
 _PAGE = 80  # characters
 _LATEX = str.maketrans(
