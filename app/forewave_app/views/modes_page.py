@@ -29,7 +29,7 @@ def _field(option: Option) -> "Field | None":
 
 PAGE = Page(
     graph="prediction",
-    tabs=("modes", "stabilization", "spectrum", "residuals", "acf"),
+    tabs=("modes", "stabilization", "spectrum", "residuals", "acf", "compare"),
     groups={
         "Model": ("count", "frequencies", "guesses", "onset", "channel"),
         "Range": ("x_start", "x_end", "holdout"),
