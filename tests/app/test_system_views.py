@@ -56,7 +56,7 @@ RESULTS = {
 @pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
 def test_every_view_draws(qtbot, themed, make):
     result = make()
-    for key in (PAGE.graph, *PAGE.tabs):
+    for key in (PAGE.graph, *(tab for tab in PAGE.tabs if tab != "compare")):  # which needs a project
         assert drawn(qtbot, key, result).canvas.plots
     assert len(PAGE.readouts(result)) == 2
 

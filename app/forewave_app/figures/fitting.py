@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from forewave_app.figures.styling import plots_of
 from forewave_app.theme import SPACE
+from forewave_app.views.grid import Grid
 from forewave_app.views.legend import Key, Legend
 from forewave_app.views.painters import FinePainter
 from forewave_app.views.plot import Plot
@@ -19,10 +20,11 @@ from forewave_app.views.view import View
 _LEAST_WIDTH = 10
 _LEAST_HEIGHT = 6
 _LEAST_HEIGHT_ALONE = 11
+_MOST_TABLE = 60  # lines, which is about a page
 
 
 def fit(view: View[Any], *, may_grow: bool) -> None:
-    """With `may_grow`, graphs that are too narrow go one above another, and the view gets as tall as they need."""
+    """With `may_grow`, graphs that are too narrow go one above another, and the view gets as tall as it needs."""
     _settle(view)
     plots, line = plots_of(view), view.fontMetrics().height()
     if may_grow and len(plots) > 1 and min(plot.box.width() for plot in plots) < _LEAST_WIDTH * line:
@@ -34,6 +36,10 @@ def fit(view: View[Any], *, may_grow: bool) -> None:
         rows = len({round(plot.y()) for plot in plots})
         if (lacking := least - min(plot.box.height() for plot in plots)) > 0:
             _grow(view, rows * lacking)
+    if may_grow and not view.canvas.isVisible():
+        metrics, width = QFontMetricsF(view.font()), view.width() - 2 * SPACE
+        tables = sum(grid.rows.height(metrics, width) for grid in view.findChildren(Grid))
+        _grow(view, max(0, min(tables + 3 * line, _MOST_TABLE * line) - view.height()))
     if any([_wrap_titles(plot) for plot in plots]):  # noqa: C419 (every plot needs it)
         _settle(view)
     for plot in plots:

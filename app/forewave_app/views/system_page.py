@@ -64,7 +64,7 @@ def _field(option: Option) -> "Field | None":
 
 SYSTEM = Page(
     graph="simulation",
-    tabs=("step", "bode", "poles", "plant", "criteria", "cross", "residuals", "acf"),
+    tabs=("step", "bode", "poles", "plant", "criteria", "cross", "residuals", "acf", "compare"),
     groups={
         "Model": ("structure", "order", "delay", "taps"),
         "Range": ("x_start", "x_end", "holdout"),
@@ -94,7 +94,7 @@ SYSTEM = Page(
 # A project that was saved with FIR in use opens on it. Otherwise FIR is a structure of System.
 FIR = replace(
     SYSTEM,
-    tabs=("criteria", *(tab for tab in SYSTEM.tabs if tab != "criteria")),
+    tabs=("criteria", *(tab for tab in SYSTEM.tabs if tab not in ("criteria", "compare"))),
     groups={**SYSTEM.groups, "Model": ("taps",)},
     views={},
     inputs="Input",

@@ -42,6 +42,11 @@ def simulation_of(result: Any, options: PredictionOptions) -> Simulation:
             x, y = result.axis.numbers, np.append(each.on(result.prepared.data.axis), later)
         lines.append((x, y if _share_a_unit(inputs) else _standardized(y)))
     parts = {field.name: getattr(scene, field.name) for field in fields(scene)}
+    if trial:  # the pins predict the second record on its own x
+        later = result.predicted_axis.numbers
+        parts["pins"] = {
+            place: (name, (later, y)) for place, (name, (_, y)) in scene.pins.items() if len(y) == result.n
+        }
     return Simulation(**parts, inputs=inputs, lines=tuple(lines), second=trial is not None, source=source)
 
 
