@@ -11,6 +11,7 @@ from forewave.data.history import History
 from forewave.linalg.recursion import impulse, integrate, recurse
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
+from forewave.models.runaway import full_swing
 from forewave.models.system.plant import Plant
 from forewave.models.uncertainty import horizons
 from forewave.progress import tracked
@@ -18,6 +19,7 @@ from forewave.wording import counted
 
 STRUCTURES = {"fir": "FIR", "arx": "ARX", "armax": "ARMAX", "oe": "Output error"}
 WHITE = (np.ones(1), np.ones(1))
+_MOST_DOUBT = 2.0  # SDs of the simulation error, beside the swing of the simulation: about the swing of that error
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,10 +80,14 @@ class SystemModel(Model):
             rows = [integrate(divided[len(divided) - n - lag :][:n], differences)[at] for lag in tracked(wanted)]
             return np.reshape(rows, (len(wanted), len(at))).T
 
-        by_a = -lags(plant.simulate(u) - plant.y_mean, range(1, plant.order + 1), plant.level - plant.y_mean)
+        simulated = plant.simulate(u)
+        by_a = -lags(simulated - plant.y_mean, range(1, plant.order + 1), plant.level - plant.y_mean)
         by_b = np.hstack([lags(values, range(plant.b.shape[1])) for values in u - plant.u_mean[:, None]])
         by_constant = lags(np.ones(u.shape[1]), range(1), float(not plant.integrates))[:, 0]
-        return np.asarray(np.hypot(noise, np.interp(np.arange(n), at, plant.errors(by_a, by_b, by_constant))))
+        doubt = np.interp(np.arange(n), at, plant.errors(by_a, by_b, by_constant))
+        if not differences:  # the method fails where the noise or the plant is all but an integrator
+            doubt = np.fmin(doubt, np.hypot(full_swing(simulated), _MOST_DOUBT * self.sigma))
+        return np.asarray(np.hypot(noise, doubt))
 
     def coefficients(self) -> tuple[Coefficient, ...]:
         """Those of A and of each B by their lag, and the offset."""
