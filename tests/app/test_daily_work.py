@@ -150,6 +150,24 @@ def test_a_project_that_was_moved_with_its_data_can_reload(qtbot, window, tmp_pa
     assert_allclose(settle(qtbot, window).predicted, fw.predict(SALES, order=13).predicted)
 
 
+def test_pins_of_a_system_are_drawn_and_scored_on_the_test_file(qtbot, window, tmp_path, monkeypatch):
+    def record(seed):
+        u = noise(200, seed)
+        y = np.convolve(u, [0, 1, 0.5])[:200] + 0.05 * noise(200, seed + 10)
+        return write(tmp_path / f"{seed}.csv", **{"Time (s)": np.arange(200.0), "u": u, "y": y})
+
+    window.commands["system"].trigger()
+    files.open_file(window, record(1))
+    settle(qtbot, window)
+    window.pane.show_view("compare")
+    window.graph.view.pin()
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(record(2)), ""))
+    window.commands["apply"].trigger()
+    result, view = settle(qtbot, window), window.graph.view
+    assert_array_equal(view.pins[0].full, view.scene.predicted)
+    assert window.pane.live("compare").view.grid.rows.cells[0][1] == pytest.approx(result.point_scores.rmse)
+
+
 def test_apply_to_file_fits_nothing_again(qtbot, window, tmp_path, monkeypatch):
     fitted, other = window.analysis.current, tones(200, seed=5)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(write(tmp_path / "other.csv", Y=other)), ""))

@@ -97,7 +97,9 @@ def _replace_data(window: Window, text: str, path: Path) -> None:
         remember(window, path)
         more = len(new.table) - len(before.table)
         change = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as many as"
-        window.tell(f"Read {counted(len(new.table), 'row')} from {path.name}, {change} before. The settings are kept.")
+        read = f"Read {counted(len(new.table), 'row')} from {path.name}, {change} before. The settings are kept."
+        is_cut = more > 0 and project.settings.x_end is not None
+        window.tell(read + " Clear x end if the model is to see the new rows." * is_cut)
 
     window.runner.submit(_LANE, "Reading", partial(before.reloaded, path), take)
 

@@ -48,7 +48,7 @@ class BacktestView(Diagnostic[Tested]):
 
     @staticmethod
     def compute(result: Result, options: ProjectOptions) -> Tested:
-        test = backtest(result, most_origins=options.project and shared_origins(options.project))
+        test = backtest(result, most_origins=shared_origins(options.project) if options.project else None)
         naive, error = (pooled_rms(errors, test.counts, _MOST) for errors in (test.naive, test.error))
         pins = {
             place: (pin[0], pooled_mean(pin[1].horizon, _MOST), pooled_rms(pin[1].error, pin[1].counts, _MOST))

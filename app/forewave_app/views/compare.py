@@ -44,7 +44,7 @@ def standings_of(result: Result, options: ProjectOptions) -> Standings:
     entries += [(each.label, each, None) for each in comparison.baselines]
     entries.sort(key=lambda entry: entry[1].scores.rmse if entry[1].scores else float("inf"))
     rows = Rows(_HEADINGS, [_cells(label, each) for label, each, _ in entries], _FORMATS)
-    return Standings(rows, [place for *_, place in entries], present is not None, _finding(comparison))
+    return Standings(rows, [place for *_, place in entries], present is not None, _finding(comparison, result))
 
 
 def _cells(label: str, entrant: Entrant) -> list[Cell]:
@@ -53,11 +53,14 @@ def _cells(label: str, entrant: Entrant) -> list[Cell]:
     return [label, scores.rmse, scores.mae, scores.mape, scores.mase, scores.bias.real, scores.coverage]
 
 
-def _finding(comparison: Comparison) -> str:
+def _finding(comparison: Comparison, result: Result) -> str:
     count = counted(scores.count if (scores := comparison.present.scores) else 0, "point")
-    where = (
-        f"Scored on {count}, held out for this table." if comparison.own_choice else f"Scored on the {count} held out."
-    )
+    if comparison.own_choice:
+        where = f"Scored on {count}, held out for this table."
+    elif (held := result.settings.holdout) > result.n:
+        where = f"Scored on {count} of the {held:,} held out, as n is {result.n:,}."
+    else:
+        where = f"Scored on the {count} held out."
     return where if comparison.pins else f"{where} Pin these settings, then try others."
 
 
