@@ -92,6 +92,15 @@ def test_two_modes_that_truly_grow_are_followed(seed):
     assert np.abs(result.predicted - level[240:]).max() < 0.1 * np.abs(level).max()
 
 
+@pytest.mark.parametrize("procedure", [fw.system, fw.fir])
+@pytest.mark.parametrize("name", SHAPES)
+def test_an_unrelated_input_leaves_the_output_with_the_data(procedure, name):
+    for seed in SEEDS:
+        y, future = measured(name, seed)
+        u = np.random.default_rng(99 + seed).normal(size=len(y) + len(future))
+        assert_stays(procedure(u, np.append(y, future), holdout=len(future)), y, future, 4)
+
+
 @pytest.mark.parametrize("form", ["exponential", "power"])
 def test_the_trend_of_a_late_step_stays_mild_far_ahead(form):
     for seed in SEEDS:
