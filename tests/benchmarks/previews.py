@@ -36,10 +36,12 @@ def wait(app, finished):
 def timings(app, count, repeats):
     from forewave_app.dialogs.steps.dialog import StepDialog
     from forewave_app.document import State
-    from forewave_app.window import Window
+    from forewave_app.main_window import MainWindow
 
     formula = f"Y=3+EXP(X/{count})/2+SIN(0.3*X)+0.5*SIN(0.71*X+1)"
-    window = Window(State(fw.Project(fw.Signal(formula, x_end=count - 1, noise=10).table()).changed(order=8, n=100)))
+    window = MainWindow(
+        State(fw.Project(fw.Signal(formula, x_end=count - 1, noise=10).table()).changed(order=8, n=100))
+    )
     window.show()
     wait(app, lambda: window.runner.idle and window.graph.current)
     rows = {}
