@@ -83,12 +83,15 @@ def in_window(path, feature):
     from forewave_app.dialogs.importer import ImportDialog
     from forewave_app.launch import open_window
 
+    def is_drawn():
+        return all(job.role == "background" for job in window.runner.jobs)
+
     def timed(act, *arguments):
         time.sleep(0.1)
         app.processEvents()
         start = time.perf_counter()
         act(*arguments)
-        while not (window.runner.idle and (window.analysis.current or window.analysis.problem)):
+        while not (is_drawn() and (window.analysis.current or window.analysis.problem)):
             app.processEvents()
             time.sleep(0.001)
             if (dialog := window.findChild(ImportDialog)) and dialog.isVisible():

@@ -198,6 +198,6 @@ class Trend:
 def _least_squares(basis: Floats, z: Floats, trust: Floats) -> Floats:
     """By the normal equations, as the few rows of `basis` are far from parallel."""
     weighted = basis * trust
-    gram = weighted @ basis.T
+    gram = np.vecdot(weighted[:, None], basis)  # a matrix product is slow on so few and so long rows
     norms = np.sqrt(np.diag(gram)) + 1e-150
     return np.asarray(np.linalg.lstsq(gram / np.outer(norms, norms), weighted @ z / norms)[0] / norms)
