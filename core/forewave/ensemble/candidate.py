@@ -9,6 +9,7 @@ import numpy as np
 
 from forewave.data.history import History
 from forewave.models.model import Model
+from forewave.models.rate import is_intermittent
 from forewave.models.seasons.cycles import Cycle
 
 
@@ -36,6 +37,10 @@ class Context:
     @cached_property
     def positive(self) -> bool:
         return self.logs and self.real and bool(self.history.values.min() > 0)
+
+    @cached_property
+    def sparse(self) -> bool:
+        return self.real and is_intermittent(self.history.values)
 
 
 Fit = Callable[[History, Context], Model]

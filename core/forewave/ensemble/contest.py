@@ -8,6 +8,7 @@ import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.ensemble.candidate import Candidate, Context
+from forewave.ensemble.methods import shortest_description
 from forewave.ensemble.weights import Evidence
 from forewave.errors import ForewaveError
 from forewave.intervals.rolling import Rolling, Trial
@@ -64,9 +65,10 @@ class Contest:
 
     @property
     def rounding(self) -> float:
-        """Errors under this are all exact."""
+        """Errors under this are all alike. In sparse data that is the noise, since zero often hits by luck alone."""
         values = self.context.history.values
-        return max(1e-13 * deviation(values), EPS * rms(values)) or 1.0
+        noise = shortest_description(self.context.history).sigma if self.context.sparse else 0.0
+        return max(1e-13 * deviation(values), EPS * rms(values), noise) or 1.0
 
     @cached_property
     def evidence(self) -> Evidence:

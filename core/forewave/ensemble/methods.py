@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -11,10 +12,11 @@ from forewave.arrays import centre, rms
 from forewave.data.history import History
 from forewave.ensemble.candidate import Context, Fit, Test
 from forewave.models.analogues import Analogues
-from forewave.models.ar.quick import BurgPass, QuickAr, fit_burg, fit_forward_backward
+from forewave.models.ar.quick import BurgPass, QuickAr, fit_burg, fit_forward, fit_forward_backward
 from forewave.models.arma.fit import fit_arma
 from forewave.models.model import Model
-from forewave.models.rate import is_intermittent
+from forewave.models.rate import Rate
+from forewave.models.seasons.cycles import plainly_acts
 from forewave.models.seasons.profile import Seasons
 from forewave.models.sinusoids.model import Sinusoids
 from forewave.models.transformed import Differences, Line, Logarithm, Method, TransformedModel, remembered
@@ -64,6 +66,15 @@ def forward_backward(share: float, most: int, latest: float = 1.0) -> Fit:
         return fit_forward_backward(values, _order(len(values), share, most))
 
     return fit
+
+
+def forward(share: float, most: int, penalty: float) -> Fit:
+    return lambda history, _: fit_forward(history.values, _order(len(history), share, most), penalty)
+
+
+def is_complex(context: Context) -> bool:
+    """Real decays have the sinusoids."""
+    return not context.real and len(context.history) >= 4
 
 
 def _bound(fit: Fit, context: Context) -> Method:
@@ -130,7 +141,7 @@ def difference_options(model: TransformedModel, context: Context) -> Mapping[str
     return {**options, "steps": (Difference((1,)),)} if options else {}
 
 
-def _shortest_description(history: History, strictness: float = 1.0) -> QuickAr:
+def shortest_description(history: History, strictness: float = 1.0) -> QuickAr:
     return _long_pass(history).model(_order(len(history), *LONGEST), strictness * math.log(len(history)))
 
 
@@ -142,12 +153,16 @@ def _could_be_plain(context: Context) -> bool:
 
 def is_white(_: Model, context: Context, handicap: float) -> bool:
     """Whether no AR term clearly pays for itself."""
-    return _could_be_plain(context) and handicap < _LUCK and not _shortest_description(context.history, 2).order
+    return _could_be_plain(context) and handicap < _LUCK and not shortest_description(context.history, 2).order
 
 
 def is_low_order(model: QuickAr, context: Context, handicap: float) -> bool:
     """Whether even AIC, which takes any term that helps, stops at a low order that clearly returns to the mean."""
-    return _could_be_plain(context) and handicap < _LUCK and model.order <= 24 and model.ar.sum().real < 0.93
+    if not _could_be_plain(context) or handicap >= _LUCK or model.order > 24:
+        return False
+    # A root near 1 is a wandering level. In complex data a root near any point of the circle is a steady tone.
+    pull = 1 - model.ar.sum() if context.real else np.abs(np.fft.fft(np.append(1, -model.ar), 1024)).min()
+    return bool(pull > 0.07)
 
 
 def is_a_walk(_: Model, context: Context, handicap: float) -> bool:
@@ -156,7 +171,7 @@ def is_a_walk(_: Model, context: Context, handicap: float) -> bool:
         return False
     count, changes = len(context.history), np.diff(context.history.values)
     of_changes = fit_burg(changes, _order(count, 1 / 3, 100), penalty=math.log(count))
-    rivals = _shortest_description(context.history), of_changes
+    rivals = shortest_description(context.history), of_changes
     return all(rms(changes) < rival.sigma * count ** (rival.parameters / count / 2) for rival in rivals)
 
 
@@ -168,5 +183,16 @@ def analogues(memory: int, ridge: float = 0.0, *, levelled: bool = True) -> Fit:
     return lambda history, context: Analogues(memory, ridge, levelled)
 
 
-def intermittent(context: Context) -> bool:
-    return context.real and is_intermittent(context.history.values)
+def demand_rate(history: History, context: Context) -> Model:
+    """A few lumps of demand make a profile of any cycle, so it takes only those that plainly act.
+
+    The lumps are no outliers, and every turn is needed to average them.
+    """
+    cycles = tuple(cycle for cycle in context.cycles if plainly_acts(cycle, context.history))
+    return adjusted(lambda h, _: Rate.of(h), 1000, clip=100)(history, replace(context, cycles=cycles))
+
+
+def is_random_demand(model: Model, context: Context, handicap: float) -> bool:
+    """Whether the rate leaves nothing for which an AR term clearly pays."""
+    left = model.residuals(context.history)
+    return handicap < _LUCK and not fit_burg(left, _order(len(left), 1 / 3, 100), penalty=2 * math.log(len(left))).order

@@ -83,3 +83,17 @@ def fit_forward_backward(values: Floats, order: int) -> QuickAr:
     rows = len(z) - order
     variance = max(0.0, (upper[0, 0] - np.vdot(products, ar)).real) / 2 / max(1, rows - order / 2 - 1)
     return QuickAr(ar, _NO_MA, 0.0, scale * math.sqrt(variance), order + 1, len(z)).about(mean)
+
+
+def fit_forward(values: Floats, highest: int, penalty: float) -> QuickAr:
+    """Least squares forward only, which keeps a decay's damping. Each coefficient must be worth the `penalty`."""
+    z, mean, scale = standardize(values[-AMPLE:])
+    gram, rows = Lagged.autoregression(z, True).gram(highest), len(z) - highest
+    gram[np.diag_indices_from(gram)] += _RIDGE * (gram[-1, -1].real + 1)
+    # One factor holds every order: its last column has what the constant and each lag in turn explain.
+    factor = linalg.cholesky(gram, check_finite=False)
+    squares, orders = np.cumsum(np.abs(factor[:0:-1, -1]) ** 2)[::-1], np.arange(highest + 1)
+    size = 1 + int(np.argmin(np.log(squares) + penalty * orders / np.maximum(rows - orders - 2, 0.5)))
+    solved = linalg.solve_triangular(factor[:size, :size], factor[:size, -1], check_finite=False)
+    ar, sigma = solved[1:], scale * math.sqrt(squares[size - 1] / max(1, rows - size))
+    return QuickAr(ar, _NO_MA, scale * solved[0] + mean * (1 - ar.sum()), sigma, size, len(z))

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 import numpy as np
+import scipy
 
-from forewave.arrays import Ints, XValues
+from forewave.arrays import Ints, XValues, standardize
 from forewave.data.history import History
 from forewave.data.sampling import DAY
 from forewave.models.transformed import remembered
 
 OUTSIDE = -1  # the phase of a point that a cycle does not apply to
 _MOST_A_DAY = 1440
+_MOST_GROUPS = 52
+_CHANCE = 1e-3
 
 
 class Cycle(Protocol):
@@ -68,6 +71,16 @@ class CalendarCycle:
 @remembered
 def _clock(history: History, n: int) -> XValues:
     return history.clock(n)
+
+
+@remembered
+def plainly_acts(cycle: Cycle, history: History) -> bool:
+    """By an analysis of variance of the values, with neighbouring phases of a long cycle grouped."""
+    known, ranks = np.unique(cycle.places(history, 0)[1], return_inverse=True)
+    count, z = min(len(known), _MOST_GROUPS), standardize(history.values)[0]
+    groups = ranks * count // len(known)
+    explained = (np.bincount(groups, z) ** 2 / np.bincount(groups)).sum() / (z @ z)
+    return bool(scipy.special.betainc((len(z) - count) / 2, (count - 1) / 2, max(0.0, 1 - explained)) < _CHANCE)
 
 
 def calendar_cycles(history: History) -> tuple[CalendarCycle, ...]:
