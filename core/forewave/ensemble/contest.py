@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.ensemble.candidate import Candidate, Context
-from forewave.ensemble.methods import shortest_description
+from forewave.ensemble.methods import LUCK, shortest_description
 from forewave.ensemble.weights import Evidence
 from forewave.errors import ForewaveError
 from forewave.intervals.rolling import Rolling, Trial
@@ -88,8 +89,12 @@ class Contest:
         aware = np.array([entry.candidate.seasons == "all" for entry in self.entries])
         if 2 * self.context.calendar <= self.rolling.span or not aware.any():
             return np.ones(len(errors), bool)
-        # The back-test may have met no December, so one that knows no calendar must beat all that do.
-        return np.asarray(aware | (errors < errors[aware].min()))
+        # The back-test may have met no December. So an entry must know the calendar and fit the whole record with it,
+        # or else clearly beat all that do.
+        history, misfits = self.context.history, np.full(len(errors), np.inf)
+        misfits[aware] = [rms(entry.model.residuals(history)) for entry in compress(self.entries, aware)]
+        fits = aware & ~(misfits > LUCK * misfits.min())
+        return np.asarray(fits | (LUCK * errors < errors[fits].min()))
 
     @cached_property
     def weights(self) -> Floats:
