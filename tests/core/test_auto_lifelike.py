@@ -154,3 +154,45 @@ def test_a_peak_that_auto_takes_the_log_of_stays_with_the_data_far_ahead(seed):
     )
     result = fw.auto(y, n=320)
     assert result.predicted.max() < 2 * y.max() and result.upper.max() < 6 * y.max()
+
+
+@pytest.mark.parametrize(("count", "dated"), [(30, False), (100, False), (900, True)])
+def test_a_run_of_zeros_or_a_calendar_does_not_hide_the_rate_of_demand(count, dated):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        y = (random.random(count) < 0.06) * (1.0 + random.poisson(2, count))
+        y[count // 3], y[-12:] = 2, 0
+        result = fw.auto(pandas.Series(y, pandas.date_range("2021-03-01", periods=count)) if dated else y, n=40)
+        # A long run lowers the rate, but never to nothing; and the calendar adds no pattern.
+        assert 0.1 * y.mean() < result.predicted.min() == result.predicted.max() < 1.2 * y.mean()
+
+
+def test_demand_that_has_ended_is_no_ring_down():
+    random = np.random.default_rng([5, 11])
+    result = fw.auto(np.append(random.poisson(20, random.integers(15, 30)), np.zeros(random.integers(35, 100))))
+    assert "sinusoid" not in result.title
+    assert result.predicted.max() < 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_peak_that_starts_with_the_forecast_is_met_in_full(seed):
+    random, days = np.random.default_rng(seed), pandas.date_range("2021-01-01", "2023-12-31")
+    week = np.array([1, 0.9, 0.9, 1, 1.2, 1.6, 0])[days.dayofweek]
+    clean = 200 * week * np.where((days.month == 12) & (days.day < 24), 1 + days.day / 24, 1)
+    y = pandas.Series(clean * np.exp(0.04 * random.standard_normal(len(days))), days)
+    result = fw.auto(y[:-31], n=31)
+    assert result.predicted.max() == pytest.approx(clean[-31:].max(), rel=0.13)
+    assert held(result, y.to_numpy()[-31:]).mean() > 0.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_complex_decay_keeps_its_damping(seed):
+    random, t = np.random.default_rng(seed), np.arange(240)
+    clean = np.exp(np.outer(t, 1j * random.uniform(-3, 3, 5) - random.uniform(0.01, 0.05, 5))).sum(axis=1)
+    y = clean + 1e-3 * (random.standard_normal((240, 2)) @ [1, 1j])
+    assert np.linalg.norm(fw.auto(y[:160], n=80).predicted - clean[160:]) < np.linalg.norm((y - clean)[160:])
+
+
+def test_a_complex_tone_is_not_called_noise():
+    y = np.exp(0.3j * np.arange(600)) + 0.1 * np.random.default_rng(1).standard_normal(600)
+    assert "Noise" not in fw.auto(y).title

@@ -54,9 +54,7 @@ _line = methods.on_a_line(burg(0.25, 100, best=True))
 
 # The naive forecast comes first. Of two exact fits the earlier is taken.
 CANDIDATES = (
-    _plain(
-        "last-value", "Last value", lambda h, _: Naive.of(h), 5, finding="its last value", exact=methods.is_a_walk
-    ),
+    _plain("last-value", "Last value", lambda h, _: Naive.of(h), 5, finding="its last value", exact=methods.is_a_walk),
     _tones("sinusoids", "Sinusoids", lambda h, _: fit_sinusoids(h), 1),
     _plain("mean", "Mean", lambda h, _: fit_burg(h.values, 0), 1, finding="its mean", exact=methods.is_white),
     _burg("ar", "AR, order by AIC", from_long_pass(1 / 3, 600, penalty=2), 1.5, exact=methods.is_low_order),

@@ -9,13 +9,15 @@ import numpy as np
 
 from forewave.arrays import EPS, Bools, Floats, deviation, rms
 from forewave.ensemble.candidate import Candidate, Context
-from forewave.ensemble.methods import LUCK, shortest_description
+from forewave.ensemble.methods import shortest_description
 from forewave.ensemble.weights import Evidence
 from forewave.errors import ForewaveError
 from forewave.intervals.rolling import Rolling, Trial
 from forewave.models.model import Blend, Model
 from forewave.models.runaway import runs_away
 from forewave.progress import tracked
+
+_MISFIT = 1.4  # a ratio of RMS residuals: twice the variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +91,11 @@ class Contest:
         aware = np.array([entry.candidate.seasons == "all" for entry in self.entries])
         if 2 * self.context.calendar <= self.rolling.span or not aware.any():
             return np.ones(len(errors), bool)
-        # The back-test may have met no December. So an entry must know the calendar and fit the whole record with it,
-        # or else clearly beat all that do.
-        history, misfits = self.context.history, np.full(len(errors), np.inf)
-        misfits[aware] = [rms(entry.model.residuals(history)) for entry in compress(self.entries, aware)]
-        fits = aware & ~(misfits > LUCK * misfits.min())
-        return np.asarray(fits | (LUCK * errors < errors[fits].min()))
+        # The back-test may have met no December. So one that knows no calendar must beat all that do,
+        # and each must fit the whole record nearly as well as the best of those.
+        allowed, misfits = aware | (errors < errors[aware].min()), np.full(len(errors), np.inf)
+        misfits[allowed] = [rms(each.model.residuals(self.context.history)) for each in compress(self.entries, allowed)]
+        return np.asarray(allowed & ~(misfits > _MISFIT * misfits[aware].min()))
 
     @cached_property
     def weights(self) -> Floats:

@@ -23,7 +23,7 @@ from forewave.transforms.difference import Difference
 from forewave.transforms.log import Log
 
 _AMPLE = 150  # values; fewer may hide a trend or a memory
-LUCK, _LUCK_OF_A_WALK = 1.25, 1.35  # among many forecasts, one beats the true model in a back-test by up to this
+_LUCK, _LUCK_OF_A_WALK = 1.25, 1.35  # among many forecasts, one beats the true model in a back-test by up to this
 LONGEST = 0.4, 1500  # the highest order, as a share of the values and outright
 
 
@@ -152,12 +152,12 @@ def _could_be_plain(context: Context) -> bool:
 
 def is_white(_: Model, context: Context, handicap: float) -> bool:
     """Whether no AR term clearly pays for itself."""
-    return _could_be_plain(context) and handicap < LUCK and not shortest_description(context.history, 2).order
+    return _could_be_plain(context) and handicap < _LUCK and not shortest_description(context.history, 2).order
 
 
 def is_low_order(model: QuickAr, context: Context, handicap: float) -> bool:
     """Whether even AIC, which takes any term that helps, stops at a low order that clearly returns to the mean."""
-    if not _could_be_plain(context) or handicap >= LUCK or model.order > 24:
+    if not _could_be_plain(context) or handicap >= _LUCK or model.order > 24:
         return False
     # A root near 1 is a wandering level. In complex data a root near any point of the circle is a steady tone.
     pull = 1 - model.ar.sum() if context.real else np.abs(np.fft.fft(np.append(1, -model.ar), 1024)).min()
@@ -199,4 +199,4 @@ def demand_rate(history: History, context: Context) -> Model:
 def is_random_demand(model: Model, context: Context, handicap: float) -> bool:
     """Whether the rate leaves nothing for which an AR term clearly pays."""
     left = model.residuals(context.history)
-    return handicap < LUCK and not fit_burg(left, _order(len(left), 1 / 3, 100), penalty=2 * math.log(len(left))).order
+    return handicap < _LUCK and not fit_burg(left, _order(len(left), 1 / 3, 100), penalty=2 * math.log(len(left))).order

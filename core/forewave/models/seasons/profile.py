@@ -21,14 +21,14 @@ _TINY = 1e-100
 
 @dataclass(frozen=True, eq=False)
 class _Pattern:
-    """One cycle's effect at the `phases` that were seen, which ascend."""
+    """One cycle's effect at the `phases` that were seen, which ascend. `effects` has their SDs as a second row."""
 
     phases: Ints
     effects: Floats
 
     def at(self, phases: Ints) -> Floats:
         """A phase that was not seen takes the effect of the next one."""
-        effects = self.effects[np.searchsorted(self.phases, phases) % len(self.phases)]
+        effects = self.effects[:, np.searchsorted(self.phases, phases) % len(self.phases)]
         return np.where(phases == OUTSIDE, 0.0, effects)
 
 
@@ -59,27 +59,32 @@ class Seasons(Transform):
         return super().forecast(model, history, n) * factors + shifts
 
     def standard_errors(self, model: Model, history: History, n: int, differences: Sequence[int]) -> Floats:
-        return super().standard_errors(model, history, n, differences) * np.maximum(
-            self.effects(history, n)[0], _CLOSED
-        )
+        """With the doubt in the calendar's profiles: a day of the year may have been seen only twice."""
+        factors, dated = self.effects(history, n)[0], [cycle.dated for cycle in self.cycles]
+        errors = super().standard_errors(model, history, n, differences) * np.maximum(factors, _CLOSED)
+        effects, doubts = self._each(history, n)
+        if self._multiplies(history) and any(dated):
+            doubts = doubts / np.maximum(1 + effects, _CLOSED) * self.forecast(model, history, n)
+        return np.asarray(np.hypot.reduce([errors, *doubts[dated]]))
 
     def outer_errors(self, errors: Floats, history: History) -> Floats:
         return errors * self.effects(history)[0][len(history) - len(errors) :]
 
     def effects(self, history: History, n: int = 0) -> tuple[Floats, Floats]:
         """The factors and the shifts of the next n points; with no n, those of the values."""
-        each = np.array(self._each(history, n))
+        each = self._each(history, n)[0]
         if self._multiplies(history):
             return (1 + each).prod(axis=0), np.zeros(each.shape[1])
         return np.ones(each.shape[1]), each.sum(axis=0)
 
     def sizes(self, history: History) -> list[float]:
         """The SD of each cycle's effect."""
-        return [deviation(effect) for effect in self._each(history, 0)]
+        return [deviation(effect) for effect in self._each(history, 0)[0]]
 
-    def _each(self, history: History, n: int) -> list[Floats]:
+    def _each(self, history: History, n: int) -> Floats:
+        """The effects and their SDs, each with a row for every cycle."""
         pairs = zip(self._patterns(history), self.cycles, strict=True)
-        return [pattern.at(cycle.places(history, n)[1][-n:]) for pattern, cycle in pairs]
+        return np.stack([pattern.at(cycle.places(history, n)[1][-n:]) for pattern, cycle in pairs], axis=1)
 
     def _multiplies(self, history: History) -> bool:
         return self.relative and bool(history.values.min() >= 0)
@@ -109,7 +114,7 @@ class Seasons(Transform):
                 expected = level * (1 + effects).prod(axis=0) if relative else level + effects.sum(axis=0)
                 known, sums, sizes = _tables(y - expected, expected if relative else np.ones(len(y)), turns, phases)
                 shape = _shape(sums, sizes, self.memory, self.clip)
-                effect[:] = _Pattern(known, shape := np.maximum(shape, -1) if relative else shape).at(phases)
+                effect[:] = _Pattern(known, shape := np.maximum(shape, -1) if relative else shape).at(phases)[0]
                 patterns.append(_Pattern(known, shape if relative else scale * shape))
         return patterns
 
@@ -136,12 +141,12 @@ def _tables(rest: Floats, base: Floats, turns: Ints, phases: Ints) -> tuple[Ints
 
 
 def _shape(sums: Floats, sizes: Floats, memory: float, clip: float) -> Floats:
-    """The typical ratio of the two `_tables` in each column."""
+    """The typical ratio of the two `_tables` in each column, and as a second row its SD."""
     weights = (1 + np.arange(len(sums))[:, None] / memory) ** -2.0
     weights = weights / np.maximum((weights * sizes).sum(axis=0), _TINY)
     leverage = float(((weights * sizes) ** 2).sum(axis=0).mean())
     if leverage > 0.9:  # one turn cannot tell a pattern from noise
-        return np.zeros(sums.shape[1])
+        return np.zeros((2, sums.shape[1]))
     pattern = (weights * sums).sum(axis=0)
     misses = sums - pattern * sizes
     variances = (misses**2).sum(axis=0) / np.maximum(np.count_nonzero(sizes, axis=0), 1)
@@ -154,7 +159,9 @@ def _shape(sums: Floats, sizes: Floats, memory: float, clip: float) -> Floats:
     noise = (np.abs(np.fft.rfft(weights * misses.clip(-limit, limit))) ** 2).sum(axis=0) / (1 - leverage)
     power = np.abs(harmonics) ** 2 / (_with_neighbours(noise, width) + _TINY)
     power = np.maximum(_with_neighbours(np.minimum(power, _PLAIN), width), power / 3)
-    return np.fft.irfft(harmonics * (1 - 1 / np.maximum(power, 1)), len(pattern))
+    pattern = np.fft.irfft(harmonics * (1 - 1 / np.maximum(power, 1)), len(pattern))
+    variances = ((weights * (sums - pattern * sizes)) ** 2).sum(axis=0) / (1 - leverage)
+    return np.array([pattern, np.sqrt(_with_neighbours(variances, width))])
 
 
 def _with_neighbours(values: Floats, width: int) -> Floats:
