@@ -45,7 +45,8 @@ def as_python(source: Source, settings: Procedure) -> str:
         result = _call(f"fw.{settings.keyword}", ["data", *options])
         return f"import forewave as fw\n\ndata = {series}\nresult = {result}\n"
     # A sample or a saved project brings settings of its own, which a new Project on its table leaves behind.
-    lines = [f"data = {project}", f"project = fw.Project(data.table, data.pick).using({settings.keyword!r})"]
+    held = ", test=data.test, tested=data.tested" if source.path and is_project(source.path) else ""
+    lines = [f"data = {project}", f"project = fw.Project(data.table, data.pick{held}).using({settings.keyword!r})"]
     lines += [f"project = {_call('project.changed', options)}"] if options else []
     lines += [f"project = project.applied_to({_absolute(source.test)!r})"] if source.test else []
     return "\n".join(["import forewave as fw", "", *lines, "result = project.run()", ""])
