@@ -9,6 +9,7 @@ from forewave.intervals.trend_errors import trend_errors
 from forewave.linalg.recursion import integrate
 from forewave.linalg.threads import one_thread
 from forewave.models.model import Blend
+from forewave.models.runaway import full_swing
 from forewave.transforms.detrend import Retrend
 from forewave.transforms.log import Exponential
 from forewave.transforms.pipeline import Prepared
@@ -34,9 +35,8 @@ def forecast_errors(prepared: Prepared, blend: Blend, paths: Floats, calibration
     formula = blend.standard_errors(history, n, prepared.differences)
     errors = calibration.corrected(formula, covariates(history, blend.average(paths), calibration.period))
     # Fits to the start of a peak diverge, and their errors would widen the band far beyond anything seen or forecast.
-    # The most that they can add is the RMS of a full swing.
     seen = integrate(np.append(history.values, blend.average(paths)), prepared.differences)
-    errors = np.fmin(errors, np.maximum(formula, np.abs(seen - seen.mean()).max() / np.sqrt(2)))
+    errors = np.fmin(errors, np.maximum(formula, full_swing(seen)))
     values, scale, undone = prepared.series.y, 1.0, 0
     for inverse in reversed(prepared.inverses):
         if isinstance(inverse, Exponential):  # a trend under a later log is in other units
