@@ -135,9 +135,13 @@ class Sinusoids(Model):
         target = replace(self.colour, values=z, times=Target.sampled(z, SEARCH_ROWS).times)
         fit = on_all_rows(ToneFit(target, Shape(len(z), max(1, self.shape.terms), self.shape.tones)), -offset / scale)
         offset *= bool(fit.shape.terms)
-        return replace(
+        moved = replace(
             self, offset=offset, scale=scale, shape=fit.shape, weights=fit.weights, covariance=fit.covariance
         )
+        # Lines that the record cannot resolve get large amplitudes, which cancel within it and not beyond it.
+        if self.noise.sigma * moved._curve_errors(len(z), len(z) // 4 + 1, ()).max() > 2 * max(scale, self.scale):
+            raise ForewaveError(f"{counted(len(z), 'point')} are too few to tell the {self.label} apart.")
+        return moved
 
     def standard_errors(self, history: History, n: int, differences: Sequence[int] = ()) -> Floats:
         of_curve = self.noise.sigma * self._curve_errors(len(history), n, differences)
