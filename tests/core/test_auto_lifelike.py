@@ -196,3 +196,9 @@ def test_a_complex_decay_keeps_its_damping(seed):
 def test_a_complex_tone_is_not_called_noise():
     y = np.exp(0.3j * np.arange(600)) + 0.1 * np.random.default_rng(1).standard_normal(600)
     assert "Noise" not in fw.auto(y).title
+
+
+def test_closing_days_are_no_intermittent_demand():
+    t = np.arange(70)
+    y = np.array([1, 0.9, 0.9, 1.1, 1.4, 0, 0])[t % 7] * (100 + t + 5 * np.random.default_rng(0).standard_normal(70))
+    assert "rate" not in fw.auto(y).selection.members

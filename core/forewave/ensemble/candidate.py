@@ -7,10 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+import numpy as np
+
 from forewave.data.history import History
 from forewave.models.model import Model
 from forewave.models.rate import is_intermittent
-from forewave.models.seasons.cycles import Cycle
+from forewave.models.seasons.cycles import Cycle, plainly_acts
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,19 @@ class Context:
         return self.logs and self.real and bool(self.history.values.min() > 0)
 
     @cached_property
+    def plain_cycles(self) -> tuple[Cycle, ...]:
+        return tuple(cycle for cycle in self.cycles if plainly_acts(cycle, self.history))
+
+    @cached_property
     def sparse(self) -> bool:
-        return self.real and is_intermittent(self.history.values)
+        """Whether zeros are many and come by chance. Those of closing days and of nights do not."""
+        values, is_open = self.history.values, np.ones(len(self.history), bool)
+        if not self.real or not is_intermittent(values):
+            return False
+        for cycle in self.plain_cycles:
+            phases = cycle.places(self.history, 0)[1]
+            is_open &= np.isin(phases, phases[values > 0])
+        return is_intermittent(values[is_open])
 
 
 Fit = Callable[[History, Context], Model]

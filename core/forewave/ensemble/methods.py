@@ -15,7 +15,6 @@ from forewave.models.ar.quick import BurgPass, QuickAr, fit_burg, fit_forward, f
 from forewave.models.arma.fit import fit_arma
 from forewave.models.model import Model
 from forewave.models.rate import Rate
-from forewave.models.seasons.cycles import plainly_acts
 from forewave.models.seasons.profile import Seasons
 from forewave.models.sinusoids.model import Sinusoids
 from forewave.models.transformed import Differences, Line, Logarithm, Method, TransformedModel, remembered
@@ -190,10 +189,9 @@ def demand_rate(history: History, context: Context) -> Model:
 
     The lumps are no outliers, and every turn is needed to average them.
     """
-    cycles = tuple(cycle for cycle in context.cycles if plainly_acts(cycle, context.history))
-    if not cycles:
+    if not context.plain_cycles:
         return Rate.of(history)
-    return Seasons(cycles, 1000, clip=100).fit(lambda rest: fit_burg(rest.values, 0), history)
+    return Seasons(context.plain_cycles, 1000, clip=100).fit(lambda rest: fit_burg(rest.values, 0), history)
 
 
 def is_random_demand(model: Model, context: Context, handicap: float) -> bool:

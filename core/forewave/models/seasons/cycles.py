@@ -73,7 +73,6 @@ def _clock(history: History, n: int) -> XValues:
     return history.clock(n)
 
 
-@remembered
 def plainly_acts(cycle: Cycle, history: History) -> bool:
     """By an analysis of variance of the values, with neighbouring phases of a long cycle grouped."""
     known, ranks = np.unique(cycle.places(history, 0)[1], return_inverse=True)
