@@ -154,6 +154,15 @@ def test_a_blend_applied_to_a_short_record_leaves_out_the_models_that_need_more(
         fw.predict(y, order=[10, 40]).apply(y[-30:])
 
 
+def test_sinusoids_are_not_applied_to_a_record_too_short_to_resolve_them():
+    t = np.arange(2000)
+    y = sum(np.cos(2 * np.pi * t * (0.1 + k / 400) + k * k) for k in range(5)) + 0.05 * noise(2000)
+    result = fw.auto(y, n=20)
+    assert_allclose(result.apply(y[-600:]).predicted, result.predicted, atol=0.1)
+    with pytest.raises(fw.ForewaveError, match="too few to tell"):
+        result.blend.models[0].adapted(fw.predict(y[-40:], order=1).prepared.history)
+
+
 def test_autos_ar_members_give_their_equation():
     member = next(member for member in fw.auto(fw.sample("sunspots"), n=11).models if member.label == "Long AR")
     assert len(member.ar) == member.order == len(member.roots) > 20
