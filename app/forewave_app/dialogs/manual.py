@@ -51,8 +51,10 @@ class Manual(QDialog):
         if url.fileName() in self.pages:
             self.contents.setCurrentRow(list(self.pages).index(url.fileName()))
         document = self.page.document()
+        (edit := QTextCursor(document)).beginEditBlock()  # else the page is laid out again for every cell
         _rule_tables(document)
         _shade_code(document)
+        edit.endEditBlock()
 
 
 def _rule_tables(document: QTextDocument) -> None:

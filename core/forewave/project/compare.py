@@ -106,7 +106,7 @@ def compare(project: Project, result: Result) -> Comparison:
 
 def shared_origins(project: Project) -> int:
     """The most origins that the present settings and every pin allow: errors at different origins do not compare."""
-    return min(each.settings.origins for each in (project, *project.pins))
+    return min(settings.origins for settings in (project.settings, *(pin.settings for pin in project.pins)))
 
 
 def pinned_backtests(project: Project, result: Result) -> list[tuple[str, Backtest] | None]:
