@@ -7,8 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-import numpy as np
-
 from forewave.data.history import History
 from forewave.models.model import Model
 from forewave.models.rate import is_intermittent
