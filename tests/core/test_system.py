@@ -281,6 +281,11 @@ def test_the_copied_transfer_function_runs(language, inputs):
     assert r.transfer_function("matlab").startswith("plant = tf({[" if inputs > 1 else "plant = tf([")
 
 
+def test_a_time_column_is_not_guessed_to_be_the_input():
+    with pytest.raises(fw.ForewaveError, match="a time and one signal"):
+        System().run_on(table(t=T / 8, signal=noise(len(T))), ReadOptions())
+
+
 def test_apply_can_stop_after_n_points():
     r, other = fw.system(*record()), record(seed=1)
     assert_allclose(r.apply(other, n=50).predicted, r.apply(other).predicted[:50])

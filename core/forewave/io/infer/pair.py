@@ -92,6 +92,8 @@ def _guess(table: Table, pick: ReadOptions, u: Wanted | None, several: bool) -> 
         moving = [number for number in free if number in lively and number not in times]
         target = target or (moving[-1] if moving[1:] else None)
         inputs = [number for number in moving if target and number < target]
+        if not inputs and len(numbers) == 2 and set(numbers) & set(times):
+            raise ForewaveError("The data has a time and one signal. A system needs a column for its input too.", "u")
     rest = iter(sorted([n for n in free if n != target and n not in inputs][: (not inputs) + (target is None)]))
     inputs, target = inputs or [next(rest)], target or next(rest, None)
     if target is None:
