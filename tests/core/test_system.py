@@ -286,6 +286,12 @@ def test_a_time_column_is_not_guessed_to_be_the_input():
         System().run_on(table(t=T / 8, signal=noise(len(T))), ReadOptions())
 
 
+def test_a_fir_structure_keeps_the_long_tail_of_a_resonant_plant():
+    u = np.repeat(noise(60) > 0, 25) * 2.0
+    y = 30 + lfilter([0, 0, 0, 0.012, 0.01], [1, -1.86, 0.875], u) + 0.05 * noise(1500, 1)
+    assert fw.system(u, y, structure="fir").fit > 93
+
+
 def test_apply_can_stop_after_n_points():
     r, other = fw.system(*record()), record(seed=1)
     assert_allclose(r.apply(other, n=50).predicted, r.apply(other).predicted[:50])

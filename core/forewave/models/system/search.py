@@ -122,7 +122,9 @@ class Search:
         wanted = self.wanted
         room, lags = max(1, (wanted.most - order) // max(len(delays), 1)), []
         for delay, echoes in zip(delays, self.echoes, strict=True):
-            usual = order + 1 if order else min(max(LONG, echoes.stop - delay), LONGEST_FIR)
+            # The noise model hides the missing tail of a short filter, so one that must stand alone starts long.
+            least = len(self.whole.y) // (4 * len(delays)) if wanted.structure == "fir" else 0
+            usual = order + 1 if order else min(max(LONG, echoes.stop - delay, least), LONGEST_FIR)
             lags.append(range(delay, delay + min(wanted.terms or usual, room)))
         shape = Shape(order, tuple(lags))
         if order and wanted.structure in ("arx", "armax"):
