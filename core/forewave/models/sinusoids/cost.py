@@ -1,4 +1,4 @@
-"""What a description by tones costs: the misfit in AR noise, plus a charge for each parameter."""
+"""What a description by tones costs: the misfit in AR noise, plus a penalty for each parameter."""
 
 import math
 from dataclasses import replace
@@ -14,12 +14,12 @@ from forewave.models.sinusoids.projection import DAMPING, FREQUENCY, ROUNDING, S
 ROWS_A_COEFFICIENT = 14  # of the noise: on a short record, the leftover of a fit only looks coloured
 
 # Charges, in ln N. A frequency is known to N^-3/2, so it costs three where an amplitude costs one (Djuric, 1996).
-RATE_CHARGE = {FREQUENCY: 3.0, DAMPING: 1.0, SWEEP: 3.0}
-LINE_CHARGE = 2.0
-OVERTONE_CHARGE = 1.0
+RATE_PENALTY = {FREQUENCY: 3.0, DAMPING: 1.0, SWEEP: 3.0}
+LINE_PENALTY = 2.0
+OVERTONE_PENALTY = 1.0
 _WAVEFORM = 4.0
 _SKIPPED = 0.3
-TERMS_CHARGE = (0.0, 1.0, 3.0, 6.0)
+TERMS_PENALTY = (0.0, 1.0, 3.0, 6.0)
 
 _NOISE_ORDER = 8
 _NOISE_ROWS = 65_536
@@ -29,15 +29,15 @@ _UNIT_ROOT = {1: 14.0, 2: 21.0, 3: 28.0}  # the 5% points of the statistic, by t
 _FLOOR = 1e-5
 
 
-def charge(shape: Shape) -> float:
-    return TERMS_CHARGE[shape.terms] + sum(map(tone_charge, shape.tones))
+def penalty(shape: Shape) -> float:
+    return TERMS_PENALTY[shape.terms] + sum(map(tone_penalty, shape.tones))
 
 
-def tone_charge(tone: Tone) -> float:
+def tone_penalty(tone: Tone) -> float:
     overtones, top = len(tone.harmonics) - 1, tone.harmonics[-1]
     # Any frequencies are near some multiples of a low one, so naming the multiples has a price too.
     naming = _WAVEFORM + _SKIPPED * (top - overtones - 1) if top > 1 else 0.0
-    return LINE_CHARGE + OVERTONE_CHARGE * overtones + naming + sum(RATE_CHARGE[rate] for rate in tone.free)
+    return LINE_PENALTY + OVERTONE_PENALTY * overtones + naming + sum(RATE_PENALTY[rate] for rate in tone.free)
 
 
 def cost(fit: ToneFit) -> float:
@@ -49,11 +49,11 @@ def cost(fit: ToneFit) -> float:
     variance = fit.variance + target.floor
     # Dividing by the spare rows corrects the optimism of a short record.
     misfit = rows * math.log(max(variance * rows / spare, ROUNDING)) - (rows - spare)
-    return misfit + math.log(rows) * (charge(fit.shape) + order) - 2 * min(order, 1) * math.log(target.share)
+    return misfit + math.log(rows) * (penalty(fit.shape) + order) - 2 * min(order, 1) * math.log(target.share)
 
 
-def price_of_charge(fit: ToneFit) -> float:
-    """The rise in the sum of squares that costs as much as one charge."""
+def price_of_penalty(fit: ToneFit) -> float:
+    """The rise in the sum of squares that costs as much as one unit of penalty."""
     return math.log(len(fit.errors)) * max(fit.variance + fit.target.floor, ROUNDING)
 
 
@@ -95,7 +95,7 @@ def wandering(fit: ToneFit) -> ToneFit:
         return fit
     fit = ToneFit(replace(fit.target, ar=with_unit_root(of_changes)), fit.shape).refined()
     # The trend may have been wandering too.
-    while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < price_of_charge(fit):
+    while (terms := fit.shape.terms) > 1 and fit.support([terms - 1]) < price_of_penalty(fit):
         fit = ToneFit(fit.target, replace(fit.shape, terms=terms - 1))
     return fit
 

@@ -15,7 +15,7 @@ from forewave.models.ar.quick import QuickAr, fit_burg
 from forewave.models.coefficient import Coefficient
 from forewave.models.model import Model
 from forewave.models.modes.component import Component
-from forewave.models.sinusoids.cost import ROWS_A_COEFFICIENT, charge, with_unit_root
+from forewave.models.sinusoids.cost import ROWS_A_COEFFICIENT, penalty, with_unit_root
 from forewave.models.sinusoids.projection import FREQUENCY, ROUNDING, Shape, Target, ToneFit
 from forewave.models.sinusoids.search import SEARCH_ROWS, find_tones, on_all_rows
 from forewave.wording import counted
@@ -112,7 +112,7 @@ class Sinusoids(Model):
         if handicap > (1.0 if doubtful else 2.0 if self.noise.order else math.inf):
             return False
         rival = fit_burg(history.values, min(_HIGHEST, count // 3), penalty=math.log(count))
-        saved = math.log(count) * (rival.parameters - charge(self.shape) - self.noise.order)
+        saved = math.log(count) * (rival.parameters - penalty(self.shape) - self.noise.order)
         return self.noise.sigma < rival.sigma * math.exp(saved / count / 2)
 
     def residuals(self, history: History) -> Floats:

@@ -12,15 +12,15 @@ import numpy as np
 
 from forewave.arrays import Floats
 from forewave.models.sinusoids.cost import (
-    LINE_CHARGE,
-    OVERTONE_CHARGE,
-    RATE_CHARGE,
-    TERMS_CHARGE,
+    LINE_PENALTY,
+    OVERTONE_PENALTY,
+    RATE_PENALTY,
+    TERMS_PENALTY,
     cost,
     in_colour,
-    price_of_charge,
+    price_of_penalty,
     recoloured,
-    tone_charge,
+    tone_penalty,
     wandering,
 )
 from forewave.models.sinusoids.guesses import chirp, fundamental, strongest, subspace
@@ -90,7 +90,7 @@ def _resolved(fit: ToneFit) -> ToneFit:
     starts = (tuple(tones), tuple(tone.without(DAMPING) for tone in tones))
     shapes = (Shape(len(values), fit.shape.terms, start) for start in starts)
     rival = min((ToneFit(Target(values, fit.target.times), shape).refined(most=15) for shape in shapes), key=cost)
-    spare = math.log(len(values)) * (len(tones) + 2 * (LINE_CHARGE + RATE_CHARGE[FREQUENCY]))  # what pruning may save
+    spare = math.log(len(values)) * (len(tones) + 2 * (LINE_PENALTY + RATE_PENALTY[FREQUENCY]))  # what pruning may save
     return min(fit, _pruned(recoloured(rival)), key=cost) if cost(rival) < cost(fit) + spare else fit
 
 
@@ -204,7 +204,7 @@ def _as_waveform(fit: ToneFit) -> ToneFit:
 def _thinned(fit: ToneFit) -> ToneFit:
     """Without the first tone's harmonics that do not pay."""
     shape, (tone, *others) = fit.shape, fit.shape.tones
-    price = OVERTONE_CHARGE * price_of_charge(fit)
+    price = OVERTONE_PENALTY * price_of_penalty(fit)
     kept = [k for row, k in enumerate(tone.harmonics) if fit.support(_columns(shape, row)) > price]
     tone = replace(tone, harmonics=tuple(kept) or tone.harmonics[:1])
     return ToneFit(fit.target, replace(shape, tones=(tone, *others)))
@@ -217,7 +217,7 @@ def _columns(shape: Shape, line: int) -> list[int]:
 class _Part(NamedTuple):
     name: object
     columns: list[int]
-    charge: float
+    penalty: float
     without: Shape
 
 
@@ -226,7 +226,7 @@ def _parts(shape: Shape) -> Iterator[_Part]:
     count, terms = shape.count, shape.terms
     if terms > 1:
         yield _Part(
-            terms, [terms - 1], TERMS_CHARGE[terms] - TERMS_CHARGE[terms - 1], Shape(count, terms - 1, shape.tones)
+            terms, [terms - 1], TERMS_PENALTY[terms] - TERMS_PENALTY[terms - 1], Shape(count, terms - 1, shape.tones)
         )
     for column, (index, rate) in enumerate(shape.free, shape.parameters - len(shape.free)):
         tones = list(shape.tones)
@@ -234,9 +234,9 @@ def _parts(shape: Shape) -> Iterator[_Part]:
             columns = [
                 column for line in range(len(shape.lines))[shape.span(index)] for column in _columns(shape, line)
             ]
-            saving = tone_charge(tones.pop(index))
+            saving = tone_penalty(tones.pop(index))
         else:
-            tones[index], columns, saving = tones[index].without(rate), [column], RATE_CHARGE[rate]
+            tones[index], columns, saving = tones[index].without(rate), [column], RATE_PENALTY[rate]
         yield _Part((len(shape.tones), index, rate), columns, saving, Shape(count, terms, tuple(tones)))
 
 
@@ -249,7 +249,7 @@ def _steadied(fit: ToneFit) -> ToneFit:
         if (
             rate == DAMPING
             and FREQUENCY in tones[index].free
-            and fit.support([column]) < RATE_CHARGE[rate] * price_of_charge(fit)
+            and fit.support([column]) < RATE_PENALTY[rate] * price_of_penalty(fit)
         ):
             tones[index] = tones[index].without(rate)
     return _with(fit, *tones)
@@ -261,10 +261,12 @@ def _pruned(fit: ToneFit) -> ToneFit:
     fit = min(fit, _steadied(fit), key=cost)
     effort, most = 0, _PRUNING_EFFORT // (1 if fit.target.share > _SMOOTH else 4)
     while len(kept) < _PATIENCE and (effort := effort + max(len(fit.shape.tones), len(fit.shape.lines) // 2)) < most:
-        worth = [(fit.support(part.columns) / part.charge, part) for part in _parts(fit.shape) if part.name not in kept]
+        worth = [
+            (fit.support(part.columns) / part.penalty, part) for part in _parts(fit.shape) if part.name not in kept
+        ]
         support, part = min(worth, key=lambda entry: entry[0], default=(math.inf, None))
         # Coloured noise may take over the work of a part, which the estimate does not foresee.
-        if part is None or support > price_of_charge(fit) * (3.0 if len(fit.target.ar) else 1.2):
+        if part is None or support > price_of_penalty(fit) * (3.0 if len(fit.target.ar) else 1.2):
             break
         report(1 - len(fit.shape.tones) / MOST_TONES)
         trial = ToneFit(fit.target, part.without).refined()
