@@ -203,3 +203,10 @@ def test_the_automatic_order_restores_a_decay_that_ends_in_noise(algorithm, deca
 
 def test_a_short_line_goes_on():
     assert fw.predict([1, 2, 3, 4, 5, 6], n=2).predicted == pytest.approx([7, 8])
+
+
+def test_a_curve_on_which_every_order_runs_away_goes_on_from_its_last_value():
+    y = 100 / (1 + np.exp(-(np.arange(60) - 53) / 5))
+    result = fw.predict(y)
+    assert abs(result.predicted[0] - y[-1]) < 0.1 * np.ptp(y)
+    assert result.predicted.max() < 2 * y.max()

@@ -163,6 +163,8 @@ class Predict(Procedure, LinearSettings):
             estimator, chosen = automatic(estimator, n, signal, partial(_runs_away, prepared))
             models, words = [chosen], chosen.order or "0, which forecasts the mean"
             notes.append(Note(f"The order was chosen from the data: {words}.", "order", "routine"))
+            if chosen.unstabilized_roots is not None:
+                notes.append(Note("Every order ran away, so order 1 was stabilized on the unit circle.", "stabilized"))
         models = [estimator.stabilize(model, self.stabilize) for model in models]
         if signal and not self.signal:
             notes.append(Note(f"The signal space was chosen from the singular values: {signal}.", "signal", "routine"))

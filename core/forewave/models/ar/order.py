@@ -40,16 +40,18 @@ def automatic(
 ) -> tuple[LeastSquares, ArModel]:
     """The best model for n points ahead whose forecast does not run away, and the estimator that fitted it.
 
-    `estimator` reaches the orders that criteria choose among. The last resort is the mean.
+    `estimator` reaches the orders that criteria choose among. If all are unstable and run away, order 1 with its root
+    moved to the circle goes on from the last value. The last resort is the mean.
     """
     order = best_order(estimator.factor, estimator.nested_rss())
     # Truncation parts signal from noise best at a high order, where the noise has most room.
     start = estimator.highest if signal and order and 2 * signal <= estimator.highest else order
     shorter = ((estimator, estimator.fit([lower], signal)[0]) for lower in tracked(range(start, 0, -1)))
+    walk = ((estimator, estimator.stabilize(estimator.fit([1])[0], "unit-circle")) for _ in range(min(start, 1)))
     # A slightly unstable fit shows itself only further on, so the forecast is judged beyond its end.
     reach = min(2 * n, n + _REACH)
     with np.errstate(over="ignore", invalid="ignore"):
-        for fitted_by, model in chain(() if signal else _longer(estimator, order, n), shorter):
+        for fitted_by, model in chain(() if signal else _longer(estimator, order, n), shorter, walk):
             path = _forecast(model, estimator.values, reach)
             tame = not runs_away(path) and _is_borne_out(fitted_by, model, path[:n], signal)
             if tame or (np.isfinite(path).all() and model.is_exact(estimator.values)):
