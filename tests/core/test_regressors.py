@@ -188,3 +188,15 @@ def test_columns_that_go_on_are_offered_and_blanks_between_marks_are_zeros(tmp_p
     (offer,) = (note for note in fw.read(path).notes if note.kind == "possible-regressors")
     assert_allclose(fw.predict(fw.read(path, **offer.remedy)).predicted, expected)
     assert_allclose(fw.predict(frame.Sales[:84], regressors=frame[["Promo", "Price"]]).predicted, expected)
+
+
+@pytest.mark.parametrize("dates_in", ["index", "column"])
+def test_regressors_may_name_columns_of_the_data(dates_in):
+    y, x = driven(100)
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=120), "y": y, "a": x[:, 0], "b": x[:, 1]})
+    frame.loc[100:, "y"] = np.nan
+    frame = frame.set_index("day") if dates_in == "index" else frame
+    named = fw.predict(frame, order=2, regressors=["a", "b"])
+    assert_allclose(named.predicted, fw.predict(y[:100], order=2, regressors=x).predicted)
+    with pytest.raises(fw.ForewaveError, match="no column 'c'"):
+        fw.predict(frame, regressors="c")

@@ -31,9 +31,13 @@ def as_dataset(data: Any, regressors: Any = None) -> Dataset:
     """A Dataset from an array-like of shape (N,) or (N, channels), or from a pandas Series or DataFrame.
 
     None, NaN and masked values are gaps. `regressors` has a row for each value and then for each predicted point;
-    if both it and the data have dates, rows are matched by those.
+    if both it and the data have dates, rows are matched by those. It may also name columns of a DataFrame.
     """
-    x = None
+    x, names = None, [regressors] if isinstance(regressors, str) else regressors
+    if hasattr(data, "columns") and isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        if absent := [name for name in names if name not in data.columns]:
+            raise ForewaveError(f"The data has no column {absent[0]!r} to take as a regressor.", "regressors")
+        data, regressors = data.drop(columns=list(names)), data[list(names)] if names else None
     if isinstance(data, Series | Dataset):
         dataset = data if isinstance(data, Dataset) else Dataset((data,))
     else:
