@@ -82,7 +82,7 @@ class EffectsView(Diagnostic[Shown]):
             else f"{effect.name} has no lasting effect of its own."
         )
 
-        x = (series.axis.extended(before=result.n) if result.backward else series.axis.extended(after=result.n)).numbers
+        x = series.axis.onward(result.n, backward=result.backward).numbers
         ahead = slice(0, result.n + 1) if result.backward else slice(len(series) - 1, None)
         past = slice(result.n, None) if result.backward else slice(0, len(series))
         self.course.name_x(series.axis)

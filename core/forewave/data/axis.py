@@ -75,6 +75,10 @@ class Axis:
         start, stride = self.rows.start, self.rows.step
         return replace(self, rows=range(start - before * stride, start + (len(self) + after) * stride, stride))
 
+    def onward(self, n: int, *, backward: bool = False) -> "Axis":
+        """With n more points in the direction of prediction."""
+        return self.extended(before=n) if backward else self.extended(after=n)
+
     def beyond(self, n: int, *, backward: bool = False) -> "Axis":
         """The n points after this axis, or before it; ascending either way."""
         return self.extended(before=n)[:n] if backward else self.extended(after=n)[len(self) :]
@@ -118,6 +122,11 @@ class Axis:
     @property
     def step_unit(self) -> str:
         return self.sampling.unit or self.unit
+
+    @property
+    def season(self) -> int | None:
+        """The points in the calendar's usual cycle. A thinned axis has none."""
+        return self.sampling.season if self.rows.step == 1 else None
 
     def number(self, x: Any, option: str | None = None) -> float:
         """A user's x value (a number, a date or ISO text) on the scale of `numbers`.

@@ -53,5 +53,5 @@ class History:
 
     def clock(self, n: int = 0, *, local: bool = True) -> XValues:
         """The x of the values and of the next n points, in their order. Dates are on the `local` clock, or even."""
-        axis = self.axis.extended(before=n) if self.backward else self.axis.extended(after=n)
+        axis = self.axis.onward(n, backward=self.backward)
         return (axis.clock if local else axis.x)[:: -1 if self.backward else 1]

@@ -35,7 +35,7 @@ class Decomposition:
 
 def periods_of(y: Floats, axis: Axis) -> tuple[int, ...]:
     """The seasons that the data shows, and on a calendar of days the year too."""
-    found = find_periods(y, axis.sampling.season if axis.rows.step == 1 else None)
+    found = find_periods(y, axis.season)
     return (*found, _YEAR) if axis.is_dates and (axis.step, axis.step_unit) == (1, "day") else found
 
 

@@ -60,9 +60,8 @@ class Survey:
 
 def _cycles(history: History) -> tuple[Cycle, ...]:
     """The calendar's, and the strongest period that they leave; or, without a calendar, those that the values show."""
-    axis = history.axis
     if not (calendar := calendar_cycles(history)):
-        return tuple(map(Period, find_periods(history.values, axis.sampling.season if axis.rows.step == 1 else None)))
+        return tuple(map(Period, find_periods(history.values, history.axis.season)))
     left = find_periods(Seasons(calendar, 12, relative=True).inner(history).values)
     return (
         *calendar,

@@ -254,8 +254,7 @@ class Arma(Procedure, LinearSettings):
 
     def _differenced(self, prepared: Prepared) -> tuple["Arma", Note]:
         """The settings with the differences that the tests call for. A seasonal one comes with a seasonal MA term."""
-        axis = prepared.series.axis
-        period = self.season or (axis.sampling.season if axis.rows.step == 1 else None) or 1
+        period = self.season or prepared.series.axis.season or 1
         d, seasonal_d = needed_differences(prepared.values, period if period <= LONGEST_PERIOD else 1)
         lags = (1,) * d + (period,) * seasonal_d
         seasonal = self.seasonal or ((0, 1, period) if seasonal_d else None)

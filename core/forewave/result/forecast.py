@@ -131,8 +131,7 @@ class Result(BaseResult):
     @cached_property
     def axis(self) -> Axis:
         """That of the processed and the predicted points."""
-        axis = self.prepared.data.axis
-        return axis.extended(before=self.n) if self.backward else axis.extended(after=self.n)
+        return self.prepared.data.axis.onward(self.n, backward=self.backward)
 
     @cached_property
     def output(self) -> Series:
@@ -212,8 +211,7 @@ class Result(BaseResult):
     @property
     def season(self) -> int:
         """The points in the cycle that MASE is scaled by; 1 for none."""
-        axis = self.prepared.data.axis
-        return self.settings.season or (axis.sampling.season if axis.rows.step == 1 else None) or 1
+        return self.settings.season or self.prepared.data.axis.season or 1
 
     @cached_property
     def point_scores(self) -> Holdout | None:

@@ -42,7 +42,7 @@ class Effects(Inverse):
         count, features = len(history) + n, [regression.features[own] for own in regression.of(index)]
         if measured is None or any(feature != Feature(index, mean=feature.mean) for feature in features):
             return history.inputs[index, :count], self.each[index, :count]
-        axis = history.axis.extended(before=n) if history.backward else history.axis.extended(after=n)
+        axis = history.axis.onward(n, backward=history.backward)
         values = measured.on(axis)[:: -1 if history.backward else 1]
         return values, (values - np.nanmean(values)) * regression.weights[regression.of(index)].sum()
 

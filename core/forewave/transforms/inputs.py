@@ -117,6 +117,5 @@ def _beyond(start: Series, whole: Series, backward: bool) -> Floats:
 
 
 def _joined(series: Series, more: Floats, backward: bool) -> Series:
-    if backward:
-        return replace(series, axis=series.axis.extended(before=len(more)), y=np.append(more, series.y))
-    return replace(series, axis=series.axis.extended(after=len(more)), y=np.append(series.y, more))
+    y = np.append(more, series.y) if backward else np.append(series.y, more)
+    return replace(series, axis=series.axis.onward(len(more), backward=backward), y=y)
